@@ -1,0 +1,55 @@
+"""Web search and page reading for AI agents."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from agentwebsearch.deadline import Cancellation
+from agentwebsearch.errors import AgentWebSearchError, SettingsError, UsageError
+from agentwebsearch.models import EngineReport, OutlineEntry, Page, ReadResponse, SearchResponse, SearchResult
+from agentwebsearch.version import __version__
+
+if TYPE_CHECKING:
+    from agentwebsearch.client import Client
+    from agentwebsearch.reading.extract import extract
+    from agentwebsearch.settings import Settings
+    from agentwebsearch.shared_client import read, search
+
+__all__ = [
+    "AgentWebSearchError",
+    "Cancellation",
+    "Client",
+    "EngineReport",
+    "OutlineEntry",
+    "Page",
+    "ReadResponse",
+    "SearchResponse",
+    "SearchResult",
+    "Settings",
+    "SettingsError",
+    "UsageError",
+    "__version__",
+    "extract",
+    "read",
+    "search",
+]
+
+# Imported on first use, so that importing the package costs next to nothing.
+_LAZY = {
+    "Client": "client",
+    "Settings": "settings",
+    "extract": "reading.extract",
+    "read": "shared_client",
+    "search": "shared_client",
+}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_LAZY[name]}"), name)

@@ -1,0 +1,91 @@
+"""What is asked of the network and what came back: the values that fetching, searching and reading share."""
+
+import email.utils
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from agentwebsearch.text import decode
+
+if TYPE_CHECKING:
+    from http.cookiejar import CookieJar
+
+MAX_HTML_BYTES = 10 * 2**20
+MAX_DOCUMENT_BYTES = 32 * 2**20
+MAX_REDIRECTS = 10
+MAX_RETRY_AFTER = 86_400
+SNIFF_BYTES = 2048
+
+Ending = Literal["complete", "cut_off", "out_of_time", "over_limit"]
+SizeLimit = Callable[[bytes, Mapping[str, str]], int]
+"""From a body's first `SNIFF_BYTES` and its headers to the most bytes worth having of it."""
+
+
+def html_size_limit(head: bytes, headers: Mapping[str, str]) -> int:
+    return MAX_HTML_BYTES
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    url: str
+    method: str = "GET"
+    params: Mapping[str, str | int] = field(default_factory=dict)
+    """Added to the URL's query."""
+    form: Mapping[str, str] | None = field(default=None, repr=False)
+    json: object = field(default=None, repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Only `Accept` and `Accept-Language` follow a redirect to another origin."""
+    cookies: "CookieJar | None" = field(default=None, repr=False)
+    """A jar that the caller keeps. Without one, cookies last for this request's redirects alone."""
+    identity: Literal["browser", "api"] = "browser"
+    """Which of the two fixed User-Agents to send."""
+    follow_redirects: bool = True
+    redirected_from: tuple[str, ...] = ()
+    """Earlier hops, such as meta refreshes, which count against the limit."""
+    trusted_origin: str | None = None
+    """An origin that the user configured for this source. The guard admits it even when it is private."""
+    connect_timeout: float | None = None
+    size_limit: SizeLimit = html_size_limit
+
+
+@dataclass(frozen=True, kw_only=True)
+class Response:
+    url: str
+    """Where the redirects ended. Empty for bytes whose address is unknown."""
+    status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Names are in lower case."""
+    body: bytes = field(default=b"", repr=False)
+    ending: Ending = "complete"
+    """Unless `complete`, the body is only the beginning."""
+    redirected_from: tuple[str, ...] = ()
+    """The addresses before `url`, the requested one first."""
+    backend: str = "direct"
+    rendered: bool = False
+    """The body is the DOM after its scripts ran, in UTF-8, with `hidden` set on what the styles did not show."""
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.body, self.headers.get("content-type"), self.url or None)
+
+    @property
+    def media_type(self) -> str:
+        """The declared type without its parameters, such as `text/html`."""
+        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+    @property
+    def retry_after(self) -> float | None:
+        """The seconds that `Retry-After` asks for, given as a number or a date; a day at most."""
+        value = self.headers.get("retry-after", "").strip()
+        try:
+            wait = float(value)
+        except ValueError:
+            try:
+                moment = email.utils.parsedate_to_datetime(value)
+            except (ValueError, OverflowError):
+                return None
+            wait = max(0, round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time()))
+        return float(min(wait, MAX_RETRY_AFTER)) if wait >= 0 else None

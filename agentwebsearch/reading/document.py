@@ -1,0 +1,76 @@
+"""A page once it is read: its whole text in blocks, before any cut."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from agentwebsearch.models import Extractor, Format, Status
+
+BlockKind = Literal["paragraph", "heading", "list_item", "quote", "code", "table"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Style:
+    """How the text is chosen and written. Offsets into a page hold for one style."""
+
+    format: Format = "markdown"
+    extractor: Extractor = "auto"
+    links: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A piece of finished text. Cuts fall between blocks wherever they can."""
+
+    text: str
+    kind: BlockKind = "paragraph"
+    gap: str = "\n\n"
+    """What stands between the previous block and this one."""
+    level: int = 0
+    """Of a heading, 1 to 6."""
+    heading: str = ""
+    """Of a heading, its words without markup."""
+    anchors: tuple[str, ...] = ()
+    """The URL fragments that lead here."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Content:
+    """The main content and its metadata, free of invisible characters."""
+
+    blocks: tuple[Block, ...] = ()
+    title: str | None = None
+    author: str | None = None
+    published: str | None = None
+    language: str | None = None
+    hidden_chars: int = 0
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(block.gap + block.text if at else block.text for at, block in enumerate(self.blocks))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """Whether a response is the content. Unless it is, `detail` gives the evidence and the next step."""
+
+    status: Status = "ok"
+    detail: str | None = None
+    retry_after: float | None = None
+    browser_may_help: bool = False
+    """True for a script-only or unfinished page and for a plain refusal; never for a challenge or another wall."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """All that is known of one response. It holds no bytes and no tree, so it is cheap to keep."""
+
+    final_url: str | None = None
+    http_status: int | None = None
+    content_type: str | None = None
+    backend: str | None = None
+    verdict: Verdict = field(default_factory=Verdict)
+    content: Content = field(default_factory=Content)
+    """Has no blocks unless the verdict is `ok`, `partial` or `paywall`."""
+    refresh_url: str | None = None
+    """Where a prompt meta refresh leads, when the page is no wall and no more than a signpost."""

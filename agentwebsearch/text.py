@@ -1,0 +1,78 @@
+"""Text from strangers, in any script: decoding it, removing what people cannot see, and splitting it into terms."""
+
+import re
+import unicodedata
+
+_JOINERS = "\u200c-\u200f\u061c\u034f\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_NEVER_SEEN = (
+    "\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u115f\u1160\u180e\u200b\u202a-\u202e\u2060-\u206f\u3164"
+    "\ud800-\udfff\ufeff\uffa0\ufff9-\ufffb\ufffe\uffff\U000e0000-\U000e007f"
+)
+_SUSPECT = re.compile(f"[{_NEVER_SEEN}{_JOINERS}]")
+# The flags of England, Scotland and Wales are the only honest use of tag characters.
+_FLAG = "\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f"
+_INVISIBLE = re.compile(f"({_FLAG})|[{_NEVER_SEEN}]+")
+# Persian, Indic scripts and emoji need up to two joiners in a row; a longer run can only carry a hidden message.
+_JOINER_RUN = re.compile(f"([{_JOINERS}]{{2}})[{_JOINERS}]+")
+
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+"""A character class of the scripts written without spaces: Thai, Lao, Burmese, Khmer, Japanese and Chinese."""
+_HANGUL = "\uac00-\ud7af"
+# `\w` leaves out vowel signs, which would split every Indic word.
+_WORD = "\\w\u0900-\u0963\u0966-\u0dff"
+_TERM = re.compile(f"([{UNSPACED}{_HANGUL}]+)|((?:(?![{UNSPACED}{_HANGUL}_])[{_WORD}])+)")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0640]")
+
+
+def decode(body: bytes, content_type: str | None = None, url: str | None = None) -> str:
+    """Bytes to text as a browser would: by BOM, header, declaration, then a guess. Never fails."""
+    from w3lib.encoding import html_to_unicode
+
+    return html_to_unicode(content_type, body, url=url)[1]
+
+
+def visible(text: str) -> str:
+    """The text without control and invisible characters. Tabs, line feeds and needed joiners stay.
+
+    >>> visible("a\\x1b[0m\\u200bb\\U000e0041")
+    'a[0mb'
+    """
+    if not _SUSPECT.search(text):
+        return text
+    return _JOINER_RUN.sub(r"\1", _INVISIBLE.sub(r"\1", text))
+
+
+def one_line(text: str, max_length: int | None = None) -> str:
+    """Visible text with single spaces, shortened with an ellipsis: fit for a title or a message.
+
+    >>> one_line(" Tide\\n tables ", 8)
+    'Tide ta…'
+    """
+    text = " ".join(visible(" ".join(text.split())).split())
+    return text if max_length is None or len(text) <= max_length else f"{text[: max_length - 1].rstrip()}…"
+
+
+def fold(text: str) -> str:
+    """The text without case, accents or width variants, for matching.
+
+    >>> fold("Ｃafé STRAßE")
+    'cafe strasse'
+    """
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
+
+
+def terms(text: str) -> list[str]:
+    """Folded words, in order. Scripts without spaces, and Korean with its attached particles, give character pairs.
+
+    >>> terms("Python 教程大全, café")
+    ['python', '教程', '程大', '大全', 'cafe']
+    """
+    found: list[str] = []
+    for run, word in _TERM.findall(fold(text)):
+        if word:
+            found.append(word)
+        else:
+            found.extend(run[at : at + 2] for at in range(max(1, len(run) - 1)))
+    return found

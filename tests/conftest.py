@@ -1,0 +1,84 @@
+"""Every test gets throw-away settings, and fails if it reaches for anything but loopback."""
+
+import contextlib
+import ipaddress
+import os
+import sys
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+import agentwebsearch
+from support.web import Site
+
+hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
+hypothesis_settings.load_profile("seeded")
+
+_ACCOUNT_VARIABLES = ("KAGI_", "GEMINI_", "CODEX_", "AGY_")
+_escapes = []
+
+
+def _is_loopback(host):
+    with contextlib.suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host in (None, "localhost")
+
+
+def _stay_on_loopback(event, args):
+    if event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        host = args[0]
+    elif event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
+        host = args[1][0]
+    else:
+        return
+    if not _is_loopback(host):
+        _escapes.append(host)
+        raise OSError(f"tests stay on loopback, but this one reached for {host}")
+
+
+sys.addaudithook(_stay_on_loopback)
+
+
+@pytest.fixture(autouse=True)
+def only_loopback():
+    yield
+    reached = list(_escapes)
+    _escapes.clear()
+    assert not reached, f"the test reached for {reached}"
+
+
+@pytest.fixture(autouse=True)
+def own_settings(request, monkeypatch, tmp_path_factory):
+    """No variable or settings file of the person who runs the tests has any say."""
+    installs = request.node.get_closest_marker("installs")  # Installers need the machine's proxy.
+    for name in list(os.environ):
+        ours = name.startswith("AGENTWEBSEARCH_") and name != "AGENTWEBSEARCH_CHROMIUM"
+        if ours or name.startswith(_ACCOUNT_VARIABLES) or (name.lower().endswith("_proxy") and not installs):
+            monkeypatch.delenv(name)
+    empty = tmp_path_factory.getbasetemp() / "empty.toml"
+    empty.touch()
+    monkeypatch.setenv("AGENTWEBSEARCH_CONFIG", str(empty))
+
+
+@pytest.fixture
+def make_site():
+    with contextlib.ExitStack() as stack:
+        yield lambda *args, **kwargs: stack.enter_context(Site(*args, **kwargs))
+
+
+@pytest.fixture
+def site(make_site):
+    return make_site()
+
+
+@pytest.fixture
+def make_client():
+    """Makes clients from `Settings` keywords, and closes them after the test."""
+    with contextlib.ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(agentwebsearch.Client(agentwebsearch.Settings(**settings)))
+
+
+@pytest.fixture
+def client(make_client, site):
+    """A client that may read `site` and no other private address."""
+    return make_client(allow_hosts=site.address)

@@ -1,0 +1,1 @@
+"""Servers, pages and data that tests share."""
