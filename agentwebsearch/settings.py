@@ -16,6 +16,7 @@ from agentwebsearch.urls import parse_typed
 from agentwebsearch.version import __version__
 
 T = TypeVar("T")
+Default = TypeVar("Default")
 
 PREFIX = "AGENTWEBSEARCH_"
 PRODUCT = f"agentwebsearch/{__version__}"
@@ -56,11 +57,11 @@ class Settings:
         self.environment: Mapping[str, str] = dict(os.environ if environment is None else environment)
         sources = _Sources(self.environment)
         self.file = sources.path
-        self.engines = sources.get("engines", engines, _names, ())
-        self.accounts = sources.get("accounts", accounts, _names, ())
+        self.engines: tuple[str, ...] = sources.get("engines", engines, _names, ())
+        self.accounts: tuple[str, ...] = sources.get("accounts", accounts, _names, ())
         self.urls = sources.per_source("url", urls, _base_url)
         self.models = sources.per_source("model", models, _text)
-        self.allow_hosts = sources.get("allow_hosts", allow_hosts, _names, ())
+        self.allow_hosts: tuple[str, ...] = sources.get("allow_hosts", allow_hosts, _names, ())
         self.allow_fake_ip = sources.get("allow_fake_ip", allow_fake_ip, _switch, False)
         self.proxy = sources.get("proxy", proxy, _text, None)
         self.chromium = sources.get("chromium", chromium, _path, None)
@@ -101,7 +102,7 @@ class _Sources:
         self._file = self._read_file() if named or os.path.isfile(self.path) else {}  # noqa: PTH113 (never raises)
         self._known: set[str] = set()
 
-    def get(self, name: str, argument: object, parse: Callable[[Any], T], default: T) -> T:
+    def get(self, name: str, argument: object, parse: Callable[[Any], T], default: Default) -> T | Default:
         self._known.add(name)
         candidates = {
             name: argument,

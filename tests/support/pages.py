@@ -23,5 +23,6 @@ def article(title="Tides", texts=None, *, head="", extra=""):
     return (
         f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{title}</title>{head}</head><body>'
         '<nav><a href="/">Home</a> <a href="/about">About us</a></nav>'
-        f"<main><article><h1>{title}</h1>{body}</article></main>{extra}<footer>All rights reserved.</footer></body></html>"
+        f"<main><article><h1>{title}</h1>{body}</article></main>{extra}"
+        "<footer>All rights reserved.</footer></body></html>"
     )
