@@ -1,0 +1,163 @@
+"""What a body is. Its content decides; the declared type and the file name only settle what content leaves open."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, MAX_HTML_BYTES, Response
+from agentwebsearch.text import decode
+
+Kind = Literal["html", "pdf", "markdown", "json", "xml", "feed", "csv", "text", "unsupported"]
+
+_SAMPLE_BYTES = 16_384
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", *_HTML_TYPES)
+_MEDIA_TYPE = re.compile(r"[\w.+-]{1,40}/[\w.+-]{1,100}", re.ASCII)
+_MEDIA_TYPES: dict[Kind, str] = {
+    "html": "text/html",
+    "pdf": "application/pdf",
+    "markdown": "text/markdown",
+    "json": "application/json",
+    "xml": "application/xml",
+    "feed": "application/xml",
+    "csv": "text/csv",
+    "text": "text/plain",
+}
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_PICTURES_IN_TEXT = {"{\\rtf": "application/rtf", "%!PS": "application/postscript"}
+_ROOT = re.compile(r"(?:\s|<\?.*?>|<!--.*?-->)*+<(!doctype\s+)?([a-z_][\w:.-]*)(?=[\s/>\[])", re.I | re.DOTALL)
+_HTML_TAG = re.compile(
+    r"<(?:!doctype html|html|head|body|title|meta|link|script|style|div|p|h[1-6]|a|br|span|table|ul|ol|pre|img|article"
+    r"|main|section|form|iframe|center|font|b|i|em|strong|blockquote|header|nav|noscript|figure|dl|code)[\s/>]",
+    re.IGNORECASE,
+)
+_JSON_START = re.compile(r'\{\s*(?:"|\})|\[\s*(?:[\[{"\]]|(?:-?[\d.eE+-]+|true|false|null)\s*(?:,|\]\s*\Z))')
+_MARKDOWN_TITLE = re.compile(r"(?:\A|\n\n)# \S[^\n]*\n\n")
+_MARKDOWN_SIGNS = (
+    _MARKDOWN_TITLE,
+    re.compile(r"\n\n#{2,4} \w"),
+    re.compile(r"^```", re.MULTILINE),
+    re.compile(r"(?<![\w\]])\[[^\[\]\n]{1,200}\]\((?:https?:|[#./]|\w+[./])"),
+    re.compile(r"^\|? ?:?-{3,}:? ?\|", re.MULTILINE),
+    re.compile(r"^[-*] .*\n[-*] ", re.MULTILINE),
+)
+
+
+@dataclass(frozen=True)
+class BodyType:
+    kind: Kind
+    media_type: str
+
+    @property
+    def max_bytes(self) -> int:
+        return {"html": MAX_HTML_BYTES, "unsupported": 0}.get(self.kind, MAX_DOCUMENT_BYTES)
+
+
+def sniff(response: Response) -> BodyType:
+    declared = response.media_type if _MEDIA_TYPE.fullmatch(response.media_type) else ""
+    head = response.body[:_SAMPLE_BYTES]
+    if response.rendered:
+        return BodyType("html", "text/html")
+    if _is_pdf(head):
+        return BodyType("pdf", _MEDIA_TYPES["pdf"])
+    sample = decode(head, response.headers.get("content-type")).lstrip("\ufeff \t\r\n").replace("\r\n", "\n")
+    if media_type := _unsupported_type(head, sample, declared):
+        return BodyType("unsupported", media_type)
+    extension = file_name(response.url).rpartition(".")[2].lower()
+    kind = _markup_kind(sample, declared, extension, response) or _text_kind(sample, declared, extension)
+    return BodyType(kind, declared if _agrees(declared, kind) else _MEDIA_TYPES[kind])
+
+
+def file_name(url: str) -> str:
+    return url.partition("#")[0].partition("?")[0].partition("//")[2].partition("/")[2].rpartition("/")[2]
+
+
+def _is_pdf(head: bytes) -> bool:
+    # PDF readers put up with stray output before the signature, but a text that mentions it is no PDF.
+    return head.startswith(b"%PDF-") or bool(re.search(rb"%PDF-\d\.\d\s+(?:%[\x80-\xff]|\d+ 0 obj)", head[:1100]))
+
+
+def _unsupported_type(head: bytes, sample: str, declared: str) -> str | None:
+    for signature, media_type in _PICTURES_IN_TEXT.items():
+        if sample.startswith(signature):
+            return media_type
+    # A tenth of compressed data is control bytes; text has a stray one at most.
+    if len(_CONTROL.findall(sample)) > max(2, len(sample) // 40) and not _HTML_TAG.match(sample):
+        import filetype
+
+        believable = declared not in _VAGUE_TYPES and not declared.startswith("text/")
+        return declared if believable else filetype.guess_mime(head) or "application/octet-stream"
+    root = _ROOT.match(sample)
+    if root and root[2].lower() == "svg" and declared not in _HTML_TYPES and not _HTML_TAG.search(sample):
+        return "image/svg+xml"
+    is_media = declared.startswith(("image/", "audio/", "video/", "font/"))
+    return declared if is_media and sample and not _HTML_TAG.match(sample) else None
+
+
+def _markup_kind(sample: str, declared: str, extension: str, response: Response) -> Kind | None:
+    root = _ROOT.match(sample)
+    name = root[2].lower() if root else ""
+    if name in ("rss", "feed", "atom:feed") or (name == "rdf:rdf" and "purl.org/rss" in sample):
+        return "feed"
+    if _JSON_START.match(sample):
+        return "json"
+    # Code hosts serve HTML source in this way, to have it shown and not run.
+    if declared == "text/plain" and "nosniff" in response.headers.get("x-content-type-options", "").lower():
+        return None
+    if name in ("html", "head", "body"):
+        return "html"
+    if root and (sample.startswith("<?xml") or _says_xml(declared)) and declared != "application/xhtml+xml":
+        return "html" if declared == "text/html" and _HTML_TAG.match(f"<{name}>") else "xml"
+    if declared in _HTML_TYPES:
+        return "html" if not sample or re.search(r"<[a-zA-Z!]|&#?\w+;", sample) else None
+    if _says_markdown(declared, extension) or _looks_like_markdown(sample):
+        return None
+    if root:
+        return "html" if _HTML_TAG.search(sample) and _HTML_TAG.match(f"<{name}>") else _other_root(sample, name)
+    return "html" if not declared and not extension and _is_loose_html(sample) else None
+
+
+def _other_root(sample: str, name: str) -> Kind | None:
+    if re.search(r"<(?:html|body|div|p)[\s>]", sample, re.IGNORECASE):
+        return "html"
+    return "xml" if "</" in sample or "/>" in sample else None
+
+
+def _is_loose_html(sample: str) -> bool:
+    """A fragment that opens with words, or a page after a server's stray warning."""
+    return sample.startswith("<!--") or bool(_HTML_TAG.search(sample[:300]) and re.search(r"</\w+>|<br", sample))
+
+
+def _text_kind(sample: str, declared: str, extension: str) -> Kind:
+    if _says_markdown(declared, extension):
+        return "markdown"
+    if declared.endswith(("csv", "separated-values")) or extension in ("csv", "tsv"):
+        return "csv"
+    if declared.endswith("json"):
+        return "json"
+    if declared in _VAGUE_TYPES and _looks_like_markdown(sample):
+        return "markdown"
+    return "text"
+
+
+def _says_xml(declared: str) -> bool:
+    return declared.endswith(("/xml", "+xml"))
+
+
+def _says_markdown(declared: str, extension: str) -> bool:
+    return declared.endswith("markdown") or (declared in _VAGUE_TYPES and extension in ("md", "markdown", "mdx"))
+
+
+def _looks_like_markdown(sample: str) -> bool:
+    """One sign is too few: a script's comment looks like a heading."""
+    return not sample.startswith("#!") and sum(bool(sign.search(sample)) for sign in _MARKDOWN_SIGNS) >= 2
+
+
+def _agrees(declared: str, kind: Kind) -> bool:
+    if kind in ("xml", "feed"):
+        return _says_xml(declared)
+    if kind == "json":
+        return "json" in declared
+    if kind == "text":
+        return declared not in (*_VAGUE_TYPES, "application/pdf")
+    return declared in ("application/xhtml+xml", "text/tab-separated-values") and kind in ("html", "csv")
