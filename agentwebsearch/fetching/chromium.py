@@ -1,0 +1,77 @@
+"""Finding a Chromium, and what it is started with. Imports nothing of Playwright."""
+
+import importlib
+import importlib.util
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from agentwebsearch.fetching.failures import NoBrowser
+
+SETUP_HINT = "run `agentwebsearch setup` to install one"
+
+_COMMANDS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "microsoft-edge",
+    "msedge",
+)
+_MAC_APPS = ("Chromium", "Google Chrome", "Microsoft Edge")
+_WINDOWS_ROOTS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
+_WINDOWS_PROGRAMS = (
+    "Chromium/Application/chrome.exe",
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+)
+_HOME_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")
+_SECRET_WORDS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PROXY")
+
+FLAGS = (
+    # Nothing may go round the guard's proxy: no look-ups of its own, no QUIC, no WebRTC over UDP.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--block-new-web-contents",
+    "--blink-settings=imagesEnabled=false",
+    "--disable-remote-fonts",
+    "--disable-gpu",
+    "--js-flags=--max-old-space-size=512",
+)
+
+
+def has_playwright() -> bool:
+    importlib.invalidate_caches()  # `setup` may have installed it since this process started.
+    return all(importlib.util.find_spec(name) for name in ("playwright", "psutil"))
+
+
+def require_playwright() -> None:
+    if not has_playwright():
+        raise NoBrowser(f"No browser is available, as Playwright is missing; {SETUP_HINT}.")
+
+
+def installed_browser(environment: Mapping[str, str]) -> str | None:
+    """The first Chromium, Chrome or Edge on the PATH or in its usual place."""
+    places = [
+        *_COMMANDS,
+        *(f"{root}/Applications/{app}.app/Contents/MacOS/{app}" for root in ("", Path.home()) for app in _MAC_APPS),
+        *(f"{environment[root]}/{exe}" for root in _WINDOWS_ROOTS if root in environment for exe in _WINDOWS_PROGRAMS),
+    ]
+    return next(filter(None, (shutil.which(place, path=environment.get("PATH")) for place in places)), None)
+
+
+def can_sandbox() -> bool:
+    """Chromium refuses to start as root with its sandbox on."""
+    return not hasattr(os, "geteuid") or os.geteuid() != 0
+
+
+def scratch_environment(environment: Mapping[str, str], home: str) -> dict[str, str]:
+    """No secrets, and a home of its own: even with a throw-away profile Chromium writes files there."""
+    kept = {
+        name: value for name, value in environment.items() if not any(word in name.upper() for word in _SECRET_WORDS)
+    }
+    return {**kept, **dict.fromkeys((*_HOME_VARIABLES, "TMPDIR"), home)}

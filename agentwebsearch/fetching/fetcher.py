@@ -1,0 +1,60 @@
+"""The two backends behind one thread-safe object."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from agentwebsearch.deadline import Deadline
+from agentwebsearch.exchange import Request, Response
+from agentwebsearch.fetching.chromium import require_playwright
+from agentwebsearch.fetching.dialer import Dialer
+from agentwebsearch.fetching.direct import Direct
+from agentwebsearch.settings import Settings
+
+if TYPE_CHECKING:
+    from agentwebsearch.fetching.browser import Browser
+
+Judge = Callable[[Response], bool]
+
+
+class Fetcher:
+    """Any HTTP status is a `Response`. Whatever prevents one is a `Failure`."""
+
+    def __init__(self, settings: Settings, dialer: Dialer | None = None) -> None:
+        self.dialer = dialer or Dialer(settings)
+        self._settings = settings
+        self._direct = Direct(settings, self.dialer)
+        self._lock = threading.Lock()
+        self._browser: Browser | None = None
+
+    def fetch(self, request: Request, deadline: Deadline) -> Response:
+        return self._direct.fetch(request, deadline)
+
+    def render(
+        self, request: Request, deadline: Deadline, is_wall: Judge, is_unfinished: Judge | None = None
+    ) -> Response:
+        """Load a page in Chromium and return its DOM once the content settles.
+
+        `is_wall` sees each main-frame response before its scripts run, and the DOM whenever it changes while it has
+        little text. When it says yes, the page is closed and that response is returned. While `is_unfinished` says
+        yes of a settled DOM, the page is given more time.
+        """
+        return self._loaded_browser().render(request, deadline, is_wall, is_unfinished or (lambda response: False))
+
+    def describe_browser(self, deadline: Deadline) -> str:
+        """Start the browser and name it, or raise `NoBrowser`."""
+        return self._loaded_browser().describe(deadline)
+
+    def close(self) -> None:
+        self._direct.close()
+        if self._browser:
+            self._browser.close()
+
+    def _loaded_browser(self) -> "Browser":
+        with self._lock:
+            if self._browser is None:
+                require_playwright()
+                from agentwebsearch.fetching.browser import Browser
+
+                self._browser = Browser(self._settings, self.dialer)
+            return self._browser

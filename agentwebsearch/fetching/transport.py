@@ -1,0 +1,157 @@
+"""A requests adapter whose pooled connections come from our dialer and break at the deadline."""
+
+import contextlib
+import socket
+import ssl
+import threading
+from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+import requests
+from requests.adapters import HTTPAdapter
+from requests.utils import DEFAULT_CA_BUNDLE_PATH
+from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
+from urllib3.connection import HTTPConnection, HTTPSConnection
+
+from agentwebsearch.deadline import Deadline
+from agentwebsearch.errors import Failure
+from agentwebsearch.fetching.dialer import Dialer
+from agentwebsearch.fetching.guard import Target
+
+_HOSTS_KEPT = 32
+_CONNECTIONS_KEPT_PER_HOST = 10
+
+
+class Hop:
+    """One request's use of a connection. Timeouts measure only silence, so at the deadline it shuts the socket."""
+
+    def __init__(
+        self, dialer: Dialer, target: Target, deadline: Deadline, *, trusted: bool, connect_timeout: float | None
+    ) -> None:
+        self.target = target
+        self.deadline = deadline
+        self.trusted = trusted
+        proxy = dialer.proxy_for(target)
+        self.forwarding_proxy = proxy if proxy and proxy.forwards(target) else None
+        self.dialled = False
+        self.broken_off = False
+        self._dialer = dialer
+        self._connect_timeout = connect_timeout
+        self._lock = threading.Lock()
+        self._handle: socket.socket | None = None
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        token = _current_hop.set(self)
+        try:
+            with self.deadline.on_end(self._break_off):
+                yield
+        finally:
+            self.let_go()
+            _current_hop.reset(token)
+
+    def dial(self) -> socket.socket:
+        self.dialled = True
+        connection = self._dialer.dial(self.target, self.deadline.child(self._connect_timeout), trusted=self.trusted)
+        connection.settimeout(self.deadline.remaining + 1)
+        self.hold(connection)
+        return connection
+
+    def hold(self, connection: socket.socket) -> None:
+        self.let_go()
+        with self._lock:
+            # A duplicate, because starting TLS invalidates the original object.
+            self._handle = socket.socket(fileno=socket.dup(connection.fileno()))
+        if self.broken_off:
+            self._break_off()
+
+    def let_go(self) -> None:
+        with self._lock:
+            if self._handle:
+                self._handle.close()
+            self._handle = None
+
+    def _break_off(self) -> None:
+        with self._lock, contextlib.suppress(OSError):
+            self.broken_off = True
+            if self._handle:
+                self._handle.shutdown(socket.SHUT_RDWR)
+
+
+# requests and urllib3 pass nothing of the caller's down to a connection.
+_current_hop: ContextVar[Hop] = ContextVar("hop")
+
+
+class _Connection(HTTPConnection):
+    def _new_conn(self) -> socket.socket:
+        return _current_hop.get().dial()
+
+    def request(self, *args: Any, **kwargs: Any) -> None:  # type: ignore[override]
+        if self.sock:
+            _current_hop.get().hold(self.sock)
+        super().request(*args, **kwargs)
+
+
+class _TlsConnection(_Connection, HTTPSConnection):  # type: ignore[misc]
+    pass
+
+
+class _Pool(HTTPConnectionPool):
+    ConnectionCls = _Connection
+
+    def _put_conn(self, conn: Any) -> None:
+        # From here on another call may use the connection, and this call's deadline must not break it.
+        if hop := _current_hop.get(None):
+            hop.let_go()
+        super()._put_conn(conn)
+
+
+class _TlsPool(_Pool, HTTPSConnectionPool):
+    ConnectionCls = _TlsConnection
+
+
+class Transport(HTTPAdapter):
+    """Use `send` inside `Hop.running()`."""
+
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        super().__init__(pool_connections=_HOSTS_KEPT, pool_maxsize=_CONNECTIONS_KEPT_PER_HOST)
+        self.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _TlsPool}
+        self._environment = environment
+        self._tls_lock = threading.Lock()
+        self._tls: ssl.SSLContext | None = None
+
+    def get_connection_with_tls_context(self, *_: Any, **__: Any) -> HTTPConnectionPool:
+        target = _current_hop.get().target
+        options = {"ssl_context": self._tls_context()} if target.scheme == "https" else None
+        pool: HTTPConnectionPool = self.poolmanager.connection_from_url(
+            f"{target.scheme}://{target.authority}", options
+        )
+        return pool
+
+    def cert_verify(self, *_: Any, **__: Any) -> None:
+        """The shared context verifies. requests would load its bundle again for every connection."""
+
+    def request_url(self, request: requests.PreparedRequest, proxies: Any) -> str:
+        return str(request.url) if _current_hop.get().forwarding_proxy else request.path_url
+
+    def _tls_context(self) -> ssl.SSLContext:
+        with self._tls_lock:
+            self._tls = self._tls or _trusted_authorities(self._environment)
+            return self._tls
+
+
+def _trusted_authorities(environment: Mapping[str, str]) -> ssl.SSLContext:
+    """The system's authorities, which include a company's own, and the bundle that requests would use."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.load_default_certs()
+    named = environment.get("REQUESTS_CA_BUNDLE") or environment.get("CURL_CA_BUNDLE")
+    bundle = Path(named or DEFAULT_CA_BUNDLE_PATH)
+    try:
+        context.load_verify_locations(*((None, bundle) if bundle.is_dir() else (bundle, None)))
+    except OSError as error:
+        raise Failure(
+            "unavailable", f"The certificates in {bundle} cannot be loaded; check REQUESTS_CA_BUNDLE."
+        ) from error
+    return context
