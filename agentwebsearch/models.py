@@ -92,6 +92,19 @@ class SearchResult(Record):
     engines: list[str] = field(default_factory=list)
     position: int
     published: str | None = None
+    untitled: bool = False
+    """The source gave no title, so `title` is the host's name."""
+    domain_only: bool = False
+    """The source named only the site, so `url` is its home page and not the page that was found."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Citation(Record):
+    """The sources that a model gave for `answer[start:end]`, counted in characters."""
+
+    start: int
+    end: int
+    urls: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +132,9 @@ class SearchResponse(Record):
     engines: list[EngineReport] = field(default_factory=list)
     answer: str | None = None
     """A model's answer, when the source gives one. It is never page text."""
+    citations: list[Citation] = field(default_factory=list)
+    suggestions: list[str] = field(default_factory=list)
+    """Searches that the source suggests. Google's terms ask that they be shown with its answer."""
     pages: list[Page] = field(default_factory=list)
     skipped_pages: list[Page] = field(default_factory=list)
     """With `read=N`, the results that could not be read, each with its reason."""
