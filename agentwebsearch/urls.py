@@ -94,6 +94,11 @@ def site_of(url: str) -> str:
     return _suffixes()(host).top_domain_under_public_suffix or host
 
 
+def has_public_suffix(host: str) -> bool:
+    """Whether the name is, or ends in, something like `org` or `co.uk`."""
+    return bool(_suffixes()(host).suffix)
+
+
 @functools.cache
 def _suffixes() -> "TLDExtract":
     from tldextract import TLDExtract
