@@ -47,6 +47,8 @@ class Request:
     """Earlier hops, such as meta refreshes, which count against the limit."""
     trusted_origin: str | None = None
     """An origin that the user configured for this source. The guard admits it even when it is private."""
+    before_hop: Callable[[str], None] | None = None
+    """Sees the URL of every hop first, and may raise a `Failure`."""
     connect_timeout: float | None = None
     size_limit: SizeLimit = html_size_limit
 
