@@ -54,6 +54,13 @@ def require_playwright() -> None:
         raise NoBrowser(f"No browser is available, as Playwright is missing; {SETUP_HINT}.")
 
 
+def named_browser(path: Path) -> str:
+    """The browser of the `chromium` setting: a path, or a command's name."""
+    if found := shutil.which(str(path)):
+        return found
+    raise NoBrowser(f"No browser is at {path}; correct AGENTWEBSEARCH_CHROMIUM, or unset it and {SETUP_HINT}.")
+
+
 def installed_browser(environment: Mapping[str, str]) -> str | None:
     """The first Chromium, Chrome or Edge on the PATH or in its usual place."""
     places = [
@@ -64,9 +71,8 @@ def installed_browser(environment: Mapping[str, str]) -> str | None:
     return next(filter(None, (shutil.which(place, path=environment.get("PATH")) for place in places)), None)
 
 
-def can_sandbox() -> bool:
-    """Chromium refuses to start as root with its sandbox on."""
-    return not hasattr(os, "geteuid") or os.geteuid() != 0
+def is_root() -> bool:
+    return hasattr(os, "geteuid") and os.geteuid() == 0
 
 
 def scratch_environment(environment: Mapping[str, str], home: str) -> dict[str, str]:

@@ -44,6 +44,10 @@ class Dialer:
     def proxy_for(self, target: Target) -> Proxy | None:
         return proxy_for(target, self._settings)
 
+    def forwarding_proxy_for(self, target: Target) -> Proxy | None:
+        proxy = self.proxy_for(target)
+        return proxy if proxy and proxy.forwards(target) else None
+
     def dial(self, target: Target, deadline: Deadline, *, trusted: bool = False) -> socket.socket:
         """A socket to the target, or to the proxy that forwards requests for it."""
         # On a thread, because a name look-up has no timeout and cannot be interrupted.

@@ -62,6 +62,8 @@ class Direct:
     def _ask(self, request: Request, deadline: Deadline, *, may_repeat: bool = True) -> Response:
         url = address_of(request)
         self._dialer.guard.check_url(url)
+        if request.before_hop:
+            request.before_hop(url.href)
         target = Target.of(url)
         deadline.check(f"waiting for {target.host}")
         trusted = target.is_at(request.trusted_origin)

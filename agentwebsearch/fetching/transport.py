@@ -33,8 +33,7 @@ class Hop:
         self.target = target
         self.deadline = deadline
         self.trusted = trusted
-        proxy = dialer.proxy_for(target)
-        self.forwarding_proxy = proxy if proxy and proxy.forwards(target) else None
+        self.forwarding_proxy = dialer.forwarding_proxy_for(target)
         self.dialled = False
         self.broken_off = False
         self._dialer = dialer
@@ -88,13 +87,13 @@ class _Connection(HTTPConnection):
     def _new_conn(self) -> socket.socket:
         return _current_hop.get().dial()
 
-    def request(self, *args: Any, **kwargs: Any) -> None:  # type: ignore[override]
+    def request(self, *args: Any, **kwargs: Any) -> None:
         if self.sock:
             _current_hop.get().hold(self.sock)
         super().request(*args, **kwargs)
 
 
-class _TlsConnection(_Connection, HTTPSConnection):  # type: ignore[misc]
+class _TlsConnection(_Connection, HTTPSConnection):
     pass
 
 

@@ -1,0 +1,165 @@
+"""The library's front door. A client owns the settings, the connections, the browser and the caches."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import Any, Self, get_args
+
+from agentwebsearch import arguments
+from agentwebsearch.deadline import Cancellation, Deadline, Progress, no_progress
+from agentwebsearch.errors import UsageError
+from agentwebsearch.fetching.fetcher import Fetcher
+from agentwebsearch.models import (
+    Backend,
+    Category,
+    Extractor,
+    Format,
+    Freshness,
+    ReadResponse,
+    SafeSearch,
+    SearchResponse,
+)
+from agentwebsearch.multi_reader import MultiReader
+from agentwebsearch.reader import Reader, ReadPlan
+from agentwebsearch.reading.document import Content
+from agentwebsearch.reading.excerpt import to_pages
+from agentwebsearch.reading.extract import extract
+from agentwebsearch.reading.options import ReadOptions
+from agentwebsearch.recent_pages import RecentPages
+from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.searching.searcher import Searcher
+from agentwebsearch.settings import Settings
+from agentwebsearch.urls import without_credentials
+
+MAX_URLS = 10
+READ_SECONDS = 30.0
+
+
+class Client:
+    """Searches and reads. Thread-safe, and callable from inside a running event loop.
+
+    Every call has one total deadline, `timeout`, and returns what it has by then; `cancel` brings that forward.
+    `None` means an argument's default. A wrong argument raises `UsageError`; a failing engine or page is a status.
+    """
+
+    extract = staticmethod(extract)
+
+    def __init__(self, settings: Settings | Mapping[str, Any] | None = None) -> None:
+        self.settings = settings if isinstance(settings, Settings) else Settings(**(settings or {}))
+        self._closed = Cancellation()
+        self._fetcher = Fetcher(self.settings)
+        self._searcher = Searcher(self.settings, self._fetcher)
+        self._recent = RecentPages()
+        self._pages = MultiReader(Reader(self.settings, self._fetcher), self._recent)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the calls under way, close the browser and the connections, and forget the pages."""
+        self._closed.cancel()
+        self._fetcher.close()
+        self._recent.clear()
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int | None = 10,
+        offset: int | None = 0,
+        exclude_urls: Iterable[str] | None = (),
+        engines: Iterable[str] | None = None,
+        backend: Backend | None = "auto",
+        include_domains: Iterable[str] | None = (),
+        exclude_domains: Iterable[str] | None = (),
+        freshness: Freshness | None = None,
+        language: str | None = None,
+        region: str | None = None,
+        safe_search: SafeSearch | None = "moderate",
+        category: Category | None = "web",
+        read: int | None = 0,
+        max_chars: int | None = None,
+        timeout: float | None = None,
+        cancel: Cancellation | None = None,
+        progress: Progress | None = None,
+    ) -> SearchResponse:
+        """One batch of results. For the next, pass `offset=next_offset` and all URLs so far as `exclude_urls`.
+
+        `read=N` also returns the passages that bear on the query from the top N readable results, within `max_chars`.
+        """
+        asked = SearchQuery.checked(
+            query,
+            limit=limit,
+            offset=offset,
+            exclude_urls=exclude_urls,
+            engines=engines,
+            backend=backend,
+            include_domains=include_domains,
+            exclude_domains=exclude_domains,
+            freshness=freshness,
+            language=language,
+            region=region,
+            safe_search=safe_search,
+            category=category,
+        )
+        pages_wanted = arguments.whole_number("read", read, 0, high=MAX_URLS)
+        options = ReadOptions.checked(query=query, max_chars=max_chars)
+        searching = self._searcher.default_timeout(asked)
+        default_seconds = searching + READ_SECONDS if pages_wanted else searching
+        with self._deadline(timeout, default_seconds, cancel) as deadline:
+            search_share = deadline.child(max(searching, deadline.seconds / 2) if pages_wanted else None)
+            response = self._searcher.search(asked, search_share, progress or no_progress)
+            if not pages_wanted:
+                return response
+            plan = ReadPlan(backend=asked.backend, obey_robots=True, progress=progress or no_progress)
+            best = self._pages.read_best([result.url for result in response.results], pages_wanted, plan, deadline)
+        skipped = [
+            (url, dataclasses.replace(page, content=Content(title=page.content.title))) for url, page in best.skipped
+        ]
+        return dataclasses.replace(
+            response, pages=to_pages(best.readable, options), skipped_pages=to_pages(skipped, ReadOptions())
+        )
+
+    def read(
+        self,
+        urls: str | Iterable[str],
+        *,
+        query: str | None = None,
+        start: int | None = None,
+        max_chars: int | None = None,
+        format: Format | None = "markdown",
+        extractor: Extractor | None = "auto",
+        links: bool | None = True,
+        backend: Backend | None = "auto",
+        via: str | None = None,
+        timeout: float | None = None,
+        cancel: Cancellation | None = None,
+        progress: Progress | None = None,
+    ) -> ReadResponse:
+        """Read one URL, or up to ten at once. `max_chars` bounds their contents together.
+
+        `query` keeps only the passages that bear on it. To read on in a page, pass its `next_start` as `start`.
+        """
+        asked = arguments.strings("urls", urls, max_items=MAX_URLS)
+        options = ReadOptions.checked(
+            query=query, start=start, max_chars=max_chars, format=format, extractor=extractor, links=links
+        )
+        if not asked:
+            raise UsageError("urls is empty; give one URL, or up to ten.")
+        if options.start is not None and len(asked) > 1:
+            raise UsageError("start needs exactly one URL; read on in one page at a time.")
+        plan = ReadPlan(
+            style=options.style,
+            backend=arguments.choice("backend", backend, get_args(Backend), "auto"),
+            progress=progress or no_progress,
+        )
+        with self._deadline(timeout, READ_SECONDS, cancel) as deadline:
+            reads = self._pages.read_all(asked, plan, deadline, start=options.start, query=options.query)
+        return ReadResponse(pages=to_pages([(without_credentials(url), page) for url, page in reads], options))
+
+    def _deadline(self, timeout: float | None, default: float, cancel: Cancellation | None) -> Deadline:
+        if self._closed.cancelled:
+            raise UsageError("This client is closed; make a new one.")
+        return Deadline(arguments.seconds("timeout", timeout, default), self._closed, cancel)

@@ -1,0 +1,229 @@
+"""The `headless_browser` backend: one Chromium on a thread of its own, started on need and gone when idle."""
+
+import asyncio
+import atexit
+import contextlib
+import sys
+import threading
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import CancelledError, Future
+from typing import Any, TypeVar
+
+from playwright.async_api import BrowserContext
+from playwright.async_api import Error as PlaywrightError
+
+from agentwebsearch.deadline import Deadline
+from agentwebsearch.errors import Failure
+from agentwebsearch.exchange import Request, Response
+from agentwebsearch.fetching import chromium
+from agentwebsearch.fetching.dialer import Dialer
+from agentwebsearch.fetching.direct import address_of
+from agentwebsearch.fetching.failures import NoBrowser
+from agentwebsearch.fetching.launch import Running, proxy_option, running_chromium
+from agentwebsearch.fetching.tab import Tab
+from agentwebsearch.fetching.visit import Judge, Visit
+from agentwebsearch.settings import Settings
+from agentwebsearch.text import one_line
+
+T = TypeVar("T")
+
+MAX_OPEN_PAGES = 4
+
+_WATCH_SECONDS = 0.25
+_CLOSING_PATIENCE = 5.0
+# Rendering ends this much before the caller stops waiting, so that what there is still reaches the caller.
+_HANDOVER_SECONDS = 0.1
+
+
+class Browser:
+    """Callable from any thread, with or without an event loop of its own."""
+
+    def __init__(self, settings: Settings, dialer: Dialer) -> None:
+        self._settings = settings
+        self._dialer = dialer
+        self._lock = threading.Lock()
+        self._lives: list[_Life] = []
+
+    def render(self, request: Request, deadline: Deadline, is_wall: Judge, is_unfinished: Judge) -> Response:
+        self._dialer.guard.check_url(address_of(request))
+        rendering = deadline.child(max(0.0, deadline.remaining - _HANDOVER_SECONDS))
+
+        async def visit(running: Running) -> Response:
+            async with _fresh_context(running, self._settings) as context:
+                with running.gateway.ticket(rendering, request.trusted_origin) as ticket:
+                    tab = await _open_tab(context, request)
+                    return await Visit(tab, request, ticket, self._dialer.guard, is_wall, is_unfinished).run()
+
+        return self._run(visit, deadline, "rendering the page")
+
+    def describe(self, deadline: Deadline) -> str:
+        async def name(running: Running) -> str:
+            place = f" at {running.process.exe()}" if running.process else ""
+            return f"Chromium {running.browser.version}{place}"
+
+        return self._run(name, deadline, "starting the browser")
+
+    def close(self) -> None:
+        with self._lock:
+            lives, self._lives = self._lives, []
+        for life in lives:
+            life.end()
+
+    def _run(self, job: Callable[[Running], Awaitable[T]], deadline: Deadline, doing: str) -> T:
+        with self._lock:
+            deadline.check(doing)
+            self._lives = [life for life in self._lives if life.is_alive()]
+            future = self._lives[-1].submit(job) if self._lives else None
+            if future is None:
+                self._lives.append(life := _Life(self._settings, self._dialer))
+                future = life.submit(job)
+                assert future is not None  # A life cannot end before it starts.
+                life.start()
+        try:
+            return deadline.result(future, doing)
+        except (PlaywrightError, CancelledError):
+            deadline.check(doing)
+            raise _crashed() from None
+        finally:
+            future.cancel()
+
+
+class _Life(threading.Thread):
+    """One Chromium from its start until it is idle, dies or is closed. Nothing remains after it, not even a thread."""
+
+    def __init__(self, settings: Settings, dialer: Dialer) -> None:
+        super().__init__(name="agentwebsearch-browser", daemon=True)
+        self._settings = settings
+        self._dialer = dialer
+        self._loop = _new_loop()
+        # Left to itself, asyncio would print Playwright's complaints about pages that were closed on purpose.
+        self._loop.set_exception_handler(lambda loop, context: None)
+        self._started_up: asyncio.Future[Running] = self._loop.create_future()
+        self._pages = asyncio.Semaphore(MAX_OPEN_PAGES)
+        self._ending = asyncio.Event()
+        self._lock = threading.RLock()
+        self._accepting = True
+        self._jobs: set[Future[Any]] = set()
+        self._last_used = time.monotonic()
+
+    def submit(self, job: Callable[[Running], Awaitable[T]]) -> Future[T] | None:
+        """None when this life is ending."""
+
+        async def run() -> T:
+            running = await asyncio.shield(self._started_up)
+            async with self._pages:
+                return await job(running)
+
+        with self._lock:
+            if not self._accepting:
+                return None
+            future = asyncio.run_coroutine_threadsafe(run(), self._loop)
+            self._jobs.add(future)
+            future.add_done_callback(self._forget)
+            return future
+
+    def end(self) -> None:
+        with self._lock:
+            if self._accepting:
+                self._loop.call_soon_threadsafe(self._retire)
+        self.join(_CLOSING_PATIENCE)
+
+    def run(self) -> None:
+        atexit.register(self.end)
+        try:
+            with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+                runner.run(self._live())
+        finally:
+            atexit.unregister(self.end)
+
+    async def _live(self) -> None:
+        try:
+            async with running_chromium(self._settings, self._dialer) as running:
+                running.browser.on("disconnected", lambda browser: self._retire())
+                self._started_up.set_result(running)
+                await self._watch(running)
+        except Exception as error:
+            self._retire()
+            if not self._started_up.done():
+                problem = f"The browser did not start ({one_line(str(error), 120)}); {chromium.SETUP_HINT}."
+                self._started_up.set_exception(error if isinstance(error, NoBrowser) else NoBrowser(problem))
+                with self._lock:
+                    waiting = [asyncio.wrap_future(job) for job in self._jobs]
+                await asyncio.gather(*waiting, return_exceptions=True)
+
+    async def _watch(self, running: Running) -> None:
+        while not self._ending.is_set():
+            with self._lock:
+                is_busy = bool(self._jobs)
+                if not is_busy and time.monotonic() - self._last_used >= self._settings.browser_idle_seconds:
+                    self._retire()
+            if is_busy:
+                running.kill_memory_hogs()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._ending.wait(), _WATCH_SECONDS)
+
+    def _retire(self) -> None:
+        with self._lock:
+            self._accepting = False
+        self._ending.set()
+
+    def _forget(self, job: Future[Any]) -> None:
+        with self._lock:
+            self._jobs.discard(job)
+            self._last_used = time.monotonic()
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    """Made by class: on Windows a host's loop policy may give a loop that cannot start processes."""
+    if sys.platform == "win32":
+        return asyncio.ProactorEventLoop()
+    return asyncio.SelectorEventLoop()
+
+
+@contextlib.asynccontextmanager
+async def _fresh_context(running: Running, settings: Settings) -> AsyncIterator[BrowserContext]:
+    opening = asyncio.ensure_future(
+        running.browser.new_context(
+            proxy=proxy_option(running.gateway),
+            user_agent=settings.user_agent,
+            accept_downloads=False,
+            service_workers="block",
+            reduced_motion="reduce",
+            viewport={"width": 1280, "height": 2000},
+        )
+    )
+
+    async def close() -> None:
+        with contextlib.suppress(PlaywrightError):
+            await (await opening).close()
+
+    try:
+        yield await asyncio.shield(opening)
+    finally:
+        # Not awaited: the caller needs no part of it, and a cancellation must not leave a context open.
+        _closing.add(task := asyncio.ensure_future(close()))
+        task.add_done_callback(_closing.discard)
+
+
+_closing: set[asyncio.Task[None]] = set()
+
+
+async def _open_tab(context: BrowserContext, request: Request) -> Tab:
+    if request.cookies:
+        await context.add_cookies(
+            [{"name": cookie.name, "value": cookie.value or "", "url": request.url} for cookie in request.cookies]
+        )
+    page = await context.new_page()
+    session = await context.new_cdp_session(page)
+    tab = Tab(session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
+    page.on("crash", lambda page: tab.stop(_crashed()))
+    page.on("close", lambda page: tab.stop(_crashed()))
+    context.on("page", lambda popup: popup.close())
+    return tab
+
+
+def _crashed() -> Failure:
+    return Failure(
+        "unavailable", "The browser crashed or ran out of memory on this page; try once more, or use another source."
+    )

@@ -1,0 +1,114 @@
+"""A running Chromium and everything that lives exactly as long: its driver, its gateway and its scratch home."""
+
+import asyncio
+import contextlib
+import tempfile
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+import psutil
+from playwright.async_api import Browser, BrowserType, ProxySettings, async_playwright
+from playwright.async_api import Error as PlaywrightError
+
+from agentwebsearch.fetching import chromium
+from agentwebsearch.fetching.dialer import Dialer
+from agentwebsearch.fetching.failures import NoBrowser
+from agentwebsearch.fetching.gateway import Gateway
+from agentwebsearch.settings import Settings
+from agentwebsearch.text import one_line
+
+MAX_BYTES_PER_PROCESS = 1536 * 2**20
+
+_LAUNCH_PATIENCE_MS = 30_000
+_CLOSING_PATIENCE = 1.0
+
+
+@dataclass(frozen=True)
+class Running:
+    browser: Browser
+    gateway: Gateway
+    process: psutil.Process | None
+    """None when Chromium runs where we cannot see it, as in a Flatpak."""
+
+    def processes(self) -> list[psutil.Process]:
+        with contextlib.suppress(psutil.Error):
+            if self.process:
+                return [self.process, *self.process.children(recursive=True)]
+        return []
+
+    def kill_memory_hogs(self) -> None:
+        """The cap on the script heap does not cover buffers or the DOM."""
+        for process in self.processes():
+            with contextlib.suppress(psutil.Error):
+                if process.memory_info().rss > MAX_BYTES_PER_PROCESS:
+                    process.kill()
+
+
+def proxy_option(gateway: Gateway) -> ProxySettings:
+    # Chromium goes straight to loopback addresses unless told otherwise.
+    return {"server": gateway.origin, "bypass": "<-loopback>"}
+
+
+@contextlib.asynccontextmanager
+async def running_chromium(settings: Settings, dialer: Dialer) -> AsyncIterator[Running]:
+    gateway = Gateway(dialer)
+    with (
+        tempfile.TemporaryDirectory(prefix="agentwebsearch-", ignore_cleanup_errors=True) as home,
+        contextlib.closing(await gateway.listen()),
+    ):
+        async with async_playwright() as playwright:
+            browser = await _launch_first_found(playwright.chromium, settings, gateway, home)
+            running = Running(browser, gateway, await _main_process(browser))
+            try:
+                yield running
+            finally:
+                await _close(running)
+
+
+async def _launch_first_found(kind: BrowserType, settings: Settings, gateway: Gateway, home: str) -> Browser:
+    async def launch(path: str | None, sandbox: bool) -> Browser:
+        try:
+            return await kind.launch(
+                executable_path=path,
+                args=chromium.FLAGS,
+                chromium_sandbox=sandbox,
+                proxy=proxy_option(gateway),
+                env={**chromium.scratch_environment(settings.environment, home)},
+                timeout=_LAUNCH_PATIENCE_MS,
+            )
+        except PlaywrightError as error:
+            if sandbox and "sandbox" in error.message.lower():  # Containers and some kernels allow none.
+                return await launch(path, sandbox=False)
+            raise
+
+    candidates: list[str | None]
+    if settings.chromium:
+        candidates = [chromium.named_browser(settings.chromium)]
+    else:
+        candidates = [None, *filter(None, [chromium.installed_browser(settings.environment)])]
+    problem = "No browser is installed"
+    for path in candidates:
+        try:
+            return await launch(path, sandbox=not chromium.is_root())  # As root it refuses to start with one.
+        except PlaywrightError as error:
+            if "executable doesn't exist" not in error.message.lower():
+                reason = one_line(error.message.partition("\n")[0], 120)
+                problem = f"The browser {path or 'of Playwright'} did not start ({reason})"
+    raise NoBrowser(f"{problem}; {chromium.SETUP_HINT}.")
+
+
+async def _main_process(browser: Browser) -> psutil.Process | None:
+    session = await browser.new_browser_cdp_session()
+    listed = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+    await session.detach()
+    ids = {process["id"] for process in listed if process["type"] == "browser"}
+    return next((child for child in psutil.Process().children(recursive=True) if child.pid in ids), None)
+
+
+async def _close(running: Running) -> None:
+    processes = running.processes()
+    with contextlib.suppress(PlaywrightError, TimeoutError):
+        await asyncio.wait_for(running.browser.close(), _CLOSING_PATIENCE)
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.kill()

@@ -1,0 +1,82 @@
+"""Pages and results for people: styled in a terminal, plain when piped."""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from agentwebsearch.interfaces.cli.common import note
+from agentwebsearch.models import STATUSES_WITH_CONTENT, EngineReport, Page, SearchResponse, SearchResult
+from agentwebsearch.text import one_line
+
+_TERMINAL_WIDTH = 100
+
+
+def print_pages(pages: Sequence[Page], *, markdown: bool) -> None:
+    for number, page in enumerate(page for page in pages if page.status in STATUSES_WITH_CONTENT):
+        if number:
+            click.echo("\n---\n")
+        _print_page(page, markdown=markdown)
+    for page in pages:
+        if page.status not in STATUSES_WITH_CONTENT:
+            note(f"{one_line(page.url or 'The page', 200)}: {page.status}. {page.detail or ''}")
+        elif page.next_start is not None:
+            more = f"{page.total_chars - page.next_start:,} more characters; go on with --start {page.next_start}"
+            note(f"{page.url}: {more}" if len(pages) > 1 else more)
+
+
+def print_search(response: SearchResponse) -> None:
+    if response.answer:
+        click.secho("A model's answer, not page text:", bold=True)
+        click.echo(f"{response.answer}\n")
+    for result in response.results:
+        _print_result(result)
+    print_pages([*response.pages, *response.skipped_pages], markdown=True)
+    for report in response.engines:
+        _note_report(report)
+    if response.detail:
+        note(response.detail)
+    if response.results and response.next_offset is not None:
+        note(f"For more, add --offset {response.next_offset}")
+
+
+def print_markdown(text: str) -> None:
+    if not sys.stdout.isatty():
+        click.echo(text)
+        return
+    from rich.console import Console
+    from rich.markdown import Markdown
+
+    console = Console()
+    console.print(Markdown(text, code_theme="ansi_dark", hyperlinks=False), width=min(console.width, _TERMINAL_WIDTH))
+
+
+def _print_page(page: Page, *, markdown: bool) -> None:
+    if page.title:
+        click.secho(f"# {page.title}" if markdown and not sys.stdout.isatty() else page.title, bold=True)
+    if facts := [fact for fact in (page.final_url or page.url, page.author, page.published) if fact]:
+        click.secho(one_line(" · ".join(facts)), dim=True)
+    # On stdout, so that a teaser or half a page is never piped on as if it were whole.
+    if page.detail:
+        click.secho(f"[{page.status}] {page.detail}", fg="yellow")
+    if page.title or facts or page.detail:
+        click.echo()
+    if markdown:
+        print_markdown(page.content)
+    else:
+        click.echo(page.content)
+
+
+def _print_result(result: SearchResult) -> None:
+    click.secho(f"{result.position}. {result.title}", bold=True)
+    click.secho(f"   {result.url}", fg="cyan")
+    if summary := " · ".join(filter(None, (result.published, result.snippet))):
+        indented = f"   {summary}"
+        click.echo(click.wrap_text(summary, _TERMINAL_WIDTH, "   ", "   ") if sys.stdout.isatty() else indented)
+    click.echo()
+
+
+def _note_report(report: EngineReport) -> None:
+    ignored = f"Ignored: {', '.join(report.ignored_filters)}." if report.ignored_filters else None
+    if report.status != "ok" or report.detail or ignored:
+        note(" ".join(filter(None, (f"{report.name}: {report.status}.", report.detail, ignored))))

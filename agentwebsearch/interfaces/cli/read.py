@@ -1,0 +1,58 @@
+"""`agentwebsearch read`."""
+
+import sys
+from typing import Any, BinaryIO
+
+import click
+
+import agentwebsearch
+from agentwebsearch.errors import UsageError
+from agentwebsearch.interfaces.cli import common
+from agentwebsearch.interfaces.cli.printing import print_pages
+from agentwebsearch.models import STATUSES_WITH_CONTENT, ReadResponse
+
+
+@click.command()
+@click.argument("urls", nargs=-1, metavar="[URL]...")
+@click.option(
+    "--file",
+    type=click.File("rb"),
+    metavar="PATH",
+    help="Read a saved page (- for stdin). A URL then only says where it came from.",
+)
+@click.option("--query", help="Keep only the passages that bear on this.")
+@click.option("--start", type=int, help="Begin at this character: a next_start, or one from the outline.")
+@common.max_chars_option
+@click.option("--format", metavar="markdown|text", help="text has no markup and no link targets.")
+@click.option("--extractor", metavar="auto|trafilatura|full", help="full keeps the whole visible page.")
+@click.option("--links/--no-links", default=True, help="Keep link targets (the default), or drop them.")
+@common.backend_option
+@click.option("--via", metavar="NAME", help="Read through an account-backed service, such as kagi.")
+@click.option("--timeout", type=float, metavar="SECONDS", help="For the whole call; 30 by default.")
+@common.json_option
+def read(
+    urls: tuple[str, ...], file: BinaryIO | None, backend: Any, via: str | None, as_json: bool, **options: Any
+) -> None:
+    """Read up to ten pages, as Markdown or text."""
+    if file:
+        if len(urls) > 1 or backend or via:
+            raise UsageError("--file takes one URL at most, and neither --backend nor --via.")
+        response = _read_saved(file, urls[0] if urls else None, options)
+    elif urls:
+        with agentwebsearch.Client() as client, common.showing_progress("Reading") as progress:
+            response = client.read(urls, backend=backend, via=via, progress=progress, **options)
+    else:
+        raise UsageError("Give a URL to read, or --file PATH.")
+    if as_json:
+        common.print_json(response.to_dict())
+    else:
+        print_pages(response.pages, markdown=(options["format"] or "").lower() != "text")
+    if not any(page.status in STATUSES_WITH_CONTENT for page in response.pages):
+        sys.exit(common.EXIT_FAILED)
+
+
+def _read_saved(file: BinaryIO, url: str | None, options: dict[str, Any]) -> ReadResponse:
+    from agentwebsearch.exchange import MAX_DOCUMENT_BYTES
+
+    # One byte more than the limit is enough for the refusal.
+    return ReadResponse(pages=[agentwebsearch.extract(file.read(MAX_DOCUMENT_BYTES + 1), url=url, **options)])

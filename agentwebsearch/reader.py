@@ -1,0 +1,147 @@
+"""One read: fetch, judge, and render if need be."""
+
+import dataclasses
+import logging
+from dataclasses import dataclass, field
+from http.cookiejar import CookieJar
+
+from agentwebsearch.deadline import Deadline, Progress, no_progress
+from agentwebsearch.errors import Failure
+from agentwebsearch.exchange import Request, Response
+from agentwebsearch.fetching.failures import NoBrowser
+from agentwebsearch.fetching.fetcher import Fetcher
+from agentwebsearch.fetching.robots import Robots
+from agentwebsearch.models import Backend
+from agentwebsearch.reading import formats
+from agentwebsearch.reading.document import Document, Style, Verdict
+from agentwebsearch.reading.pipeline import read_response
+from agentwebsearch.settings import Settings
+from agentwebsearch.sites import read_from_site
+from agentwebsearch.urls import host_of, parse_typed
+
+_log = logging.getLogger(__name__)
+
+# The network is given up this much before the deadline, so that what arrived can still be read.
+_READING_SHARE = 0.15
+_MOST_READING_SECONDS = 2.0
+_LEAST_SECONDS_TO_RENDER = 0.5
+_MAY_RUN_SCRIPTS = ("ok", "partial", "needs_javascript", "paywall")
+_UNFINISHED = ("partial", "needs_javascript")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadPlan:
+    """How a page is to be had."""
+
+    style: Style = field(default_factory=Style)
+    backend: Backend = "auto"
+    obey_robots: bool = False
+    progress: Progress = no_progress
+
+
+class Reader:
+    def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
+        self._settings = settings
+        self._fetcher = fetcher
+        self._robots = Robots(fetcher)
+
+    def read(self, typed_url: str, plan: ReadPlan, deadline: Deadline) -> Document:
+        """The whole page. Never raises: one bad URL must not cost the others."""
+        try:
+            url = parse_typed(typed_url)
+            self._fetcher.dialer.guard.check_url(url)
+            return self._read(url.href, plan, deadline)
+        except Failure as failure:
+            return failed(failure)
+        except Exception as error:
+            _log.debug("A read failed unexpectedly", exc_info=True)
+            return failed(Failure("unavailable", f"Reading failed with {type(error).__name__}; use another source."))
+
+    def _read(self, url: str, plan: ReadPlan, deadline: Deadline) -> Document:
+        network = deadline.child(deadline.remaining - min(deadline.remaining * _READING_SHARE, _MOST_READING_SECONDS))
+        obeys_robots = plan.obey_robots or self._settings.respect_robots
+        request = Request(
+            url=url,
+            size_limit=formats.size_limit,
+            before_hop=(lambda hop: self._robots.check(hop, network)) if obeys_robots else None,
+        )
+        if plan.backend == "headless_browser":
+            return self._render(request, plan, network, deadline)
+        if request.before_hop:
+            request.before_hop(url)
+        if copy := read_from_site(url, plan.style, self._fetcher, self._settings, network):
+            return copy
+        direct = self._download(request, plan, network, deadline)
+        if not direct.verdict.browser_may_help:
+            return direct
+        if plan.backend == "direct":
+            return _with_note(direct, "The backend auto would try it in a browser.")
+        if network.remaining < _LEAST_SECONDS_TO_RENDER:
+            return _with_note(direct, "No time was left to try it in a browser.")
+        return _better(direct, self._render(request, plan, network, deadline))
+
+    def _download(self, request: Request, plan: ReadPlan, network: Deadline, deadline: Deadline) -> Document:
+        request = dataclasses.replace(request, headers={"Accept": formats.ACCEPT}, cookies=CookieJar())
+        while True:  # The fetcher ends it: meta refreshes count as redirects.
+            try:
+                response = self._fetcher.fetch(request, network)
+            except Failure as failure:
+                return failed(failure, "direct")
+            document = read_response(response, plan.style, deadline)
+            if not document.refresh_url:
+                return document
+            hops = (*response.redirected_from, response.url)
+            request = dataclasses.replace(request, url=document.refresh_url, redirected_from=hops)
+
+    def _render(self, request: Request, plan: ReadPlan, network: Deadline, deadline: Deadline) -> Document:
+        plan.progress(f"Rendering {host_of(request.url)} in a browser")
+        latest: list[tuple[Response, Document]] = []
+
+        def document_of(response: Response) -> Document:
+            known = next((document for seen, document in latest if seen is response), None)
+            document = known or read_response(response, plan.style, deadline)
+            latest[:] = [(response, document)]
+            return document
+
+        def is_wall(response: Response) -> bool:
+            status = document_of(response).verdict.status
+            # An app may show a sign-in form or a notice for a moment while it loads.
+            return status == "captcha" if response.rendered else status not in _MAY_RUN_SCRIPTS
+
+        def is_unfinished(response: Response) -> bool:
+            document = document_of(response)
+            return document.verdict.status in _UNFINISHED or document.refresh_url is not None
+
+        try:
+            return document_of(self._fetcher.render(request, network, is_wall, is_unfinished))
+        except Failure as failure:
+            return failed(failure, None if isinstance(failure, NoBrowser) else "headless_browser")
+
+
+def failed(failure: Failure, backend: str | None = None) -> Document:
+    verdict = Verdict(
+        status=failure.status,
+        detail=failure.detail,
+        retry_after=failure.retry_after,
+        browser_may_help=failure.browser_may_help,
+    )
+    return Document(backend=backend, verdict=verdict)
+
+
+def _better(direct: Document, rendered: Document) -> Document:
+    """What the browser saw, unless it saw nothing: then the first answer says more."""
+    if rendered.verdict.status == "refused":
+        return rendered
+    if rendered.http_status is None or (
+        direct.content.blocks and rendered.verdict.status in ("needs_javascript", "timeout")
+    ):
+        return _with_note(
+            direct,
+            f"The browser did not help. {rendered.verdict.detail}" if rendered.backend else rendered.verdict.detail,
+        )
+    return rendered
+
+
+def _with_note(document: Document, note: str | None) -> Document:
+    verdict = dataclasses.replace(document.verdict, detail=" ".join(filter(None, (document.verdict.detail, note))))
+    return dataclasses.replace(document, verdict=verdict)

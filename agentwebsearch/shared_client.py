@@ -1,0 +1,52 @@
+"""The module-level functions. They share one client, so that batches, cool-downs and reading on work across calls."""
+
+import functools
+import inspect
+import os
+import threading
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
+
+from agentwebsearch.client import Client
+from agentwebsearch.settings import Settings
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_lock = threading.Lock()
+_client: Client | None = None
+
+
+def shared_client() -> Client:
+    """Made anew when the settings have changed. The old one finishes its calls, and its browser goes when idle."""
+    global _client
+    settings = Settings()
+    with _lock:
+        if _client is None or _client.settings != settings:
+            _client = Client(settings)
+        return _client
+
+
+def _forget_in_child() -> None:
+    """A forked child has the parent's sockets and none of its threads."""
+    global _client, _lock
+    _client, _lock = None, threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_in_child)
+
+
+def _on_shared_client(method: Callable[Concatenate[Client, P], T]) -> Callable[P, T]:
+    def function(*args: P.args, **kwargs: P.kwargs) -> T:
+        return method(shared_client(), *args, **kwargs)
+
+    functools.update_wrapper(function, method, assigned=("__name__", "__doc__"))
+    signature = inspect.signature(method)
+    vars(function)["__signature__"] = signature.replace(parameters=list(signature.parameters.values())[1:])
+    function.__qualname__ = method.__name__
+    return function
+
+
+search = _on_shared_client(Client.search)
+read = _on_shared_client(Client.read)
