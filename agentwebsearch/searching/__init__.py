@@ -1,0 +1,1 @@
+"""Searching: engines, their health, failover, merging and batches."""

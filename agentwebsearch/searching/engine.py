@@ -1,0 +1,166 @@
+"""What an engine is. docs/adding-an-engine.md builds one step by step.
+
+An engine turns a query into a request and a response into hits. The core does the rest: intervals, cool-downs,
+cookies, the origin override, the guard, the browser, caching, batches, domain filters and tidying the text.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from agentwebsearch.errors import Failure
+from agentwebsearch.exchange import Request, Response
+from agentwebsearch.models import Citation
+from agentwebsearch.searching.query import MAX_QUERY_LENGTH, SearchQuery
+from agentwebsearch.settings import Settings
+
+if TYPE_CHECKING:
+    from agentwebsearch.searching.access import Access
+
+DEFAULT_TIMEOUT = 15.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    """One result as the engine gave it, in plain text. Leave `title` empty rather than invent one."""
+
+    url: str
+    title: str = ""
+    snippet: str = ""
+    published: str | None = None
+    """An ISO date, or a timestamp that begins with one."""
+    domain_only: bool = False
+    """The source named only the site, and `url` is its home page."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultPage:
+    """One page of an engine's ranking. Without hits or an answer, it says that nothing matched."""
+
+    hits: Sequence[Hit] = ()
+    more: bool = False
+    token: Any = None
+    """Whatever the request for the next page needs. It comes back as `Cursor.token`."""
+    answer: str | None = None
+    citations: Sequence[Citation] = ()
+    suggestions: Sequence[str] = ()
+    note: str | None = None
+    """A sentence for the engine's report."""
+    ignored_filters: Sequence[str] = ()
+    """Filters that turned out not to apply, besides those that `Engine.ignored_filters` foresees."""
+    wait: float | None = None
+    """The engine answered, but asks to be left alone for this many seconds."""
+    network_region: str | None = None
+    """The country that the engine took the user to be in, where it shows."""
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """The page to get, counted from 1, and the token that the page before it left."""
+
+    page: int = 1
+    token: Any = None
+
+
+class StopForGood(Failure):
+    """A refusal after which the source must not be asked again for as long as the client lives."""
+
+
+class Engine:
+    """A source of results. Define `request` and `parse`, or `search` for one that is not a single HTTP exchange.
+
+    One instance serves all of a client's threads. Raise `Failure` for whatever is not a page of results; any other
+    exception is reported as `unrecognized`, without its message.
+    """
+
+    index: ClassVar[str | None] = None
+    """Whose index the results come from, if not its own. Engines with one index cast one vote in a merge."""
+    covers: ClassVar[str | None] = None
+    """What a narrow source holds, such as "Wikipedia articles". None for an engine of the whole web."""
+    categories: ClassVar[frozenset[str]] = frozenset({"web"})
+    filters: ClassVar[frozenset[str]] = frozenset()
+    """Which of `freshness`, `language`, `region` and `safe_search` it applies."""
+    max_query_length: ClassVar[int] = MAX_QUERY_LENGTH
+
+    interval: ClassVar[float] = 1.0
+    """The least seconds between two queries."""
+    page_interval: ClassVar[float | None] = None
+    """The least seconds between any two requests, if a further page may follow sooner than `interval`."""
+    cooldown: ClassVar[float] = 60.0
+    """Seconds of rest after a refusal that names no time of its own. It doubles while the refusals go on."""
+    shares_limits_with: ClassVar[str | None] = None
+    """Another engine's name, when both are doors to one service."""
+    scarce: ClassVar[bool] = False
+    """It allows so few queries that it is worth waiting for another engine instead."""
+    timeout: ClassVar[float] = DEFAULT_TIMEOUT
+    """The default timeout of a call that may ask it."""
+
+    scraped: ClassVar[bool] = False
+    """Its pages are made for people: they are checked for decoys, and a browser can load them."""
+    serves_decoys: ClassVar[bool] = False
+    """It is known to disguise a refusal as results, or as an empty page."""
+    account: ClassVar[bool] = False
+    mergeable: ClassVar[bool] = True
+    cacheable: ClassVar[bool] = True
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def check(self) -> None:
+        """Raise `not_configured` or `login_required`, with the remedy, if it cannot be asked. Uses no network."""
+
+    def search(self, query: SearchQuery, cursor: Cursor, access: "Access") -> ResultPage:
+        """Get one page. Pages are shared between batches, so the query carries no offset, limit or excluded URLs."""
+        response = access.fetch(self.request(query, cursor), cookies=self.cookies(query))
+        self.refuse_wall(response)
+        return self.parse(response, query, cursor)
+
+    def request(self, query: SearchQuery, cursor: Cursor) -> Request:
+        raise NotImplementedError
+
+    def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
+        """Read a response that `refuse_wall` let pass. Pure: no network, no clock, no state."""
+        raise NotImplementedError
+
+    def cookies(self, query: SearchQuery) -> Mapping[str, str]:
+        """Preferences that the engine takes as cookies. They go with this query's requests alone."""
+        return {}
+
+    def ignored_filters(self, query: SearchQuery) -> list[str]:
+        """The filters of this query that it cannot apply."""
+        return [name for name in query.filters if name not in self.filters]
+
+    def refuse_wall(self, response: Response) -> None:
+        """Raise a `Failure` if the response is a refusal of any kind."""
+        refuse_status(response)
+
+
+class AccountEngine(Engine):
+    """A source that uses an account or costs money.
+
+    It is asked only when the user names it, and never while another engine is being waited for in its place. Other
+    engines stand behind it only when it fails.
+    """
+
+    account = True
+    interval = 0.0
+    timeout = 120.0
+
+
+def refuse_status(response: Response) -> None:
+    """Raise the `Failure` that an HTTP status other than 2xx stands for."""
+    code, wait = response.status, response.retry_after
+    if 200 <= code < 300:
+        return
+    if code == 429 or (code == 403 and wait is not None):
+        advice = f"wait {math.ceil(wait)} s" if wait else "wait"
+        raise Failure(
+            "rate_limited", f"Too many requests (HTTP {code}); {advice}, or use another engine.", retry_after=wait
+        )
+    if code == 401:
+        raise Failure("login_required", "The engine asks for a login (HTTP 401); use another engine.")
+    if code in (403, 406, 418, 451):
+        detail = f"The engine refused the request (HTTP {code}); use another engine."
+        raise Failure("blocked", detail, retry_after=wait, browser_may_help=code != 451 and wait is None)
+    raise Failure("unavailable", f"The engine answered HTTP {code}; try later, or another engine.", retry_after=wait)

@@ -1,0 +1,1 @@
+"""The keyless engines, one file each."""

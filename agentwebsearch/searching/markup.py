@@ -1,0 +1,37 @@
+"""Small helpers for reading engines' HTML."""
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_NEVER_SHOWN = ["style", "template", "svg"]
+
+
+def parse_html(markup: str) -> LexborNode:
+    tree = LexborHTMLParser(markup)
+    tree.strip_tags(_NEVER_SHOWN)
+    for script in tree.css("body script"):
+        script.decompose()
+    root = tree.root
+    assert root is not None  # The parser supplies <html> where the markup has none.
+    return root
+
+
+def text_of(node: LexborNode | None, *selectors: str) -> str:
+    """The node's text on one line; with selectors, that of the first one that finds any text inside it."""
+    if node is None:
+        return ""
+    if not selectors:
+        return " ".join(node.text().split())
+    return next((text for selector in selectors for found in node.css(selector) if (text := text_of(found))), "")
+
+
+def attribute(node: LexborNode | None, name: str) -> str:
+    return (node.attributes.get(name) or "").strip() if node else ""
+
+
+def plain(markup: str | None) -> str:
+    """The text of a fragment of HTML, such as an API's snippet.
+
+    >>> plain("a <b>tide</b> &amp; more")
+    'a tide & more'
+    """
+    return text_of(parse_html(markup or ""))

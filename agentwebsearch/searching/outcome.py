@@ -1,0 +1,128 @@
+"""What a search tells its caller: the batch, each engine's report, and a status that claims no more than is known."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Literal
+
+from agentwebsearch.deadline import Deadline
+from agentwebsearch.fetching.failures import NoBrowser
+from agentwebsearch.models import EngineReport, SearchResponse
+from agentwebsearch.searching.engine import ResultPage
+from agentwebsearch.searching.ranking import Batch
+from agentwebsearch.searching.walk import Walk
+
+_ANSWERED = ("ok", "no_results")
+
+
+def respond(walks: Sequence[Walk], retry: Walk | None, batch: Batch, deadline: Deadline) -> SearchResponse:
+    """`retry` is the browser's walk, if it followed."""
+    query = batch.query
+    results = [entry.result(position) for position, entry in enumerate(batch.entries, query.offset + 1)]
+    in_batch = {engine for result in results for engine in result.engines}
+    reports = [report for walk in walks if (report := _report(walk, retry, batch, in_batch))]
+    extras = _extras(reports, batch)
+    status: Literal["ok", "no_results", "failed"]
+    if results or extras.answer:
+        status, detail = "ok", _caveat(walks, in_batch, reports, batch, deadline)
+    elif _nothing_matched(walks, reports):
+        status, detail = "no_results", _why_empty(reports, batch)
+    else:
+        status, detail = "failed", _why_failed(reports, deadline)
+    return SearchResponse(
+        query=query.text,
+        status=status,
+        detail=detail,
+        results=results,
+        offset=query.offset,
+        next_offset=query.offset + len(results) if results and _may_have_more(walks, batch) else None,
+        engines=reports,
+        answer=extras.answer,
+        citations=list(extras.citations),
+        suggestions=list(extras.suggestions),
+    )
+
+
+def _report(walk: Walk, retry: Walk | None, batch: Batch, in_batch: set[str]) -> EngineReport | None:
+    contributed = walk.name in in_batch
+    held = batch.ranking.contributions.get(walk.name)
+    if held and (contributed or batch.query.engines) and not walk.pages and not (retry and retry.name == walk.name):
+        return dataclasses.replace(held.report, ignored_filters=list(held.report.ignored_filters))
+    if not walk.was_tried:
+        return None
+    report = walk.report(contributed=contributed)
+    if retry is None or retry.name != walk.name or not retry.was_tried:
+        return report
+    second = retry.report(contributed=contributed)
+    if isinstance(retry.failure, NoBrowser) or second.backend is None or (retry.failure and not walk.failure):
+        return dataclasses.replace(report, detail=_joined(report.detail, f"In the browser: {second.detail}"))
+    before = report.status if walk.failure else "nothing new"
+    return dataclasses.replace(second, detail=_joined(f"Asked again in the browser ({before}).", second.detail))
+
+
+def _extras(reports: Sequence[EngineReport], batch: Batch) -> ResultPage:
+    """The first page that came with an answer, or else with suggestions."""
+    held = batch.ranking.contributions
+    pages = [held[report.name].first_page for report in reports if report.status in _ANSWERED and report.name in held]
+    with_answer = (page for page in pages if page.answer)
+    return next(with_answer, None) or next((page for page in pages if page.suggestions), ResultPage())
+
+
+def _nothing_matched(walks: Sequence[Walk], reports: Sequence[EngineReport]) -> bool:
+    """Beside a failure, it takes an honest engine of the whole web to say so."""
+    if reports and all(report.status in _ANSWERED for report in reports):
+        return True
+    trusted = {walk.name for walk in walks if not walk.engine.covers and not walk.engine.serves_decoys}
+    is_empty = all(report.status != "ok" for report in reports)
+    return is_empty and any(report.status == "no_results" and report.name in trusted for report in reports)
+
+
+def _may_have_more(walks: Sequence[Walk], batch: Batch) -> bool:
+    in_batch = batch.engines
+    accounts = [walk for walk in walks if walk.engine.account and walk.name in in_batch]
+    held = batch.ranking.contributions
+    further = accounts if accounts and not batch.query.engines else walks
+    return batch.is_followed or any(not (walk.name in held and held[walk.name].ran_out) for walk in further)
+
+
+def _caveat(
+    walks: Sequence[Walk], in_batch: set[str], reports: Sequence[EngineReport], batch: Batch, deadline: Deadline
+) -> str | None:
+    givers = [walk for walk in walks if walk.name in in_batch]
+    narrow = short = None
+    if givers and all(walk.engine.covers for walk in givers):
+        covered = " and ".join(str(walk.engine.covers) for walk in givers)
+        narrow = f"These results cover only {covered}, not the whole web."
+    if not batch.is_full and (deadline.expired or any(walk.failure for walk in walks)):
+        short = _joined("There may be more results than these.", _failures(reports))
+    return _joined(narrow, short)
+
+
+def _why_empty(reports: Sequence[EngineReport], batch: Batch) -> str | None:
+    if any(report.status == "ok" for report in reports):
+        return "There are no results beyond those of the earlier batches; try other words."
+    query = batch.query
+    filtered = query.filters or query.include_domains or query.exclude_domains
+    return _joined(f"Nothing matched; try other words{' or fewer filters' if filtered else ''}.", _failures(reports))
+
+
+def _why_failed(reports: Sequence[EngineReport], deadline: Deadline) -> str | None:
+    if not reports:
+        return deadline.failure("starting the search").detail
+    waits = [report.retry_after for report in reports if report.retry_after]
+    advice = f"Try again in {min(waits):.0f} s, or name another engine." if waits else "See each engine's report."
+    withheld = any(report.status == "off_topic" for report in reports)
+    return _joined(
+        "The search failed, which does not mean that nothing matches.",
+        _failures(reports),
+        "Results that look unrelated to the query were withheld." if withheld else None,
+        advice,
+    )
+
+
+def _failures(reports: Sequence[EngineReport]) -> str | None:
+    failed = [f"{report.name} ({report.status})" for report in reports if report.status not in _ANSWERED]
+    return f"No answer from {', '.join(failed)}." if failed else None
+
+
+def _joined(*sentences: str | None) -> str | None:
+    return " ".join(filter(None, sentences)) or None

@@ -1,0 +1,177 @@
+"""One search's arguments, checked."""
+
+import dataclasses
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Self, get_args
+
+from agentwebsearch import arguments
+from agentwebsearch.errors import Failure, UsageError
+from agentwebsearch.models import Backend, Category, Freshness, SafeSearch
+from agentwebsearch.searching import registry
+from agentwebsearch.text import one_line
+from agentwebsearch.urls import has_public_suffix, host_of, parse_typed
+
+DEFAULT_LIMIT = 10
+MAX_LIMIT = 100
+MAX_OFFSET = 1000
+MAX_QUERY_LENGTH = 2000
+MAX_EXCLUDED_URLS = 2000
+MAX_DOMAINS = 100
+
+_DAYS = {"day": 1, "week": 7, "month": 31, "year": 365}
+_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{4}|\d{3}))?(?:[-_]([a-z]{2}))?")
+# An engine is told of a few domains only: a long chain of operators would crowd out the words.
+_MAX_SITE_OPERATORS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchQuery:
+    """What to search for. `language` is like `de` and `region` like `ch`, both in lower case."""
+
+    text: str
+    limit: int = DEFAULT_LIMIT
+    offset: int = 0
+    exclude_urls: tuple[str, ...] = ()
+    engines: tuple[str, ...] = ()
+    backend: Backend = "auto"
+    include_domains: tuple[str, ...] = ()
+    exclude_domains: tuple[str, ...] = ()
+    freshness: Freshness | None = None
+    language: str | None = None
+    region: str | None = None
+    safe_search: SafeSearch = "moderate"
+    category: Category = "web"
+
+    @classmethod
+    def checked(
+        cls,
+        query: object,
+        *,
+        limit: object = None,
+        offset: object = None,
+        exclude_urls: object = None,
+        engines: object = None,
+        backend: object = None,
+        include_domains: object = None,
+        exclude_domains: object = None,
+        freshness: object = None,
+        language: object = None,
+        region: object = None,
+        safe_search: object = None,
+        category: object = None,
+    ) -> Self:
+        """From a caller's arguments, where None means the default. Raises `UsageError`."""
+        text = one_line(arguments.line("query", query, max_length=MAX_QUERY_LENGTH) or "")
+        if not text:
+            raise UsageError("query is empty; give the words to search for.")
+        language_code, region_of_language = _language(language)
+        return cls(
+            text=text,
+            limit=arguments.whole_number("limit", limit, DEFAULT_LIMIT, low=1, high=MAX_LIMIT),
+            offset=arguments.whole_number("offset", offset, 0, high=MAX_OFFSET),
+            exclude_urls=tuple(
+                filter(None, arguments.strings("exclude_urls", exclude_urls, max_items=MAX_EXCLUDED_URLS))
+            ),
+            engines=_engines(engines),
+            backend=arguments.choice("backend", backend, get_args(Backend), "auto"),
+            include_domains=_domains("include_domains", include_domains),
+            exclude_domains=_domains("exclude_domains", exclude_domains),
+            freshness=arguments.choice("freshness", freshness, get_args(Freshness), None),
+            language=language_code,
+            region=_region(region) or _region(region_of_language),
+            safe_search=arguments.choice("safe_search", safe_search, get_args(SafeSearch), "moderate"),
+            category=arguments.choice("category", category, get_args(Category), "web"),
+        )
+
+    @property
+    def text_with_sites(self) -> str:
+        """The words with the domain filters as `site:` operators, for engines that know them.
+
+        >>> SearchQuery(text="tides", include_domains=("a.org", "b.org"), exclude_domains=("x.a.org",)).text_with_sites
+        'tides (site:a.org OR site:b.org) -site:x.a.org'
+        """
+        included = [f"site:{domain}" for domain in self.include_domains]
+        if len(included) > 1:
+            included = [f"({' OR '.join(included)})"] if len(included) <= 2 * _MAX_SITE_OPERATORS else []
+        excluded = [f"-site:{domain}" for domain in self.exclude_domains[:_MAX_SITE_OPERATORS]]
+        return " ".join([self.text, *included, *excluded])
+
+    @property
+    def since(self) -> datetime | None:
+        """The oldest moment that `freshness` admits."""
+        return datetime.now(UTC) - timedelta(days=_DAYS[self.freshness]) if self.freshness else None
+
+    @property
+    def filters(self) -> list[str]:
+        """The names of the filters in use that only an engine can apply."""
+        in_use = {
+            "freshness": self.freshness,
+            "language": self.language,
+            "region": self.region,
+            "safe_search": self.safe_search != "moderate",
+        }
+        return [name for name, value in in_use.items() if value]
+
+    def admits(self, url: str) -> bool:
+        """Whether the address passes the domain filters. A domain covers its subdomains."""
+        host = f".{host_of(url)}"
+        if any(host.endswith(f".{domain}") for domain in self.exclude_domains):
+            return False
+        return not self.include_domains or any(host.endswith(f".{domain}") for domain in self.include_domains)
+
+    def without_batch(self) -> Self:
+        """What all the batches of one search have in common."""
+        return dataclasses.replace(self, limit=DEFAULT_LIMIT, offset=0, exclude_urls=())
+
+
+def _listed(name: str, value: object, max_items: int) -> list[str]:
+    items = arguments.strings(name, value, max_items=max_items)
+    parts = [part for item in items for part in re.split(r"[,\s]+", item) if part]
+    return list(arguments.strings(name, parts, max_items=max_items))
+
+
+def _engines(value: object) -> tuple[str, ...]:
+    names = []
+    for typed in _listed("engines", value, max_items=50):
+        name = registry.known_name(typed)
+        if name is None:
+            known = ", ".join(registry.keyless_names() + registry.account_names())
+            raise UsageError(f"engines has no {one_line(typed, 40)!r}; there are {known}.")
+        names.append(name)
+    return tuple(dict.fromkeys(names))
+
+
+def _domains(name: str, value: object) -> tuple[str, ...]:
+    domains = []
+    for typed in _listed(name, value, MAX_DOMAINS):
+        try:
+            domain = host_of(parse_typed(typed.removeprefix("site:").lstrip("*.")).href)
+        except Failure:
+            domain = ""
+        if domain.count(".") > 1:
+            domain = domain.removeprefix("www.")
+        if not re.fullmatch(r"[\w.-]+", domain) or not ("." in domain or has_public_suffix(domain)):
+            raise UsageError(f"{name} takes domains such as example.org or edu; got {one_line(typed, 60)!r}.")
+        domains.append(domain)
+    return tuple(dict.fromkeys(domains))
+
+
+def _language(value: object) -> tuple[str | None, str | None]:
+    """The language, and the region if the tag has one."""
+    tag = arguments.line("language", value, max_length=40)
+    if tag is None:
+        return None, None
+    if not (match := _LANGUAGE_TAG.fullmatch(tag.lower())):
+        raise UsageError(f"language must be an ISO code such as en, zh or pt-BR; got {tag!r}.")
+    return match[1], match[2]
+
+
+def _region(value: object) -> str | None:
+    code = arguments.line("region", value, max_length=40)
+    if code is None:
+        return None
+    if not re.fullmatch("[a-z]{2}", code.lower()):
+        raise UsageError(f"region must be a two-letter ISO country code such as US or DE; got {code!r}.")
+    return "gb" if code.lower() == "uk" else code.lower()

@@ -1,0 +1,52 @@
+"""Which engines a search may ask, in which order, when the caller names none."""
+
+import re
+
+from agentwebsearch.errors import SettingsError
+from agentwebsearch.searching import registry
+from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.settings import Settings
+
+BROAD = ("duckduckgo", "yahoo", "bing", "brave")
+# The others cannot be reached from mainland China, and know less of its web.
+MAINLAND = ("bing", "baidu", "so360")
+NARROW = ("mwmbl", "wikipedia")
+SPECIALISTS = {"web": (), "news": ("bing_news",), "code": ("stackexchange", "github"), "papers": ("arxiv",)}
+
+_HAN = re.compile("[\u4e00-\u9fff]")
+_KANA_OR_HANGUL = re.compile("[\u3040-\u30ff\uac00-\ud7af]")
+
+
+def failover_order(query: SearchQuery, settings: Settings, *, network_region: str | None = None) -> list[str]:
+    """The user's own order, to which nothing is added, or else one that suits the query and the network."""
+    if settings.engines:
+        return list(dict.fromkeys(map(_configured, settings.engines)))
+    broad: tuple[str, ...] = BROAD
+    if network_region == "cn" or _is_for_mainland(query):
+        broad = (*MAINLAND, *BROAD)
+    elif is_chinese(query):
+        broad = ("duckduckgo", "yahoo", "bing", "baidu", "brave")
+    own = ("searxng",) if settings.url_for("searxng") else ()
+    return list(dict.fromkeys((*own, *SPECIALISTS[query.category], *broad, *NARROW)))
+
+
+def is_chinese(query: SearchQuery) -> bool:
+    if query.language:
+        return query.language == "zh"
+    return query.region != "jp" and bool(_HAN.search(query.text)) and not _KANA_OR_HANGUL.search(query.text)
+
+
+def _is_for_mainland(query: SearchQuery) -> bool:
+    if query.region or not is_chinese(query):
+        return query.region == "cn"
+    han = "".join(_HAN.findall(query.text))
+    # GB 2312 has the simplified characters and none of the traditional ones.
+    return han.encode("gb2312", "ignore").decode("gb2312") == han
+
+
+def _configured(typed: str) -> str:
+    name = registry.known_name(typed)
+    if name is None:
+        known = ", ".join(registry.keyless_names() + registry.account_names())
+        raise SettingsError(f"The setting engines (AGENTWEBSEARCH_ENGINES) has no {typed!r}; there are {known}.")
+    return name

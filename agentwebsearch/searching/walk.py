@@ -1,0 +1,149 @@
+"""One call's way through one engine's pages, and the report of how that went."""
+
+import math
+import time
+
+from agentwebsearch.deadline import Deadline
+from agentwebsearch.errors import Failure
+from agentwebsearch.models import EngineReport
+from agentwebsearch.searching.engine import Hit, ResultPage
+from agentwebsearch.searching.links import page_key
+from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.searching.source import Flight, Listing, Source
+
+SLOW_SECONDS = 1.8
+SLOW_SECONDS_IN_BROWSER = 6.0
+MAX_PAGES = 100
+# An engine that knows nothing of the domain filters could otherwise be paged to its end for nothing.
+MAX_PAGES_FILTERED_OUT = 3
+
+
+class Walk:
+    """Always begins at the first page: those that are held cost nothing, so no call depends on an earlier one."""
+
+    def __init__(self, source: Source, query: SearchQuery, *, in_browser: bool = False) -> None:
+        self.source = source
+        self.name = source.name
+        self.engine = source.engine
+        self.query = query
+        self.in_browser = in_browser
+        self.pages: list[ResultPage] = []
+        self.admitted = 0
+        """How many different hits have passed the domain filters."""
+        self.flight: Flight | None = None
+        self.failure: Failure | None = None
+        self.ran_out = False
+        self._listing: Listing | None = None
+        self._asked = False
+        self._seen: set[str] = set()
+        self._pages_filtered_out = 0
+
+    @property
+    def is_open(self) -> bool:
+        return not self.ran_out and self.failure is None
+
+    @property
+    def was_tried(self) -> bool:
+        return self._asked or self.failure is not None
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it covers only a corner of the web, and not the corner that the category asks for."""
+        return self.engine.covers is not None and not self.is_specialist
+
+    @property
+    def is_specialist(self) -> bool:
+        return self.query.category != "web" and self.query.category in self.engine.categories
+
+    @property
+    def waited(self) -> float:
+        return time.monotonic() - self.flight.started if self.flight else 0.0
+
+    @property
+    def is_slow(self) -> bool:
+        return self.waited >= (SLOW_SECONDS_IN_BROWSER if self.in_browser else SLOW_SECONDS)
+
+    def start(self, deadline: Deadline) -> float:
+        """Ask for the next page. Returns 0 if that began or the walk failed, else the seconds until its turn."""
+        try:
+            if self._listing is None:
+                self.source.check(self.query)
+                self._listing = self.source.listing(self.query, in_browser=self.in_browser)
+            outcome = self.source.board(self._listing, len(self.pages) + 1, deadline.remaining)
+        except Failure as failure:
+            self.failure = failure
+            return 0.0
+        if isinstance(outcome, Flight):
+            self.flight, self._asked = outcome, True
+            return 0.0
+        if outcome < deadline.remaining:
+            return outcome
+        wait = math.ceil(outcome)
+        detail = f"Its next turn, in {wait} s, comes too late for this call; try again, or allow a longer timeout."
+        self.failure = Failure("cooling_down", detail, retry_after=wait)
+        return 0.0
+
+    def collect(self) -> list[Hit]:
+        """If the page has come, its hits that are new to this walk and pass the domain filters."""
+        if self.flight is None or not self.flight.future.done():
+            return []
+        future = self.flight.future
+        self._leave()
+        try:
+            page = future.result()
+        except Failure as failure:
+            self.failure = failure
+            return []
+        self.pages.append(page)
+        new = []
+        for hit in page.hits:
+            if (key := page_key(hit.url)) not in self._seen:
+                self._seen.add(key)
+                new.append(hit)
+        admitted = [hit for hit in new if self.query.admits(hit.url)]
+        self.admitted += len(admitted)
+        self._pages_filtered_out = 0 if admitted else self._pages_filtered_out + 1
+        has_next = page.more and new and len(self.pages) < MAX_PAGES
+        self.ran_out = not has_next or self._pages_filtered_out >= MAX_PAGES_FILTERED_OUT
+        return admitted
+
+    def stop(self, deadline: Deadline) -> None:
+        """Wait no longer. Other calls that share the request go on waiting for it."""
+        if self.flight is None:
+            if deadline.expired and self.is_open and self._listing:
+                self.failure = deadline.failure("waiting for the engine's turn")
+            return
+        if self.is_slow and not self.engine.account:
+            self.source.health.doubt()
+        if deadline.expired:
+            self.failure = deadline.failure("waiting for the engine")
+        else:
+            self.failure = Failure("timeout", f"No answer after {self.waited:.1f} s, so the search went on without it.")
+        self._leave()
+
+    def report(self, *, contributed: bool) -> EngineReport:
+        """A failure on a later page is only a note, as long as the batch has results from the earlier ones."""
+        notes = list(dict.fromkeys(page.note for page in self.pages if page.note))
+        ignored = self.engine.ignored_filters(self.query) if self._asked else []
+        if self._asked and self.query.category != "web" and not self.is_specialist:
+            ignored = [*ignored, "category"]
+        ignored = [*ignored, *(name for page in self.pages for name in page.ignored_filters)]
+        has_answer = any(page.answer for page in self.pages)
+        status = "ok" if self.admitted or has_answer else "no_results"
+        if self.failure:
+            notes.append(f"Page {len(self.pages) + 1}: {self.failure.detail}" if self.pages else self.failure.detail)
+        elif status == "no_results" and self._seen:
+            notes.append(f"None of its first {len(self._seen)} results passes the domain filters.")
+        return EngineReport(
+            name=self.name,
+            status=self.failure.status if self.failure and not (contributed and self.pages) else status,  # type: ignore[arg-type]
+            detail=" ".join(notes) or None,
+            backend=("headless_browser" if self.in_browser else "direct") if self._asked else None,
+            retry_after=self.failure.retry_after if self.failure else None,
+            ignored_filters=list(dict.fromkeys(ignored)),
+        )
+
+    def _leave(self) -> None:
+        if self._listing and self.flight:
+            self.source.leave(self._listing, self.flight)
+        self.flight = None
