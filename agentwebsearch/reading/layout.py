@@ -2,6 +2,7 @@
 
 import bisect
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import unquote
@@ -13,12 +14,19 @@ from agentwebsearch.text import fold, one_line
 MAX_OUTLINE_ENTRIES = 40
 MAX_OUTLINE_TITLE = 80
 
-# Best first. The sentence ends are those of Latin, Arabic, Indic, Armenian, Ethiopic, Burmese, Khmer and CJK writing.
-_BLANK_LINE = re.compile(r"\n[ \t]*\n+")
+# The stops of Latin, Arabic, Indic, Armenian, Ethiopic, Burmese, Khmer and CJK writing.
+_STOP = """[.!?…؟۔।॥։።။។。！？]["'”’»)\\]」』）]{0,2}"""
 _LINE = re.compile(r"\n")
-_SENTENCE = re.compile(r"""[.!?…؟۔।॥։።။។]["'”’»)\]]{0,2} +|[。！？]["”’」』）]{0,2}""")
-_WORD = re.compile(r"\s+|[，、；]")
-_BREAKS = (_BLANK_LINE, _LINE, _SENTENCE, _WORD)
+# Best first.
+_BREAKS = (
+    re.compile(r"\n[ \t]*\n+"),
+    re.compile(rf"{_STOP} *\n"),
+    _LINE,
+    re.compile(r"\},(?=[{\"])|>(?=<\w)"),  # Between the records of JSON or XML that has no lines.
+    re.compile(rf"{_STOP}\s+|[。！？][”」』）]?"),
+    re.compile(r"\s+|[，、；]"),
+    re.compile(r"[,;/]"),
+)
 
 
 class Layout:
@@ -93,18 +101,21 @@ class Layout:
 
 
 def break_before(text: str, start: int, limit: int) -> int:
-    """The best place to break in the later part of `text[start:limit]`; `limit` when there is none."""
+    """The best place to break in the later part of `text[start:limit]`, for a text that goes on."""
     for pattern in _BREAKS:
         # A short line is still better than half a line of code or of a table.
         earliest = start + (limit - start) // (4 if pattern is _LINE else 2)
         ends = [match.end() for match in pattern.finditer(text, max(earliest, limit - 20_000), limit)]
         if ends:
             return ends[-1]
+    for at in range(limit, max(start, limit - 4), -1):
+        if not unicodedata.category(text[at]).startswith("M"):  # A vowel sign or an accent stays with its letter.
+            return at
     return limit
 
 
 def pieces(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
-    """Spans of at most `size` characters that cover `text[start:end]`, alike in length and broken at the best places."""
+    """Spans of at most `size` characters that cover `text[start:end]`, alike in length and well broken."""
     while end - start > size:
         count = -((start - end) // size)
         stop = break_before(text, start, start + min(size, (end - start) * 5 // (4 * count)))

@@ -1,37 +1,162 @@
 """From a response of any type to a judged document."""
 
+import dataclasses
+import logging
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from agentwebsearch.arguments import MAX_TIMEOUT
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.models import STATUSES_WITH_CONTENT
 from agentwebsearch.reading.document import Content, Document, Style, Verdict
-from agentwebsearch.reading.formats import plain
-from agentwebsearch.reading.formats.sniffing import sniff
+from agentwebsearch.reading.formats.feed import read_feed
+from agentwebsearch.reading.formats.markdown import read_markdown
+from agentwebsearch.reading.formats.outcome import Outcome, leaving_time
+from agentwebsearch.reading.formats.pdf import read_pdf
+from agentwebsearch.reading.formats.plain import read_json, read_text, read_xml
+from agentwebsearch.reading.formats.sniffing import BodyType, Kind, sniff
+from agentwebsearch.reading.formats.table import read_table
+from agentwebsearch.reading.refresh import refresh_url
+from agentwebsearch.reading.walls import judge
+from agentwebsearch.text import one_line
+
+if TYPE_CHECKING:
+    from agentwebsearch.reading.html import ParsedPage
+
+GRACE_SECONDS = 0.5
+"""For reading what had arrived when the download used up the time."""
+
+_READERS: dict[Kind, Callable[[Response, Style, Deadline], Outcome]] = {
+    "pdf": read_pdf,
+    "markdown": read_markdown,
+    "json": read_json,
+    "xml": read_xml,
+    "feed": read_feed,
+    "csv": read_table,
+    "text": read_text,
+}
+_log = logging.getLogger(__name__)
 
 
-def read_response(response: Response, style: Style, deadline: Deadline | None = None) -> Document:
-    """Never raises: what goes wrong is the document's verdict."""
-    from agentwebsearch.reading.html import main_content, parse
-    from agentwebsearch.reading.walls import judge
-
-    body_type, content = sniff(response), Content()
+def read_response(
+    response: Response, style: Style, deadline: Deadline | None = None, *, body_type: BodyType | None = None
+) -> Document:
+    """Never raises: what goes wrong is the document's verdict. `body_type` is for a caller who knows it."""
+    deadline = deadline or Deadline(MAX_TIMEOUT)
+    if response.ending == "out_of_time" and deadline.remaining < GRACE_SECONDS:
+        deadline = Deadline(GRACE_SECONDS)
+    content, target = Content(), None
     try:
-        if body_type.kind == "html":
-            page = parse(response.text, response.url or None, deadline)
-            content = main_content(page, style, deadline)
-            verdict = judge(response, page, content)
-        elif body_type.kind in ("unsupported", "pdf"):
-            verdict = Verdict(status="unsupported_type", detail=f"{body_type.media_type} cannot be read.")
-        else:
-            content = plain.verbatim(response.text)
-            verdict = judge(response, None, content)
+        body_type = body_type or sniff(response)
+        _refuse_unreadable(response, body_type)
+        page, outcome = _read(response, body_type, style, deadline)
+        content, verdict = outcome.content, _judged(response, page, outcome)
+        target = refresh_url(response, page, content, verdict)
     except Failure as failure:
-        verdict = Verdict(status=failure.status, detail=failure.detail)
+        verdict = _unread(response, failure)
+    except Exception as error:  # A parser's fault must cost this page alone.
+        _log.debug("Reading a %s body failed", response.media_type, exc_info=True)
+        detail = f"The page could not be read ({type(error).__name__} in the parser); use another source."
+        verdict = _unread(response, Failure("unavailable", detail))
+
+    verdict = _allowing_for_ending(response, verdict, content)
+    if verdict.status == "ok" and not verdict.detail and (target or not content.blocks):
+        detail = f"The page only forwards to {one_line(target, 500)}" if target else "The page has no text."
+        verdict = dataclasses.replace(verdict, detail=detail)
+    if _is_download(response, body_type):
+        verdict = dataclasses.replace(verdict, browser_may_help=False)
     return Document(
         final_url=response.url or None,
         http_status=response.status,
-        content_type=body_type.media_type,
+        content_type=body_type.media_type if body_type else None,
         backend=response.backend,
         verdict=verdict,
         content=content if verdict.status in STATUSES_WITH_CONTENT else Content(),
+        refresh_url=target,
     )
+
+
+def read_relayed_markdown(
+    markdown: str, url: str, style: Style, deadline: Deadline | None = None, *, backend: str
+) -> Document:
+    """A judged document from the Markdown that a reading service made of `url`. The site's HTTP status is unknown."""
+    headers = {"content-type": "text/markdown; charset=utf-8"}
+    response = Response(url=url, headers=headers, body=markdown.encode(errors="replace"), backend=backend)
+    document = read_response(response, style, deadline, body_type=BodyType("markdown", "text/markdown"))
+    return dataclasses.replace(document, http_status=None)
+
+
+def _refuse_unreadable(response: Response, body_type: BodyType) -> None:
+    if body_type.kind == "unsupported":
+        raise Failure(
+            "unsupported_type",
+            f"This is {body_type.media_type} ({_size(response)}), which cannot be read as text; "
+            "look for an HTML, PDF or text version.",
+        )
+    if response.ending == "over_limit" or len(response.body) > body_type.max_bytes:
+        raise Failure(
+            "too_large",
+            f"This is {body_type.media_type} ({_size(response)}), over the limit of {body_type.max_bytes // 2**20} MiB; "
+            "look for a smaller version or a part of it.",
+        )
+
+
+def _size(response: Response) -> str:
+    declared = response.headers.get("content-length", "").strip()
+    if declared.isdecimal() and len(declared) < 20 and int(declared) >= len(response.body):
+        return f"{int(declared):,} bytes"
+    return f"{'' if response.ending == 'complete' else 'at least '}{len(response.body):,} bytes"
+
+
+def _read(
+    response: Response, body_type: BodyType, style: Style, deadline: Deadline
+) -> tuple["ParsedPage | None", Outcome]:
+    if body_type.kind != "html":
+        return None, _READERS[body_type.kind](response, style, leaving_time(deadline))
+    from agentwebsearch.reading.html import main_content, parse
+
+    page = parse(response.text, response.url or None, deadline)
+    return page, Outcome(main_content(page, style, deadline))
+
+
+def _judged(response: Response, page: "ParsedPage | None", outcome: Outcome) -> Verdict:
+    verdict = judge(response, page, outcome.content)
+    if verdict.status != "ok":
+        return verdict
+    if outcome.shortfall:
+        return Verdict(status="partial", detail=outcome.shortfall)
+    return dataclasses.replace(verdict, detail=verdict.detail or outcome.note)
+
+
+def _unread(response: Response, failure: Failure) -> Verdict:
+    """An error's status says more than its unreadable body: a missing page may be a picture."""
+    if response.status >= 400:
+        return judge(dataclasses.replace(response, body=b""))
+    if response.ending == "cut_off" and failure.status == "unavailable":
+        return Verdict()  # The damage is the cut, which is reported as such.
+    return Verdict(status=failure.status, detail=failure.detail)
+
+
+def _allowing_for_ending(response: Response, verdict: Verdict, content: Content) -> Verdict:
+    """A body that did not arrive whole is never shown as complete, nor taken for a script-only page."""
+    if response.ending not in ("cut_off", "out_of_time"):
+        return verdict
+    late = response.ending == "out_of_time"
+    cause = "Time ran out" if late else "The connection broke"
+    remedy = "try again with a longer timeout" if late else "try again"
+    if verdict.status == "paywall":
+        return dataclasses.replace(verdict, detail=f"{verdict.detail} {cause} before all of the page arrived.")
+    if response.status >= 400 or verdict.status not in ("ok", "partial", "needs_javascript", "unavailable", "timeout"):
+        return verdict
+    if content.blocks:
+        return Verdict(status="partial", detail=f"{cause} before all of the page arrived; {remedy} for the rest.")
+    return Verdict(status="timeout" if late else "unavailable", detail=f"{cause} before any text arrived; {remedy}.")
+
+
+def _is_download(response: Response, body_type: BodyType | None) -> bool:
+    """What a browser would only save or show as it is. A refusal in plain words is still a refusal."""
+    if response.headers.get("content-disposition", "").lower().startswith("attachment") or body_type is None:
+        return True
+    return body_type.kind in ("pdf", "unsupported") or (body_type.kind != "html" and response.status < 400)

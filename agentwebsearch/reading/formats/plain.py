@@ -1,15 +1,37 @@
-"""Plain text, as it is."""
+"""Plain text, XML and JSON, as they are. Nothing is parsed, so entities are never expanded and numbers stay exact."""
+
+import json
+import re
 
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, BlockKind, Content, Style
+from agentwebsearch.reading.formats.outcome import Outcome
 from agentwebsearch.text import visible
 
 _LINE_ENDS = ("\r\n", "\r", "\f", "\v", "\x85")
+# An escaped backslash is matched too, so that the `u` after it is left alone. ASCII and controls stay escaped.
+_ESCAPES = re.compile(r"(?:\\\\)++|((?:\\u(?!00[0-9])[0-9a-fA-F]{4})++)")
+_SLICE_CHARS = 2**20
 
 
-def read(response: Response, style: Style, deadline: Deadline) -> Content:
-    return verbatim(response.text)
+def read_text(response: Response, style: Style, deadline: Deadline) -> Outcome:
+    return Outcome(verbatim(response.text))
+
+
+def read_xml(response: Response, style: Style, deadline: Deadline) -> Outcome:
+    return Outcome(verbatim(response.text, "code"))
+
+
+def read_json(response: Response, style: Style, deadline: Deadline) -> Outcome:
+    """Escaped letters are written out, for a query to find them and a model to read them."""
+    text, parts, start = response.text, [], 0
+    while start < len(text):
+        deadline.check("reading the document")
+        end = text.find('"', start + _SLICE_CHARS) + 1 or len(text)
+        parts.append(_ESCAPES.sub(lambda run: json.loads(f'"{run[1]}"') if run[1] else run[0], text[start:end]))
+        start = end
+    return Outcome(verbatim("".join(parts), "code"))
 
 
 def verbatim(text: str, kind: BlockKind = "paragraph") -> Content:
@@ -22,5 +44,14 @@ def cleaned(text: str) -> tuple[str, int]:
     """The visible text with line feeds for line ends, and the number of invisible characters that it had."""
     for line_end in _LINE_ENDS:
         text = text.replace(line_end, "\n")
-    shown = visible(text)
+    # In slices, since a substitution holds an object for every match until it is done.
+    shown = "".join(visible(text[at : at + _SLICE_CHARS]) for at in range(0, len(text), _SLICE_CHARS))
     return shown.rstrip().lstrip("\n"), len(text) - len(shown)
+
+
+def fenced(code: str, language: str, style: Style) -> Block:
+    if style.format == "text":
+        return Block(code, "code")
+    longest = max((run.end() - run.start() for run in re.finditer(r"`{3,}", code)), default=2)
+    fence = "`" * (longest + 1)
+    return Block(f"{fence}{language}\n{code}\n{fence}", "code")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, MAX_HTML_BYTES, Response
+from agentwebsearch.reading.formats.table import looks_like_table
 from agentwebsearch.text import decode
 
 Kind = Literal["html", "pdf", "markdown", "json", "xml", "feed", "csv", "text", "unsupported"]
@@ -137,7 +138,7 @@ def _text_kind(sample: str, declared: str, extension: str) -> Kind:
         return "json"
     if declared in _VAGUE_TYPES and _looks_like_markdown(sample):
         return "markdown"
-    return "text"
+    return "csv" if declared in (*_VAGUE_TYPES, "application/vnd.ms-excel") and looks_like_table(sample) else "text"
 
 
 def _says_xml(declared: str) -> bool:

@@ -1,0 +1,87 @@
+"""Ranked passages put back in page order, under their headings and with gaps marked, within a budget."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agentwebsearch.reading.layout import Layout, break_before
+from agentwebsearch.reading.passages import Passage
+
+GAP = "[…]"
+
+_GAP_COST = len(f"\n\n{GAP}\n\n")
+_FENCED = re.compile(r"[ >]*(`{3,}|~{3,}).{0,100}(?=\n)")
+_TABLE_HEAD = re.compile(r".{1,1000}(?:\n[ >]*\|?[ :|-]{3,1000})?(?=\n)")
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Digest:
+    text: str = ""
+    shown: int = 0
+    """How many of the passages it holds."""
+
+
+def digest(layout: Layout, passages: Sequence[Passage], start: int, room: int) -> Digest:
+    """As many of the best passages as fit in `room` characters. `start` is where the search began."""
+    chosen: set[Span] = set()
+    left, shown = room - len(GAP), 0
+    for passage in passages:
+        # The best passage gives up its headings, and then its table head or fences, sooner than its place.
+        for spans in _settings(layout, passage)[: 1 if chosen else None]:
+            new = set(spans) - chosen
+            cost = sum(end - begin + _GAP_COST for begin, end in new)
+            if cost <= left:
+                chosen |= new
+                left -= cost
+                shown += 1
+                break
+        if not chosen:
+            end = (
+                passage.end
+                if len(passage.text) <= room
+                else break_before(layout.text, passage.start, passage.start + room)
+            )
+            return Digest(layout.text[passage.start : end], int(end > passage.start))
+    return Digest(_joined(layout, sorted(chosen), start), shown) if chosen else Digest()
+
+
+def _settings(layout: Layout, passage: Passage) -> list[list[Span]]:
+    """The ways to show a passage, fullest first."""
+    own = (passage.start, passage.end)
+    headings = [(layout.starts[index], layout.end_of(index)) for index in passage.heading_blocks]
+    frame = _frame(layout, layout.index_at(passage.start))
+    return [*([*headings[dropped:], *frame, own] for dropped in range(len(headings) + 1)), [own]]
+
+
+def _frame(layout: Layout, index: int) -> list[Span]:
+    """What a part of a block needs to be usable: the fences of code, the head of a table."""
+    block, start, end = layout.blocks[index], layout.starts[index], layout.end_of(index)
+    if block.kind == "table" and (head := _TABLE_HEAD.match(block.text)):
+        return [(start, start + head.end())]
+    if block.kind == "code" and (fence := _FENCED.match(block.text)) and block.text.endswith(fence[1]):
+        return [(start, start + fence.end()), (layout.text.rindex("\n", start, end) + 1, end)]
+    return []
+
+
+def _joined(layout: Layout, spans: list[Span], start: int) -> str:
+    text = layout.text
+    position = spans[0][0]
+    parts = [f"{GAP}\n\n"] if position > start else []
+    for begin, end in spans:
+        if begin > position:
+            parts.append(_between(layout, position, begin))
+        parts.append(text[max(begin, position) : end])
+        position = max(position, end)
+    if position < len(text):
+        parts.append(f"\n\n{GAP}")
+    return "".join(parts)
+
+
+def _between(layout: Layout, end: int, begin: int) -> str:
+    if begin - end <= _GAP_COST and layout.text[end:begin].isspace():
+        return layout.text[end:begin]
+    index = layout.index_at(begin)
+    inside_lines = end > layout.starts[index] and layout.blocks[index].kind in ("code", "table")
+    return f"\n{GAP}\n" if inside_lines else f"\n\n{GAP}\n\n"

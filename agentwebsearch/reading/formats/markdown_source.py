@@ -1,0 +1,84 @@
+"""Splits Markdown into code and prose, and drops what no renderer would show.
+
+A full parser would rewrite the dialects that sites serve (components, admonitions, formulas) and is too slow for a
+large file. This scan only has to know where code is, so that everything else can stay as it was written.
+"""
+
+import re
+from collections.abc import Iterator
+
+from agentwebsearch.deadline import Deadline
+
+CODE_SPAN = r"(?<![`\\])(?P<ticks>`{1,3})(?!`).*?(?<!`)(?P=ticks)(?!`)"
+
+_LANDMARK = re.compile(
+    r"^(?P<margin>[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) +)?)(?P<fence>`{3,}+(?!.*`)|~{3,}+).*"
+    r"|(?<=\n\n)(?P<indented> {4}|\t)"
+    rf"|{CODE_SPAN}"
+    r"|(?P<comment><!--)"
+    r"|^ {0,3}\[[^\]\n]{1,50}\]: *(?P<remark>#|<>) +[(\"'].*"
+    r"|<(?P<unseen>script|style|svg|template)(?:\s[^<>]*+)?>"
+    r"|<(?P<hidden>[a-z][a-z0-9]*+)(?=[^<>]{0,500}?(?:\shidden(?:=|\s*>|\s+[\w-]+=)|display: *none|visibility: *hidden))"
+    r"\s[^<>]*+>",
+    re.MULTILINE,
+)
+_INDENTED_LINES = re.compile(r"(?:\n*+(?: {4}|\t).*)++")
+# What follows these is indented because it belongs to them, not because it is code.
+_CONTAINER = re.compile(r"\s|[-*+:] |\d+[.)] |<|!!!|\?\?\?|===|\[\^")
+
+
+class Source:
+    def __init__(self, text: str, deadline: Deadline) -> None:
+        self._text = text
+        self._deadline = deadline
+        self._never_closed: set[str] = set()
+        self.hidden_chars = 0
+
+    def __iter__(self) -> Iterator[tuple[str, bool]]:
+        """Each stretch of the text, and whether it is code. Raises `Failure` (`timeout`)."""
+        text, prose, kept_to, position = self._text, [], 0, 0
+        while landmark := _LANDMARK.search(text, position):
+            self._deadline.check("reading the document")
+            position = landmark.end()
+            if end := self._end_of_code(landmark):
+                yield "".join([*prose, text[kept_to : landmark.start()]]), False
+                yield text[landmark.start() : end], True
+                prose, kept_to, position = [], end, end
+            elif end := self._end_of_hidden(landmark):
+                prose.append(text[kept_to : landmark.start()])
+                self.hidden_chars += end - landmark.start()
+                kept_to = position = end
+        yield "".join([*prose, text[kept_to:]]), False
+
+    def _end_of_code(self, landmark: re.Match[str]) -> int | None:
+        text = self._text
+        if fence := landmark["fence"]:
+            margin = len(landmark["margin"]) + 3
+            closing = re.compile(rf"^[ \t>]{{0,{margin}}}{fence[0]}{{{len(fence)},}}+[ \t]*$", re.MULTILINE)
+            closed = closing.search(text, landmark.end())
+            return closed.end() if closed else len(text)
+        if landmark["indented"]:
+            before = text[max(0, landmark.start() - 2000) : landmark.start()].rstrip("\n").rpartition("\n")[2]
+            lines = None if _CONTAINER.match(before) else _INDENTED_LINES.match(text, landmark.start())
+            return lines.end() if lines else None
+        return None
+
+    def _end_of_hidden(self, landmark: re.Match[str]) -> int | None:
+        if landmark["remark"]:
+            return landmark.end()
+        name = landmark["comment"] or landmark["unseen"] or landmark["hidden"]
+        if not name or name in self._never_closed:
+            return None
+        if landmark["comment"]:
+            if (closed := self._text.find("-->", landmark.start() + 2)) >= 0:
+                return closed + len("-->")
+        elif name == "img" or landmark[0].endswith("/>"):
+            return landmark.end()
+        else:
+            depth = 0
+            for tag in re.compile(rf"<(/?){name}(?:\s[^<>]*+)?>").finditer(self._text, landmark.start()):
+                depth += -1 if tag[1] else 1
+                if not depth:
+                    return tag.end()
+        self._never_closed.add(name)  # Looking again for each of thousands would take quadratic time.
+        return None

@@ -1,0 +1,154 @@
+"""The passages of a page that bear on a query, best first."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from agentwebsearch.reading.document import Content
+from agentwebsearch.reading.layout import Layout, pieces
+
+PASSAGE_CHARS = 1000
+
+_MAX_UNITS = 100_000
+_MAX_PASSAGES = 2000
+_RESCORED = 40
+_CLOSE = 1
+_WHOLE = 1
+_MIN_SHARE_OF_BEST = 0.35
+_BLANK_LINES = re.compile(r"\n\s*\n")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Passage:
+    """`text` is exactly `content.text[start:end]`."""
+
+    text: str
+    start: int
+    end: int
+    score: float
+    """1 for the best passage of the page. Scores of different pages cannot be compared."""
+    headings: tuple[str, ...]
+    """The headings above it, outermost first, without markup."""
+    heading_blocks: tuple[int, ...] = field(repr=False)
+    """Where those are in `content.blocks`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranking:
+    passages: tuple[Passage, ...] = ()
+    """Best first, without those far behind the best. Empty when nothing matches."""
+    found_share: float = 0.0
+    """How much of the query occurs anywhere in the text, from 0 to 1."""
+    missing_words: tuple[str, ...] = ()
+    """The query's words, folded, that occur nowhere."""
+
+
+class _Unit(NamedTuple):
+    start: int
+    end: int
+    block: int
+    whole: int
+    """The number of the paragraph or block that this is all or a part of."""
+    headings: tuple[int, ...]
+    """The blocks of the headings above it."""
+
+
+def rank_passages(content: Content, query: str, *, start: int = 0, size: int = PASSAGE_CHARS) -> Ranking:
+    """Rank the text from `start` on, in passages of at most `size` characters: whole blocks where they fit."""
+    from agentwebsearch.reading.matching import Matcher
+
+    layout = Layout(content)
+    # Tiny passages of a huge text would be millions; the caller then cuts the best one down.
+    units = list(_units(layout, start, max(size, len(layout.text) // _MAX_UNITS)))
+    if not units:
+        return Ranking()
+    matcher = Matcher(query, [_without_link_targets(layout.text[unit.start : unit.end]) for unit in units])
+    found_share, missing_words = matcher.found_share(), tuple(matcher.missing_words())
+    if not found_share:
+        return Ranking(missing_words=missing_words)
+    own = matcher.scores()
+    for index in own.argsort()[-_RESCORED:]:
+        own[index] += _CLOSE * matcher.closeness(index)
+    own += _WHOLE * matcher.group_scores([unit.whole for unit in units])
+    scores = _in_context(layout, units, own.tolist())
+    best = max(scores)
+    good = [index for index, score in enumerate(scores) if score > best * _MIN_SHARE_OF_BEST]
+    good.sort(key=lambda index: -scores[index])
+    passages = tuple(_passage(layout, units[index], scores[index] / best) for index in good[:_MAX_PASSAGES])
+    return Ranking(passages=passages, found_share=found_share, missing_words=missing_words)
+
+
+def _passage(layout: Layout, unit: _Unit, score: float) -> Passage:
+    return Passage(
+        text=layout.text[unit.start : unit.end],
+        start=unit.start,
+        end=unit.end,
+        score=score,
+        headings=tuple(layout.blocks[index].heading for index in unit.headings),
+        heading_blocks=unit.headings,
+    )
+
+
+def _units(layout: Layout, first: int, size: int) -> Iterator[_Unit]:
+    above: tuple[int, ...] = ()
+    wholes = itertools.count()
+    for index, block in enumerate(layout.blocks):
+        if block.kind == "heading":
+            above = tuple(outer for outer in above if layout.blocks[outer].level < block.level)
+        start, end = max(first, layout.starts[index]), layout.end_of(index)
+        for whole in _wholes(layout.text, start, end, block.kind) if start < end else ():
+            number = next(wholes)
+            # Rows stand alone, so fewer of them will do.
+            for span in _spans(
+                layout.text, *whole, size // 2 if block.kind == "table" and end - start > size else size
+            ):
+                yield _Unit(*span, index, number, above)
+        if block.kind == "heading":
+            above += (index,)
+
+
+def _wholes(text: str, start: int, end: int, kind: str) -> Iterator[tuple[int, int]]:
+    """Plain text is one block, so its paragraphs are found here. A very short one joins the next."""
+    shortest = max(80, len(text) // _MAX_UNITS)
+    while kind == "paragraph" and (blank := _BLANK_LINES.search(text, min(start + shortest, end), end)):
+        yield start, blank.start()
+        start = blank.end()
+    yield start, end
+
+
+def _spans(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
+    for begin, stop in pieces(text, start, end, max(size, 1)):
+        if length := len(text[begin:stop].rstrip()):
+            yield begin, begin + length
+
+
+def _in_context(layout: Layout, units: list[_Unit], own: list[float]) -> list[float]:
+    """A passage also draws on its heading and on the sentence that introduces it."""
+    scores = own.copy()
+    heading_scores: dict[int, tuple[int, float]] = {}
+    lead_in = 0.0
+    for index, unit in enumerate(units):
+        kind = layout.blocks[unit.block].kind
+        if kind == "heading":
+            heading_scores[unit.block] = index, own[index]
+            if index + 1 < len(units) and unit.block in units[index + 1].headings:
+                scores[index] = lead_in = 0.0  # It is shown with what it heads.
+                continue
+        for heading in unit.headings:
+            position, score = heading_scores.get(heading, (0, 0.0))
+            scores[index] += score * 3 / (3 + index - position)
+        if kind in ("code", "table", "list_item"):
+            scores[index] += lead_in * 0.6
+            lead_in *= 0.9 if kind == "list_item" else 0.5
+        else:
+            following = layout.blocks[units[index + 1].block].kind if index + 1 < len(units) else None
+            introduces = following == "code" or layout.text[unit.end - 1] in ":："
+            lead_in = own[index] if introduces else 0.0
+    return scores
+
+
+def _without_link_targets(text: str) -> str:
+    """Words inside addresses would make every link to a topic look like a passage on it."""
+    return re.sub(r"\]\(https?://[^\s)]*", "]", text) if "](" in text else text
