@@ -1,5 +1,6 @@
 """Synthetic pages."""
 
+import json
 import random
 
 _WORDS = (
@@ -26,3 +27,29 @@ def article(title="Tides", texts=None, *, head="", extra=""):
         f"<main><article><h1>{title}</h1>{body}</article></main>{extra}"
         "<footer>All rights reserved.</footer></body></html>"
     )
+
+
+def scripted(script, *, shown="Loading…", title="Tides"):
+    """A page that has nothing but what its script writes. `show()` puts the article there."""
+    content = json.dumps(f"<article><h1>{title}</h1>{''.join(f'<p>{text}</p>' for text in paragraphs())}</article>")
+    return (
+        f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{title}</title></head><body>'
+        f'<div id="root">{shown}</div>'
+        f"<script>const show = () => {{ root.innerHTML = {content}; }}; {script}</script></body></html>"
+    )
+
+
+SCRIPT_ONLY = scripted("setTimeout(show, 100)")
+
+SCRIPT_REVEALED = (
+    article(extra="<script>setTimeout(() => { wait.remove(); story.hidden = false; }, 100)</script>")
+    .replace("<main>", '<main><p id="wait">Loading, please wait…</p>')
+    .replace("<article>", '<article id="story" hidden>')
+)
+
+SELF_CLEARING_CHALLENGE = (
+    "<!doctype html><html><head><title>Just a moment...</title></head><body>"
+    "<h1>Checking your browser before you continue</h1><p>Verifying that you are human. This takes a few seconds.</p>"
+    "<script>fetch('/answer', {method: 'POST', body: String(6 * 7)}).then(() => location.assign('/cleared'))</script>"
+    "</body></html>"
+)
