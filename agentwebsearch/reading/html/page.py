@@ -1,16 +1,23 @@
 """A page parsed once, for everything that judges or reads it."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from agentwebsearch.deadline import Deadline
-from agentwebsearch.reading.html.layout import Layout, TextBlock, lay_out
+from agentwebsearch.reading.html import threads
+from agentwebsearch.reading.html.blocks import Layout, TextBlock
+from agentwebsearch.reading.html.layout import lay_out
+from agentwebsearch.reading.html.limits import check_markup
+from agentwebsearch.reading.html.structured import paid_parts, read_json_ld
 from agentwebsearch.reading.html.visibility import Visibility
 from agentwebsearch.text import one_line
+
+_SHELL_CHARS = 600
+"""A page that shows less than this may keep its content in `noscript` or in data."""
+_POSTS = 'article, [itemtype*="DiscussionForumPosting"], [itemtype*="Comment"], [class*="post" i]'
 
 
 @dataclass(frozen=True)
@@ -19,8 +26,12 @@ class ParsedPage:
     url: str | None
     tree: LexborHTMLParser
     """Never changed, by us or by a caller."""
+    json_ld: list[dict[str, Any]]
+    """The top-level JSON-LD objects, with lists and `@graph` opened. Their values can be of any type."""
     visibility: Visibility
     layout: Layout
+    posts: list[threads.Post]
+    """The thread that an otherwise empty page carries as data. If there is one, the blocks are its text."""
 
     @property
     def blocks(self) -> list[TextBlock]:
@@ -29,7 +40,7 @@ class ParsedPage:
 
     @property
     def hidden_chars(self) -> int:
-        """How much text the markup hides from people."""
+        """How much text the markup hides from people. `layout.hidden` says where."""
         return self.layout.hidden_chars
 
     @cached_property
@@ -52,24 +63,6 @@ class ParsedPage:
                         found.setdefault(key.strip().lower(), content.strip())
         return found
 
-    @cached_property
-    def json_ld(self) -> list[dict[str, Any]]:
-        """The top-level JSON-LD objects, with lists and `@graph` opened. Their values can be of any type."""
-        found: list[dict[str, Any]] = []
-        for node in self.tree.css('script[type*="ld+json" i]'):
-            try:
-                pending = [json.loads(node.text(), strict=False)]
-            except (ValueError, RecursionError):
-                continue
-            while pending:
-                value = pending.pop()
-                if isinstance(value, list):
-                    pending.extend(reversed(value))
-                elif isinstance(value, dict):
-                    found.append(value)
-                    pending.append(value.get("@graph"))
-        return found
-
     def is_hidden(self, node: LexborNode) -> bool:
         """Whether the markup keeps this node, or one around it, from people."""
         return self.visibility.is_hidden(node)
@@ -77,6 +70,39 @@ class ParsedPage:
 
 def parse(text: str, url: str | None, deadline: Deadline | None = None) -> ParsedPage:
     """Parse a page and find its visible text. Raises `Failure` (`too_large`, `timeout`)."""
-    tree = LexborHTMLParser(text)
-    visibility = Visibility(tree)
-    return ParsedPage(text, url or None, tree, visibility, lay_out(tree, visibility, deadline))
+    tree = _tree(text, deadline)
+    json_ld = read_json_ld(tree)
+    paid = paid_parts(json_ld)
+    visibility = Visibility(tree, paid)
+    layout = lay_out(tree, visibility, deadline)
+    shown_chars = sum(len(block.text) - block.link_chars for block in layout.blocks)
+    posts = []
+    if shown_chars < _SHELL_CHARS and paid is None:
+        posts = threads.embedded_posts(tree, json_ld)
+        if posts and not _shows_posts(layout, posts):
+            layout = lay_out(_tree(threads.as_html(posts), deadline), visibility, deadline)
+        else:
+            posts = []
+            visibility.shown_noscripts = {node.mem_id for node in layout.noscripts if _holds_posts(node, shown_chars)}
+            if visibility.shown_noscripts:
+                layout = lay_out(tree, visibility, deadline)
+    return ParsedPage(text, url or None, tree, json_ld, visibility, layout, posts)
+
+
+def _tree(text: str, deadline: Deadline | None) -> LexborHTMLParser:
+    check_markup(text)
+    if deadline:
+        deadline.check("reading the page")
+    # With events, each `option` of a list costs a pass over the others.
+    return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def _shows_posts(layout: Layout, posts: list[threads.Post]) -> bool:
+    """Whether the page shows how its thread begins: then it is short, or holds the rest back, and is no shell."""
+    opening = " ".join(LexborHTMLParser(posts[0].markup[:500]).text().split())[:40]
+    return bool(opening) and any(block.text.startswith(opening) and block.tag != "h1" for block in layout.blocks)
+
+
+def _holds_posts(noscript: LexborNode, shown_chars: int) -> bool:
+    """Tell a copy of the content for readers without scripts from a plea to turn them on."""
+    return noscript.css_first(_POSTS) is not None and len(noscript.text(strip=True)) > shown_chars

@@ -1,0 +1,82 @@
+"""A page as a browser would lay it out: runs of text, in nested boxes."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+HEADINGS = {f"h{level}": level for level in range(1, 7)}
+LINE_BREAK = "\u2028"
+"""Stands for `br` among a block's parts. To `str.split` it is white space."""
+
+SpanKind = Literal["link", "bold", "italic", "struck", "code", "sup", "sub", "control", "image", "math", "display_math"]
+
+
+class Span(NamedTuple):
+    """Inline markup over `parts[start:end]` of a block. Spans nest, and none lies inside another of its kind."""
+
+    start: int
+    end: int
+    kind: SpanKind
+    node: LexborNode
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    """A block-level element."""
+
+    tag: str
+    node: LexborNode
+    parent: "Box | None" = field(repr=False)
+    names: str
+    """Its class, id, role and item property: what the page's author called it."""
+    classes: str
+    index: int
+    """Its place in `Layout.boxes`, if it holds any text."""
+    first: int
+    end: int = 0
+    """It holds `Layout.blocks[first:end]`."""
+    images: int = 0
+    fields: int = 0
+    """The pictures and the form fields in it, at any depth."""
+
+
+@dataclass(slots=True, eq=False)
+class TextBlock:
+    """A run of text that a browser would show on lines of its own."""
+
+    text: str
+    """Plain and free of invisible characters, with single spaces unless it is code."""
+    link_chars: int
+    box: Box
+    parts: list[str]
+    """The text as it stands in the tree, node by node."""
+    spans: list[Span]
+    """Inner spans come before the one around them."""
+    anchors: list[str]
+    """The ids met since the block before."""
+    inline_names: str = ""
+    """The classes of its first inline elements."""
+    is_code: bool = False
+
+    @property
+    def tag(self) -> str:
+        return self.box.tag
+
+    @property
+    def node(self) -> LexborNode:
+        """The nearest block-level element around the text."""
+        return self.box.node
+
+
+@dataclass
+class Layout:
+    blocks: list[TextBlock] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+    """Those that hold text, each before its children."""
+    pictures: dict[int, list[TextBlock]] = field(default_factory=dict)
+    """Runs that hold only described pictures, by the index of the block that follows them."""
+    noscripts: list[LexborNode] = field(default_factory=list)
+    hidden: list[tuple[LexborNode, int]] = field(default_factory=list)
+    """The outermost hidden elements that hold text, each with its number of characters."""
+    hidden_chars: int = 0

@@ -1,0 +1,113 @@
+"""Refuses, before parsing, the markup that would take the parser far longer than its size suggests.
+
+HTML's parsing rules search the open elements for most tags, compare each attribute with those before it, and reopen
+unclosed formatting in every new paragraph. The parser cannot be interrupted, so we estimate that work from the tags.
+"""
+
+import re
+
+from agentwebsearch.errors import Failure
+
+MAX_TAGS = 600_000
+MAX_ATTRIBUTES = 1_000
+MAX_DISTINCT_NAMES = 30_000
+_MAX_SEARCH_STEPS = 250_000_000  # About a second. A page 10,000 levels deep needs 100 million.
+_MAX_REOPENED = 1_000_000
+_FORMATTING_WEIGHT = 3
+_SEARCH_REACH = 12
+
+_VALUE = r"""=\s*+(?:"[^"]*+"|'[^']*+')?+"""
+_TAG = re.compile(
+    r"<(?:!--.*?(?:--!?>|(?<=--)>|\Z)|(?i:script)[\s>].*?(?:</(?i:script)|\Z)|(?i:style)[\s>].*?(?:</(?i:style)|\Z)"
+    rf"|(/?[a-zA-Z][^\s/>]*+)([^>=]*+(?:{_VALUE}[^>=]*+)*+))",
+    re.DOTALL,
+)
+_ATTRIBUTE = re.compile(r"""([^\s/=]++)\s*+(?:=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?+""")
+_VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"}
+_SELF_ENDING = {"p", "li", "dd", "dt", "td", "th", "tr", "option", "a", "tbody", "thead"}
+_FORMATTING = {"b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"}
+_INLINE = _FORMATTING | {"a", "span", "label", "sup", "sub"}
+_TABLE_PARTS = {"table", "td", "th", "tr", "tbody", "thead"}
+_BARRIERS = {"table", "td", "th", "object", "applet", "marquee", "template", "caption", "select"}
+_BLOCKS = {"div", "section", "article", "ul", "ol", "dl", "li", "dd", "dt", "form", "center", "blockquote", "nav"}
+
+
+def check_markup(text: str) -> None:
+    """Raises `too_large` for a page that the parser could not finish in about a second."""
+    if text.count("<") > 4 * MAX_TAGS:
+        raise _refusal(f"has more than {MAX_TAGS:,} tags")
+    tags: list[tuple[str, str]] = _TAG.findall(text)
+    if len(tags) > MAX_TAGS:
+        raise _refusal(f"has {len(tags):,} tags, and the limit is {MAX_TAGS:,}")
+    _check_names(tags, len(text))
+    formatting = len({tag for tag in tags if tag[1] and tag[0].lower() in _FORMATTING})
+    if len(tags) ** 2 > _MAX_SEARCH_STEPS or 3 * formatting * len(tags) > _MAX_REOPENED:
+        _check_nesting(tags)
+
+
+def _refusal(reason: str) -> Failure:
+    return Failure("too_large", f"The page's markup {reason}, which is too much to read; try another source.")
+
+
+def _check_names(tags: list[tuple[str, str]], size: int) -> None:
+    crowded = [rest for name, rest in tags if len(rest) > 2 * MAX_ATTRIBUTES]
+    # The attributes of repeated `html` and `body` tags pile up on one element.
+    crowded.append(" ".join(rest for name, rest in tags if len(name) == 4 and name.lower() in ("html", "body")))
+    if any(len(set(_ATTRIBUTE.findall(rest))) > MAX_ATTRIBUTES for rest in crowded):
+        raise _refusal(f"gives one element more than {MAX_ATTRIBUTES:,} attributes")
+    if size > 30 * MAX_DISTINCT_NAMES:
+        names = {name for name, _ in tags}
+        names.update(_ATTRIBUTE.findall(" ".join({rest for _, rest in tags})))
+        if len(names) > MAX_DISTINCT_NAMES:
+            raise _refusal(f"uses more than {MAX_DISTINCT_NAMES:,} different names for tags and attributes")
+
+
+def _check_nesting(tags: list[tuple[str, str]]) -> None:
+    open_elements: list[str] = []
+    unclosed: dict[str, list[str]] = {name: [] for name in _FORMATTING}
+    kinds_unclosed: dict[str, int] = {}
+    steps = reopened = 0
+    for name, rest in tags:
+        name = name.lower()
+        steps += len(open_elements) + _FORMATTING_WEIGHT * len(kinds_unclosed)
+        if name.startswith("/"):
+            name = name[1:]
+            _close(open_elements, name)
+            if unclosed.get(name):
+                _forget(kinds_unclosed, unclosed[name].pop())
+        elif name and name not in _VOID and not (rest.endswith("/") and "svg" in open_elements[-_SEARCH_REACH:]):
+            if name in _SELF_ENDING:
+                _close(open_elements, name, implied=True)
+            open_elements.append(name)
+            if name in _FORMATTING:
+                unclosed[name].append(name + rest)
+                kinds_unclosed[name + rest] = kinds_unclosed.get(name + rest, 0) + 1
+        if name not in _INLINE and name not in _TABLE_PARTS:
+            reopened += len(kinds_unclosed)
+        if steps > _MAX_SEARCH_STEPS:
+            raise _refusal(f"nests elements {len(open_elements):,} levels deep")
+        if reopened > _MAX_REOPENED:
+            raise _refusal(f"leaves {len(kinds_unclosed):,} formatting tags open")
+
+
+def _forget(counts: dict[str, int], key: str) -> None:
+    counts[key] -= 1
+    if not counts[key]:
+        del counts[key]
+
+
+def _close(open_elements: list[str], name: str, *, implied: bool = False) -> None:
+    """Close the nearest such element, unless the parser might keep it open."""
+    for depth in range(1, min(len(open_elements), _SEARCH_REACH) + 1):
+        inner = open_elements[-depth]
+        if inner == name:
+            del open_elements[-depth:]
+            return
+        if name in _TABLE_PARTS:
+            is_in_the_way = inner in ("table", "template")
+        elif name in _BLOCKS and not implied:
+            is_in_the_way = inner in _BARRIERS
+        else:
+            is_in_the_way = inner not in _INLINE and (inner != "p" or name in _INLINE)
+        if is_in_the_way:
+            return
