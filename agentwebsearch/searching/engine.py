@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from agentwebsearch.searching.access import Access
 
 DEFAULT_TIMEOUT = 15.0
+REFUSALS = frozenset({"captcha", "blocked", "rate_limited", "consent_required"})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,6 +134,8 @@ class Engine:
 
     def refuse_wall(self, response: Response) -> None:
         """Raise a `Failure` if the response is a refusal of any kind."""
+        if response.media_type == "text/html":
+            refuse_common_wall(response)
         refuse_status(response)
 
 
@@ -146,6 +149,17 @@ class AccountEngine(Engine):
     account = True
     interval = 0.0
     timeout = 120.0
+
+
+def refuse_common_wall(response: Response) -> None:
+    """Any engine may put up any vendor's challenge, which must not pass for a redesign and be given to a browser."""
+    from agentwebsearch.reading import html, walls
+    from agentwebsearch.reading.document import Style
+
+    page = html.parse(response.text, response.url)
+    verdict = walls.judge(response, page, html.main_content(page, Style()))
+    if verdict.status in REFUSALS and not verdict.browser_may_help:
+        raise Failure(verdict.status, verdict.detail or "", retry_after=response.retry_after)
 
 
 def refuse_status(response: Response) -> None:

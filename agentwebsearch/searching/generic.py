@@ -5,6 +5,6 @@ from selectolax.lexbor import LexborNode
 from agentwebsearch.searching.engine import Hit
 
 
-def recover(page: LexborNode, origin: str) -> list[Hit]:
+def recover(page: LexborNode, origin: str, *, least: int = 3) -> list[Hit]:
     """The results, or none when unsure."""
     return []

@@ -6,11 +6,10 @@ from collections.abc import Callable
 
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.cooldown_file import CooldownFile
-from agentwebsearch.searching.engine import Engine, StopForGood
+from agentwebsearch.searching.engine import REFUSALS, Engine, StopForGood
 
 Clock = Callable[[], float]
 
-REFUSALS = frozenset({"captcha", "blocked", "rate_limited", "consent_required"})
 MAX_COOLDOWN = 3600.0
 DOUBT_SECONDS = 300.0
 # One lost connection may be the user's network, and must not shut out every engine once that is back.

@@ -28,6 +28,7 @@ _ADVERT = re.compile(
     r"(?:[\w-]+\.)*(?:duckduckgo\.com/y\.js|bing\.com/acli?c?k|baidu\.com/baidu\.php|search\.brave\.com/a/"
     r"|e\.so\.com/|googleadservices\.com/|ad\.doubleclick\.net/|search\.yahoo\.com/(?:cbclk|rdclk))"
 )
+_OPAQUE = re.compile(r"https?://(?:www\.|m\.)?(?:baidu|so)\.com/link\?")
 _MAX_NESTING = 3
 
 
@@ -48,6 +49,11 @@ def unwrap(url: str) -> str:
 def is_advert(url: str) -> bool:
     """Whether the address, or the one that it wraps, counts a paid click."""
     return any(_ADVERT.match(address.partition("://")[2]) for address in (url, unwrap(url)))
+
+
+def is_opaque(url: str) -> bool:
+    """Whether the address is a redirect whose target only the engine knows."""
+    return bool(_OPAQUE.match(unwrap(url)))
 
 
 def page_key(url: str) -> str:

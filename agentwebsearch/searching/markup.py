@@ -1,5 +1,7 @@
 """Small helpers for reading engines' HTML."""
 
+from urllib.parse import parse_qsl
+
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _NEVER_SHOWN = ["style", "template", "svg"]
@@ -26,6 +28,25 @@ def text_of(node: LexborNode | None, *selectors: str) -> str:
 
 def attribute(node: LexborNode | None, name: str) -> str:
     return (node.attributes.get(name) or "").strip() if node else ""
+
+
+def text_without(node: LexborNode | None, selector: str) -> str:
+    """The node's text, less that of the labels and links inside it that the selector finds."""
+    text = text_of(node)
+    for unwanted in node.css(selector) if node else ():
+        text = text.replace(text_of(unwanted), "", 1)
+    return text.strip()
+
+
+def next_position(page: LexborNode, *, words: str, position: str, after: int) -> int | None:
+    """Where the pager leads next: the least `position` beyond `after` in a link that has the `words` parameter.
+
+    It reads no class and no label, so it holds across redesigns and languages.
+    """
+    links = (attribute(link, "href") for link in page.css(f"a[href*='{position}=']"))
+    queries = (dict(parse_qsl(link.partition("?")[2])) for link in links)
+    values = (query.get(position, "") for query in queries if words in query)
+    return min((int(value) for value in values if value.isdecimal() and int(value) > after), default=None)
 
 
 def plain(markup: str | None) -> str:

@@ -99,6 +99,11 @@ class SearchQuery:
         return " ".join([self.text, *included, *excluded])
 
     @property
+    def text_with_site(self) -> str:
+        """The same, for engines that know one `site:` and neither `OR` nor its negation."""
+        return f"{self.text} site:{self.include_domains[0]}" if len(self.include_domains) == 1 else self.text
+
+    @property
     def since(self) -> datetime | None:
         """The oldest moment that `freshness` admits."""
         return datetime.now(UTC) - timedelta(days=_DAYS[self.freshness]) if self.freshness else None

@@ -8,17 +8,15 @@ from selectolax.lexbor import LexborNode
 
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
-from agentwebsearch.reading import html, walls
-from agentwebsearch.reading.document import Style
-from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage, refuse_status
+from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage, refuse_common_wall, refuse_status
 from agentwebsearch.searching.generic import recover
-from agentwebsearch.searching.health import REFUSALS
-from agentwebsearch.searching.links import is_advert
+from agentwebsearch.searching.links import is_advert, is_opaque
 from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.urls import absolute
 
 RECOVERED = "The engine's page has changed: the results were recovered from its structure, and may be incomplete."
+OPAQUE = "Some links lead through the engine and hide their target, so they cannot be matched with other URLs."
 
 
 class ScrapedEngine(Engine):
@@ -44,8 +42,9 @@ class ScrapedEngine(Engine):
         """Something true if there is a next page. It comes back as that page's `Cursor.token`."""
         return None
 
-    def is_challenge(self, page: LexborNode, response: Response) -> bool:
-        return bool(self.challenge and page.css_first(self.challenge))
+    def wall(self, page: LexborNode, response: Response) -> Failure | None:
+        """The engine's own wall, if this is it. Asked only of a page on which no results were found."""
+        return challenged(response) if self.challenge and page.css_first(self.challenge) else None
 
     def is_empty(self, page: LexborNode) -> bool:
         """Asked only of a page on which no results were found."""
@@ -54,18 +53,17 @@ class ScrapedEngine(Engine):
     def refuse_wall(self, response: Response) -> None:
         page = parse_html(response.text)
         if response.status != 429 and not self._hits(page):
-            if self.is_challenge(page, response):
-                detail = "The engine asked for a human check, which is never solved here; use another engine."
-                raise Failure("captcha", detail, retry_after=response.retry_after)
+            if failure := self.wall(page, response):
+                raise failure
             if not self.is_empty(page):
-                _refuse_common_wall(response)
+                refuse_common_wall(response)
         refuse_status(response)
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
         page = parse_html(response.text)
-        hits, note = self._hits(page), None
+        hits, notes = self._hits(page), []
         if not hits and not self.is_empty(page):
-            hits, note = recover(page, self.origin), RECOVERED
+            hits, notes = recover(page, self.origin), [RECOVERED]
             if not hits:
                 raise Failure(
                     "unrecognized",
@@ -74,16 +72,17 @@ class ScrapedEngine(Engine):
                     browser_may_help=True,
                 )
         token = self.next_page(page, query, cursor) if hits else None
-        return ResultPage(hits=hits, more=bool(token), token=token, note=note)
+        ignored = []
+        if any(is_opaque(hit.url) for hit in hits):
+            notes.append(OPAQUE)
+            ignored = ["exclude_domains"] if query.exclude_domains else []
+        return ResultPage(hits=hits, more=bool(token), token=token, note=" ".join(notes), ignored_filters=ignored)
 
     def _hits(self, page: LexborNode) -> list[Hit]:
         linked = ((hit, absolute(hit.url, self.origin)) for hit in self.hits(page) if hit.url and hit.title)
         return [dataclasses.replace(hit, url=url) for hit, url in linked if url and not is_advert(url)]
 
 
-def _refuse_common_wall(response: Response) -> None:
-    """An engine may put up any vendor's challenge, and that must not be taken for a redesign and given to a browser."""
-    parsed = html.parse(response.text, response.url)
-    verdict = walls.judge(response, parsed, html.main_content(parsed, Style()))
-    if verdict.status in (*REFUSALS, "login_required") and not verdict.browser_may_help:
-        raise Failure(verdict.status, verdict.detail or "", retry_after=response.retry_after)
+def challenged(response: Response) -> Failure:
+    detail = "The engine asked for a human check, which is never solved here; use another engine."
+    return Failure("captcha", detail, retry_after=response.retry_after)

@@ -1,0 +1,44 @@
+"""Hacker News stories, through Algolia."""
+
+import json
+from typing import Any
+
+from agentwebsearch.exchange import Request, Response
+from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage
+from agentwebsearch.searching.markup import plain
+from agentwebsearch.searching.query import SearchQuery
+
+PAGE_SIZE = 30
+
+
+class HackerNews(Engine):
+    covers = "Hacker News stories"
+    categories = frozenset({"web", "news", "code"})
+    filters = frozenset({"freshness"})
+    interval = 0.5
+
+    def request(self, query: SearchQuery, cursor: Cursor) -> Request:
+        params: dict[str, str | int] = {
+            "query": query.text,
+            "tags": "story",
+            "hitsPerPage": PAGE_SIZE,
+            "page": cursor.page - 1,
+        }
+        if query.since:
+            params["numericFilters"] = f"created_at_i>{query.since.timestamp():.0f}"
+        return Request(url="https://hn.algolia.com/api/v1/search", params=params, identity="api")
+
+    def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
+        answer = json.loads(response.text)
+        return ResultPage(hits=[_hit(story) for story in answer["hits"]], more=cursor.page < answer.get("nbPages", 0))
+
+
+def _hit(story: dict[str, Any]) -> Hit:
+    discussion = f"https://news.ycombinator.com/item?id={story['objectID']}"
+    standing = f"{story.get('points') or 0} points, {story.get('num_comments') or 0} comments at {discussion}"
+    return Hit(
+        url=story.get("url") or discussion,
+        title=story.get("title") or story.get("story_title") or "",
+        snippet=f"{standing} {plain(story.get('story_text'))}",
+        published=story.get("created_at"),
+    )

@@ -1,0 +1,65 @@
+"""Wikipedia's own search, in the edition of the query's language."""
+
+import json
+import unicodedata
+from urllib.parse import quote
+
+from agentwebsearch.errors import Failure
+from agentwebsearch.exchange import Request, Response
+from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage
+from agentwebsearch.searching.markup import plain
+from agentwebsearch.searching.query import SearchQuery
+
+PAGE_SIZE = 20
+# Kana come first, since Japanese has Chinese characters too.
+_EDITIONS = {
+    "HIRAGANA": "ja",
+    "KATAKANA": "ja",
+    "HANGUL": "ko",
+    "CJK": "zh",
+    "CYRILLIC": "ru",
+    "ARABIC": "ar",
+    "HEBREW": "he",
+    "THAI": "th",
+    "DEVANAGARI": "hi",
+}
+
+
+class Wikipedia(Engine):
+    covers = "Wikipedia"
+    filters = frozenset({"language"})
+    max_query_length = 300
+    interval = 0.5
+
+    def request(self, query: SearchQuery, cursor: Cursor) -> Request:
+        params: dict[str, str | int] = {
+            "action": "query",
+            "list": "search",
+            "format": "json",
+            "srsearch": query.text,
+            "srlimit": PAGE_SIZE,
+            "sroffset": cursor.token or 0,
+        }
+        return Request(url=f"{_origin(query)}/w/api.php", params=params, identity="api")
+
+    def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
+        answer = json.loads(response.text)
+        if error := answer.get("error"):
+            detail = f"Wikipedia answered: {error.get('info')} Try later, or other words."
+            raise Failure("rate_limited" if error.get("code") == "ratelimited" else "unavailable", detail)
+        hits = [
+            Hit(url=_article(row["title"], query), title=row["title"], snippet=plain(row.get("snippet")))
+            for row in answer["query"]["search"]
+        ]
+        following = answer.get("continue", {}).get("sroffset")
+        return ResultPage(hits=hits, more=bool(following), token=following)
+
+
+def _origin(query: SearchQuery) -> str:
+    scripts = {unicodedata.name(character, "").partition(" ")[0] for character in query.text}
+    edition = query.language or next((code for script, code in _EDITIONS.items() if script in scripts), "en")
+    return f"https://{edition}.wikipedia.org"
+
+
+def _article(title: str, query: SearchQuery) -> str:
+    return f"{_origin(query)}/wiki/{quote(title.replace(' ', '_'), safe='();:@$!*,/')}"
