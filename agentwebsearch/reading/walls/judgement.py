@@ -1,37 +1,83 @@
-"""Weighs the evidence about one response."""
-
-from typing import TYPE_CHECKING
+"""Weighs the evidence about one response, the most telling first."""
 
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Content, Verdict
+from agentwebsearch.reading.html import ParsedPage
+from agentwebsearch.reading.walls import challenges, gates, paywalls, protocol, shells, vendors
+from agentwebsearch.reading.walls.findings import Finding, Kind, quoted
+from agentwebsearch.reading.walls.notices import Notices
+from agentwebsearch.reading.walls.view import View
 
-if TYPE_CHECKING:
-    from agentwebsearch.reading.html import ParsedPage
+_SPARSE = 1500
 
-_CHALLENGE_HEADERS = {"cf-mitigated": "Cloudflare", "x-amzn-waf-action": "AWS WAF", "x-vercel-mitigated": "Vercel"}
-_CHALLENGE_MARKS = {b"_cf_chl_opt": "Cloudflare", b"gokuProps": "AWS WAF", b"anubis_challenge": "Anubis"}
+# A kind of phrase, what it shows, and how to report it.
+_Notice = tuple[str, Kind, str]
+_SHUT_OUT: tuple[_Notice, ...] = (
+    ("rate_limit", "rate_limit", "The site has had too many requests"),
+    ("region", "region", "The page is withheld in this region or for legal reasons"),
+    ("ban", "ban", "The site has shut this visitor out"),
+    ("suspicion", "ban", "The site refuses automated readers"),
+)
+_MISSING: _Notice = ("missing", "missing", "The page says that the content is missing")
+_REFUSAL: _Notice = ("refusal", "refusal", "The site refused the request")
+_OUTAGE: _Notice = ("outage", "outage", "The site says that it is out of service")
 
 
-def judge(response: Response, page: "ParsedPage | None" = None, content: Content | None = None) -> Verdict:
-    """Whether the response is the content. `page` is None for what is not HTML."""
-    vendors = [
-        name for key, name in _CHALLENGE_HEADERS.items() if response.headers.get(key) in ("challenge", "captcha")
-    ]
-    if page is not None and (content is None or len(content.text) < 1500):
-        vendors += [name for mark, name in _CHALLENGE_MARKS.items() if mark in response.body]
-    if vendors:
-        return Verdict(status="captcha", detail=f"{vendors[0]} asked for a human check; use another source.")
-    code = response.status
-    answer = f"The site answered HTTP {code}"
-    if code == 429:
-        detail = f"{answer}; wait, or use another source."
-        return Verdict(status="rate_limited", detail=detail, retry_after=response.retry_after)
-    if code in (401, 511):
-        return Verdict(status="login_required", detail=f"{answer}; use a source that needs no account.")
-    if code in (404, 410):
-        return Verdict(status="not_found", detail=f"{answer}; check the address, or search for the page.")
-    if code >= 500:
-        return Verdict(status="unavailable", detail=f"{answer}; try again later.", retry_after=response.retry_after)
-    if code >= 400:
-        return Verdict(status="blocked", detail=f"{answer}; use another source.", browser_may_help=code == 403)
-    return Verdict()
+def judge(response: Response, page: ParsedPage | None = None, content: Content | None = None) -> Verdict:
+    """Whether the response is the content. `page` is None for what is not HTML.
+
+    The verdict rests on all that the page shows and not on `content`, so it is the same with every extractor.
+    """
+    finding = vendors.by_headers(response)
+    if finding is None and page is not None:
+        finding = _by_page(View(response, page))
+    finding = finding or protocol.by_status(response.status)
+    return finding.verdict(response.retry_after) if finding else Verdict()
+
+
+def _by_page(view: View) -> Finding | None:
+    notices = Notices(view)
+    by_status = protocol.by_status(view.response.status)
+    marked = vendors.by_marks(view)
+    if marked and marked.kind != "refusal":
+        return marked
+    if challenge := (None if marked else challenges.find(view, notices)):
+        return challenge
+    if by_status and by_status.kind in ("rate_limit", "region"):
+        return by_status
+    if shut_out := _announced(notices, *_SHUT_OUT):
+        return shut_out
+    if by_status is None:
+        return marked or _in_place_of_content(view, notices)
+    if by_status.kind == "refusal":
+        return marked or paywalls.find(view) or gates.login(view, notices) or gates.consent(view, notices)
+    if by_status.kind == "login":
+        return paywalls.find(view)
+    if by_status.kind == "outage":
+        return marked or _announced(notices, _REFUSAL)
+    return None
+
+
+def _in_place_of_content(view: View, notices: Notices) -> Finding | None:
+    """The walls that come with a status of success."""
+    diverted_to = protocol.diverted_to(view.response)
+    if diverted_to == "challenge" and view.prose <= _SPARSE:
+        return Finding("challenge", "The site redirected to a human check")
+    if diverted_to == "missing":
+        return Finding("missing", "The site redirected to its not-found page")
+    return (
+        _announced(notices, _MISSING)
+        or paywalls.find(view)
+        or gates.consent(view, notices)
+        or gates.login(view, notices)
+        or _announced(notices, _REFUSAL, _OUTAGE)
+        or protocol.sent_home(view.response)
+        or shells.find(view)
+    )
+
+
+def _announced(notices: Notices, *wanted: _Notice) -> Finding | None:
+    for phrases, kind, meaning in wanted:
+        if words := notices.find(phrases):
+            return Finding(kind, f"{meaning} ({quoted(words)})")
+    return None
