@@ -5,6 +5,7 @@ import re
 from agentwebsearch.errors import SettingsError
 from agentwebsearch.searching import registry
 from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.searching.relevance import traditional_share
 from agentwebsearch.settings import Settings
 
 BROAD = ("duckduckgo", "yahoo", "bing", "brave")
@@ -39,9 +40,7 @@ def is_chinese(query: SearchQuery) -> bool:
 def _is_for_mainland(query: SearchQuery) -> bool:
     if query.region or not is_chinese(query):
         return query.region == "cn"
-    han = "".join(_HAN.findall(query.text))
-    # GB 2312 has the simplified characters and none of the traditional ones.
-    return han.encode("gb2312", "ignore").decode("gb2312") == han
+    return traditional_share(query.text) == 0
 
 
 def _configured(typed: str) -> str:

@@ -63,7 +63,7 @@ class ScrapedEngine(Engine):
         page = parse_html(response.text)
         hits, notes = self._hits(page), []
         if not hits and not self.is_empty(page):
-            hits, notes = recover(page, self.origin), [RECOVERED]
+            hits, notes = recover(page, self.origin, query.text_with_site), [RECOVERED]
             if not hits:
                 raise Failure(
                     "unrecognized",

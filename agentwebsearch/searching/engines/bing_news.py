@@ -1,6 +1,5 @@
 """Bing News, through its RSS feed."""
 
-
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.searching.engine import Cursor, Engine, ResultPage
 from agentwebsearch.searching.engines.bing import Bing

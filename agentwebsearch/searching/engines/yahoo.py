@@ -11,7 +11,7 @@ from agentwebsearch.fetching.failures import RedirectLoop
 from agentwebsearch.searching.access import Access
 from agentwebsearch.searching.dates import split_date
 from agentwebsearch.searching.engine import Cursor, Hit, ResultPage
-from agentwebsearch.searching.generic import recover
+from agentwebsearch.searching.generic import may_hold_results
 from agentwebsearch.searching.markup import attribute, next_position, text_of, text_without
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.scraped import ScrapedEngine
@@ -77,7 +77,7 @@ class Yahoo(ScrapedEngine):
     def is_empty(self, page: LexborNode) -> bool:
         """Yahoo has no message for this, only a column without results, however they are marked up."""
         column = page.css_first("#web")
-        return column is not None and not column.css_first("div.algo") and not recover(column, self.origin, least=1)
+        return column is not None and not column.css_first("div.algo") and not may_hold_results(column, self.origin)
 
     def next_page(self, page: LexborNode, query: SearchQuery, cursor: Cursor) -> int | None:
         return next_position(page, words="p", position="b", after=cursor.token or 1)
