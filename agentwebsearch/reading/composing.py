@@ -64,7 +64,7 @@ class Composer:
         )
 
     def _lowered(self, heading: Block, under: int) -> Block:
-        level = min(6, max(heading.level, under) + 1)
+        level = min(6, max(heading.level, under) + 1) if under else heading.level
         text = heading.text if self.style.format == "text" else re.sub(r"^#+", "#" * level, heading.text)
         return dataclasses.replace(heading, text=text, level=level)
 

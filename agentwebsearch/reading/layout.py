@@ -1,6 +1,7 @@
 """Where a content's blocks lie in its text: the ground for cuts, outlines, fragments and passages."""
 
 import bisect
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ MAX_OUTLINE_TITLE = 80
 # The stops of Latin, Arabic, Indic, Armenian, Ethiopic, Burmese, Khmer and CJK writing.
 _STOP = """[.!?…؟۔।॥։።။។。！？]["'”’»)\\]」』）]{0,2}"""
 _LINE = re.compile(r"\n")
+_LINE_NUMBER = re.compile(r"L([1-9]\d{0,8})(?:C\d+)?(?:-L[\dC]+)?")
 # Best first.
 _BREAKS = (
     re.compile(r"\n[ \t]*\n+"),
@@ -93,11 +95,20 @@ class Layout:
             for block, start in zip(self.blocks, self.starts, strict=True):
                 if wanted in block.anchors:
                     return start
+        if len(self.blocks) == 1 and (line := _LINE_NUMBER.fullmatch(name)):
+            return self._start_of_line(int(line[1]))
         letters = _letters(name)
         for block, start in zip(self.blocks, self.starts, strict=True):
             if letters and any(_letters(label) == letters for label in (block.heading, *block.anchors) if label):
                 return start
         return None
+
+    def _start_of_line(self, number: int) -> int | None:
+        if number == 1:
+            return 0
+        lines_before = number if self.text.startswith("```") else number - 1
+        line_end = next(itertools.islice(_LINE.finditer(self.text), lines_before - 1, None), None)
+        return line_end.end() if line_end else None
 
 
 def break_before(text: str, start: int, limit: int) -> int:

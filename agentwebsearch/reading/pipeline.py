@@ -13,6 +13,7 @@ from agentwebsearch.models import STATUSES_WITH_CONTENT
 from agentwebsearch.reading.document import Content, Document, Style, Verdict
 from agentwebsearch.reading.formats.feed import read_feed
 from agentwebsearch.reading.formats.markdown import read_markdown
+from agentwebsearch.reading.formats.notebook import read_notebook
 from agentwebsearch.reading.formats.outcome import Outcome, leaving_time
 from agentwebsearch.reading.formats.pdf import read_pdf
 from agentwebsearch.reading.formats.plain import read_json, read_text, read_xml
@@ -32,6 +33,7 @@ _READERS: dict[Kind, Callable[[Response, Style, Deadline], Outcome]] = {
     "pdf": read_pdf,
     "markdown": read_markdown,
     "json": read_json,
+    "notebook": read_notebook,
     "xml": read_xml,
     "feed": read_feed,
     "csv": read_table,
@@ -98,8 +100,8 @@ def _refuse_unreadable(response: Response, body_type: BodyType) -> None:
     if response.ending == "over_limit" or len(response.body) > body_type.max_bytes:
         raise Failure(
             "too_large",
-            f"This is {body_type.media_type} ({_size(response)}), over the limit of {body_type.max_bytes // 2**20} MiB; "
-            "look for a smaller version or a part of it.",
+            f"This is {body_type.media_type} ({_size(response)}), "
+            f"over the limit of {body_type.max_bytes // 2**20} MiB; look for a smaller version or a part of it.",
         )
 
 

@@ -18,7 +18,8 @@ _LANDMARK = re.compile(
     r"|(?P<comment><!--)"
     r"|^ {0,3}\[[^\]\n]{1,50}\]: *(?P<remark>#|<>) +[(\"'].*"
     r"|<(?P<unseen>script|style|svg|template)(?:\s[^<>]*+)?>"
-    r"|<(?P<hidden>[a-z][a-z0-9]*+)(?=[^<>]{0,500}?(?:\shidden(?:=|\s*>|\s+[\w-]+=)|display: *none|visibility: *hidden))"
+    r"|<(?P<hidden>[a-z][a-z0-9]*+)"
+    r"(?=[^<>]{0,500}?(?:\shidden(?:=|\s*>|\s+[\w-]+=)|display: *none|visibility: *hidden))"
     r"\s[^<>]*+>",
     re.MULTILINE,
 )

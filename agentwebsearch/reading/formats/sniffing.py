@@ -8,7 +8,7 @@ from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, MAX_HTML_BYTES, Response
 from agentwebsearch.reading.formats.table import looks_like_table
 from agentwebsearch.text import decode
 
-Kind = Literal["html", "pdf", "markdown", "json", "xml", "feed", "csv", "text", "unsupported"]
+Kind = Literal["html", "pdf", "markdown", "json", "notebook", "xml", "feed", "csv", "text", "unsupported"]
 
 _SAMPLE_BYTES = 16_384
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -19,6 +19,7 @@ _MEDIA_TYPES: dict[Kind, str] = {
     "pdf": "application/pdf",
     "markdown": "text/markdown",
     "json": "application/json",
+    "notebook": "application/x-ipynb+json",
     "xml": "application/xml",
     "feed": "application/xml",
     "csv": "text/csv",
@@ -33,6 +34,7 @@ _HTML_TAG = re.compile(
     re.IGNORECASE,
 )
 _JSON_START = re.compile(r'\{\s*(?:"|\})|\[\s*(?:[\[{"\]]|(?:-?[\d.eE+-]+|true|false|null)\s*(?:,|\]\s*\Z))')
+_NOTEBOOK = re.compile(r'"cells":\s*\[\s*\{.*"cell_type"', re.DOTALL)
 _MARKDOWN_TITLE = re.compile(r"(?:\A|\n\n)# \S[^\n]*\n\n")
 _MARKDOWN_SIGNS = (
     _MARKDOWN_TITLE,
@@ -100,8 +102,8 @@ def _markup_kind(sample: str, declared: str, extension: str, response: Response)
     name = root[2].lower() if root else ""
     if name in ("rss", "feed", "atom:feed") or (name == "rdf:rdf" and "purl.org/rss" in sample):
         return "feed"
-    if _JSON_START.match(sample):
-        return "json"
+    if _JSON_START.match(sample) and not _says_markdown(declared, extension):
+        return "notebook" if _NOTEBOOK.search(sample, 0, 2000) else "json"
     # Code hosts serve HTML source in this way, to have it shown and not run.
     if declared == "text/plain" and "nosniff" in response.headers.get("x-content-type-options", "").lower():
         return None

@@ -1,0 +1,50 @@
+"""Jupyter notebooks: JSON whose cells are Markdown and code, and whose pictures would fill any budget."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from agentwebsearch.deadline import Deadline
+from agentwebsearch.exchange import Response
+from agentwebsearch.reading.composing import Composer
+from agentwebsearch.reading.document import Block, Style
+from agentwebsearch.reading.formats.markdown import from_markdown
+from agentwebsearch.reading.formats.outcome import Outcome, collect
+from agentwebsearch.reading.formats.plain import cleaned, fenced, read_json
+
+_MAX_VALUES = 2_000_000
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+
+def read_notebook(response: Response, style: Style, deadline: Deadline) -> Outcome:
+    if sum(map(response.text.count, ",[{")) > _MAX_VALUES:  # Each would become an object in memory.
+        return read_json(response, style, deadline)
+    composer = Composer(style, deadline)
+    try:
+        blocks, shortfall = collect(_blocks(json.loads(response.text), response.url or None, composer), deadline)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return read_json(response, style, deadline)
+    title = next((block.heading for block in blocks if block.level == 1), None)
+    return Outcome(composer.content(blocks, title=title), shortfall)
+
+
+def _blocks(notebook: Any, url: str | None, composer: Composer) -> Iterator[Block]:
+    language = re.sub(r"[^\w+#-]", "", notebook.get("metadata", {}).get("language_info", {}).get("name", ""))[:20]
+    for cell in notebook["cells"]:
+        source = "".join(cell["source"])
+        if cell["cell_type"] == "markdown":
+            yield from composer.part(from_markdown(source, url, composer.style, composer.deadline).content, under=0)
+            composer.deadline.check("reading the notebook")  # Or a cell that was cut short would pass for whole.
+            continue
+        for text, label in [(source, language), *((_output(output), "output") for output in cell.get("outputs", []))]:
+            code, hidden_chars = cleaned(_COLOUR.sub("", text))
+            composer.hidden_chars += hidden_chars
+            if code:
+                yield fenced(code, label, composer.style)
+
+
+def _output(output: Any) -> str:
+    if output["output_type"] == "error":
+        return f"{output['ename']}: {output['evalue']}"
+    return "".join(output.get("text") or output.get("data", {}).get("text/plain", ""))
