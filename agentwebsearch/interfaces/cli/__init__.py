@@ -3,6 +3,7 @@
 import click
 
 from agentwebsearch.interfaces.cli.common import CONTEXT_SETTINGS, run
+from agentwebsearch.interfaces.cli.mcp import mcp
 from agentwebsearch.interfaces.cli.read import read
 from agentwebsearch.interfaces.cli.search import search
 from agentwebsearch.interfaces.cli.setup import setup
@@ -22,6 +23,7 @@ def cli() -> None:
 cli.add_command(search)
 cli.add_command(read)
 cli.add_command(setup)
+cli.add_command(mcp)
 
 
 def main() -> None:

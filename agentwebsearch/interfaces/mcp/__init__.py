@@ -1,0 +1,1 @@
+"""The agent tools as an MCP server on stdio. Needs the `mcp` extra."""

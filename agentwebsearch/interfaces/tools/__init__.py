@@ -1,0 +1,12 @@
+"""The one definition of the agent tools: Hermes and MCP both take their schemas, checks and replies from here.
+
+Importing it needs the standard library alone, because Hermes lists the tools before our libraries are installed.
+"""
+
+from agentwebsearch.interfaces.tools.read import READ
+from agentwebsearch.interfaces.tools.search import SEARCH
+from agentwebsearch.interfaces.tools.tool import Host, Reply, Tool
+
+__all__ = ["TOOLS", "Host", "Reply", "Tool"]
+
+TOOLS = (SEARCH, READ)

@@ -1,0 +1,83 @@
+"""Pages as a model reads them. Our words stand outside the fence, and all that the page says inside it."""
+
+import math
+from collections.abc import Sequence
+
+from agentwebsearch.interfaces.tools.fence import Fence
+from agentwebsearch.interfaces.tools.parameters import Parameter
+from agentwebsearch.interfaces.tools.tool import Host
+from agentwebsearch.models import OutlineEntry, Page
+from agentwebsearch.text import one_line
+
+REPLY_CHARS = 10_000
+"""Codex cuts the middle out of a reply at about 12,000 characters."""
+MAX_CHARS = 30_000
+"""With all that surrounds the content, a reply stays under 40,000 characters, where the Gemini CLI cuts."""
+CHARS_AROUND_PAGE = 400
+
+_MAX_URL = 200
+_MAX_TITLE = 120
+
+
+def max_chars_parameter(description: str) -> Parameter:
+    return Parameter("max_chars", "integer", description, low=1, high=MAX_CHARS, clamped=True)
+
+
+def shown_url(url: str | None) -> str:
+    return one_line(url or "", _MAX_URL)
+
+
+def page_text(page: Page, label: str, host: Host, fence: Fence, *, outline_chars: int = 0) -> str:
+    """The status line, the fenced content if there is any, and how to read on."""
+    lines = [f"{label}: {status_line(page, host)}"]
+    outline = _outline(page.outline, outline_chars)
+    if page.content or outline:
+        lines.append(fence.around("\n".join([*_facts(page), *outline, "", page.content])))
+    if page.next_start is not None:
+        lines.append(
+            f"Characters {page.start}-{page.next_start} of {page.total_chars}. "
+            f"To read on, call {host.name_of('web_read')} with only this URL and start={page.next_start}."
+        )
+    elif page.start and page.content:
+        lines.append(f"This is from character {page.start} to the end, at {page.total_chars}.")
+    return "\n".join(lines)
+
+
+def status_line(page: Page, host: Host) -> str:
+    remarks = [
+        f"HTTP {page.http_status}" if page.http_status not in (None, 200) else None,
+        page.backend if page.backend != "direct" else None,
+        f"retry after {math.ceil(page.retry_after)} s" if page.retry_after else None,
+        # Only a reader of parts needs it: another fingerprint shows that the page changed between two calls.
+        f"fingerprint {page.fingerprint}" if page.fingerprint and (page.start or page.next_start) else None,
+    ]
+    in_brackets = ", ".join(filter(None, remarks))
+    return host.note(f"{page.status} ({in_brackets})." if in_brackets else f"{page.status}.", page.detail)
+
+
+def _facts(page: Page) -> list[str]:
+    facts = {
+        "Title": one_line(page.title or "", _MAX_TITLE),
+        "Author": one_line(page.author or "", 60),
+        "Published": one_line(page.published or "", 30),
+        "Final URL": shown_url(page.final_url) if _has_moved(page) else "",
+    }
+    return [f"{name}: {value}" for name, value in facts.items() if value]
+
+
+def _has_moved(page: Page) -> bool:
+    return (page.final_url or "").partition("#")[0] != (page.url or "").partition("#")[0]
+
+
+def _outline(entries: Sequence[OutlineEntry], room: int) -> list[str]:
+    """One line with as many headings as fit: the higher levels, or else every so many of the highest."""
+    levels = sorted({entry.level for entry in entries}, reverse=True)
+    by_depth = [[entry for entry in entries if entry.level <= level] for level in levels]
+    candidates = [chosen for chosen in by_depth if len(chosen) > 1]
+    if candidates:
+        candidates += [candidates[-1][::step] for step in range(2, len(candidates[-1]))]
+    for chosen in candidates:
+        line = "Sections (start): " + "; ".join(f"{one_line(entry.title, 50)} ({entry.start})" for entry in chosen)
+        if len(line) <= room:
+            return [line]
+    return []

@@ -1,0 +1,76 @@
+"""The tool `web_read`."""
+
+from typing import Any, get_args
+
+from agentwebsearch.errors import UsageError
+from agentwebsearch.interfaces.tools.accounts import require_enabled
+from agentwebsearch.interfaces.tools.fence import Fence
+from agentwebsearch.interfaces.tools.pages import (
+    CHARS_AROUND_PAGE,
+    REPLY_CHARS,
+    max_chars_parameter,
+    page_text,
+    shown_url,
+)
+from agentwebsearch.interfaces.tools.parameters import Parameter
+from agentwebsearch.interfaces.tools.tool import Call, Tool
+from agentwebsearch.models import Backend, Extractor, Format
+from agentwebsearch.searching import registry
+
+_OUTLINE_CHARS = 700
+_MAX_URLS = 10
+# Each of these changes the text that `start` counts in.
+_STYLE = ("format", "extractor", "links", "via")
+
+
+def _answer(call: Call, options: dict[str, Any]) -> str:
+    count = len(options["urls"])
+    if count > 1 and options.get("start") == 0:  # From models that fill in every field.
+        del options["start"]
+    if "via" in options:
+        options["via"] = _service(options["via"], call)
+        options["timeout"] = call.host.max_seconds
+    options.setdefault("max_chars", REPLY_CHARS - _OUTLINE_CHARS - min(count, _MAX_URLS) * CHARS_AROUND_PAGE)
+    pages = call.client.read(**options, cancel=call.cancel, progress=call.progress).pages
+
+    fence = Fence()
+    # Whoever reads on has seen the outline.
+    outline_chars = 0 if options.get("start") else _OUTLINE_CHARS // count
+    texts = [page_text(page, shown_url(page.url), call.host, fence, outline_chars=outline_chars) for page in pages]
+    style = [name for name in _STYLE if name in options]
+    goes_on = any(page.next_start is not None for page in pages)
+    return fence.reply("\n\n".join(texts), f"Keep the same {' and '.join(style)}." if style and goes_on else None)
+
+
+def _service(typed: str, call: Call) -> str:
+    name = registry.known_name(typed)
+    if name is None or name not in registry.account_names():
+        raise UsageError("via takes the name of an account service that the user has enabled; leave it out.")
+    require_enabled([name], call.client.settings)
+    return name
+
+
+READ = Tool(
+    name="web_read",
+    title="Read web pages",
+    description=(
+        "Read web pages, PDFs and feeds as Markdown: the main content of up to 10 URLs at once, rendered in a "
+        "browser if need be. A long page comes in parts: call again with that one URL and the start that the reply "
+        "gives, or pass query to get just the relevant passages. A CAPTCHA, paywall or login is reported, never "
+        "bypassed: use another source."
+    ),
+    parameters=(
+        Parameter("urls", "array", "1 to 10 URLs. A #fragment starts at that section.", required=True, alias="url"),
+        Parameter("query", "string", "Return only the passages that bear on this."),
+        Parameter("start", "integer", "Character to begin at, from an earlier reply. One URL only."),
+        max_chars_parameter("Content for all pages together. Default about 9000."),
+        Parameter("format", "string", choices=get_args(Format)),
+        Parameter("links", "boolean", "false drops link targets, to save room."),
+        Parameter(
+            "extractor", "string", "full keeps the whole page, if auto missed a part.", choices=get_args(Extractor)
+        ),
+        Parameter("backend", "string", choices=get_args(Backend)),
+        Parameter("via", "string", "Omit, unless the user names a reading service."),
+    ),
+    answer=_answer,
+)

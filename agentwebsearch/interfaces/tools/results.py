@@ -1,0 +1,61 @@
+"""A search's results as a model reads them, made to fit."""
+
+from collections.abc import Sequence
+
+from agentwebsearch.models import SearchResponse, SearchResult
+from agentwebsearch.text import one_line
+
+_SNIPPET_LENGTHS = (400, 300, 220, 160, 110, 70, 0)
+_MAX_TITLE = 120
+_MAX_URL = 2000
+_MAX_SUGGESTIONS = 400
+
+
+def listing(response: SearchResponse, room: int) -> tuple[str, int]:
+    """The text, and how many results are in it. Snippets shrink first; then the last results wait for the next batch."""
+    head = _answer(response, room * 2 // 3)
+    tail = one_line(f"Suggested searches: {'; '.join(response.suggestions)}", _MAX_SUGGESTIONS)
+    tail = tail if response.suggestions else ""
+    entries = _fitted(response.results, room - len(head) - len(tail))
+    return "\n".join(filter(None, (head, *entries, tail))), len(entries)
+
+
+def _fitted(results: Sequence[SearchResult], room: int) -> list[str]:
+    for length in _SNIPPET_LENGTHS:
+        entries = [_entry(result, length) for result in results]
+        if len("\n".join(entries)) <= room:
+            break
+    while len(entries) > 1 and len("\n".join(entries)) > room:
+        entries.pop()
+    return entries
+
+
+def _entry(result: SearchResult, snippet_length: int) -> str:
+    remarks = [
+        result.published,
+        "the site only; the page is unknown" if result.domain_only else None,
+        "no title given" if result.untitled and not result.domain_only else None,
+    ]
+    in_brackets = ", ".join(filter(None, remarks))
+    heading = f"{result.position}. {one_line(result.title, _MAX_TITLE)}" + (f" ({in_brackets})" if in_brackets else "")
+    snippet = one_line(result.snippet, snippet_length) if snippet_length else ""
+    return "\n".join(filter(None, (heading, one_line(result.url, _MAX_URL), snippet)))
+
+
+def _answer(response: SearchResponse, room: int) -> str:
+    if not response.answer:
+        return ""
+    text = cited_answer(response)
+    if len(text) > room:
+        text = f"{text[:room]}… [the answer is cut here; a narrower query gives a shorter one]"
+    return f"A model's answer, not page text:\n{text}\n"
+
+
+def cited_answer(response: SearchResponse) -> str:
+    """The answer with the positions of its sources, as in `Two a day.[1][3]`."""
+    positions = {result.url: result.position for result in response.results}
+    text = response.answer or ""
+    for citation in sorted(response.citations, key=lambda citation: citation.end, reverse=True):
+        marks = "".join(f"[{positions[url]}]" for url in citation.urls if url in positions)
+        text = f"{text[: citation.end]}{marks}{text[citation.end :]}"
+    return text

@@ -1,0 +1,105 @@
+"""What a tool is, and what it must know of the program that offers it."""
+
+import logging
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from agentwebsearch.deadline import Cancellation, Progress, no_progress
+from agentwebsearch.errors import AgentWebSearchError
+from agentwebsearch.interfaces.tools.parameters import Parameter, accept_all
+from agentwebsearch.text import one_line
+
+if TYPE_CHECKING:
+    from agentwebsearch.client import Client
+
+_MAX_NOTE = 500
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Host:
+    """A program that offers the tools to a model."""
+
+    max_seconds: float
+    """The longest that a call may take there."""
+    prefix: str = ""
+    """Goes before the tool names that the host has taken for tools of its own."""
+    command: str = "agentwebsearch"
+    """How its user runs our command line."""
+
+    def name_of(self, tool_name: str) -> str:
+        return f"{self.prefix}{tool_name}" if tool_name.startswith("web_") else tool_name
+
+    def note(self, *sentences: str | None) -> str:
+        """The library's sentences on one line, with its commands as this host's user types them."""
+        text = " ".join(one_line(sentence, _MAX_NOTE) for sentence in sentences if sentence)
+        return text.replace("`agentwebsearch ", f"`{self.command} ")
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of a tool."""
+
+    host: Host
+    client: "Client"
+    cancel: Cancellation
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`is_error` is for a call that could not be made. A wall is an answer: hosts shun a tool that keeps failing."""
+
+    text: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool:
+    name: str
+    title: str
+    description: str
+    parameters: Sequence[Parameter]
+    answer: Callable[[Call, dict[str, Any]], str]
+    needs_variable: str | None = None
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "properties": {parameter.name: parameter.schema for parameter in self.parameters},
+            "required": [parameter.name for parameter in self.parameters if parameter.required],
+        }
+
+    def is_offered(self, environment: Mapping[str, str]) -> bool:
+        return self.needs_variable is None or bool(environment.get(self.needs_variable, "").strip())
+
+    def call(
+        self,
+        sent: object,
+        host: Host,
+        get_client: Callable[[], "Client"],
+        cancel: Cancellation,
+        progress: Progress = no_progress,
+    ) -> Reply:
+        """Answer a model's arguments. Blocks, and never raises."""
+        try:
+            options = accept_all(self.parameters, sent)
+            return Reply(self.answer(Call(host, get_client(), cancel, progress), options))
+        except Exception as error:
+            return Reply(f"Error: {explain(error, host)}", is_error=True)
+
+
+def explain(error: Exception, host: Host) -> str:
+    """What a model may be told of an exception."""
+    if isinstance(error, AgentWebSearchError):
+        return host.note(str(error))
+    # The message is left out, of the log too: it may quote a page, or a request and so a key.
+    _log.error("%s in a tool call\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return host.note(
+        f"agentwebsearch itself failed ({type(error).__name__}).",
+        "Try another page or query; if it goes on, the user can run `agentwebsearch doctor`.",
+    )

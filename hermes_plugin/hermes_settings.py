@@ -1,0 +1,57 @@
+"""The settings of Hermes that bind us. They are read at each use, for the profile that is active."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from hermes_cli.config import load_config
+from hermes_constants import get_hermes_home
+from tools.website_policy import check_website_access
+
+BACKEND_KEYS = ("web.backend", "web.search_backend", "web.extract_backend")
+
+_YES = ("true", "1", "yes", "on")
+_NO = ("false", "0", "no", "off")
+
+
+def home() -> Path:
+    return Path(get_hermes_home())
+
+
+def value(key: str) -> Any:
+    """The setting with this dotted name, or None."""
+    found: Any = load_config()
+    for part in key.split("."):
+        found = found.get(part) if isinstance(found, dict) else None
+    return found
+
+
+def is_off(key: str) -> bool:
+    return _word(value(key)) in _NO
+
+
+def chosen_backends() -> dict[str, str]:
+    """The providers that the user has named, by their setting."""
+    return {key: name for key in BACKEND_KEYS if (name := _word(value(key) or ""))}
+
+
+def allows_private_urls() -> bool:
+    override = _word(os.environ.get("HERMES_ALLOW_PRIVATE_URLS"))
+    if override in _YES + _NO:
+        return override in _YES
+    return any(_word(value(f"{section}.allow_private_urls")) in _YES for section in ("security", "browser"))
+
+
+def allows_lazy_installs() -> bool:
+    sealed = _word(os.environ.get("HERMES_DISABLE_LAZY_INSTALLS")) in _YES
+    return not sealed and not is_off("security.allow_lazy_installs")
+
+
+def blocklist_reason(url: str) -> str | None:
+    """Why the website blocklist forbids this address, or None."""
+    blocked = check_website_access(url)
+    return f"{blocked['message']}. Use another source." if blocked else None
+
+
+def _word(setting: object) -> str:
+    return str(setting).strip().lower()

@@ -1,0 +1,37 @@
+"""Our own tools, as Hermes registers them."""
+
+import functools
+import os
+from typing import Any
+
+from agentwebsearch.deadline import Cancellation
+from agentwebsearch.interfaces.tools import TOOLS, Tool
+
+from .runtime import HOST, interruptibly, profile
+
+SKILL_NAME = "web-research"
+
+# Hermes lists a plugin's skill nowhere, so a description has to name it.
+_ADDITIONS = {"web_research": f' Guide: skill_view("agentwebsearch:{SKILL_NAME}").'}
+
+
+def register(ctx: Any) -> None:
+    for tool in TOOLS:
+        name = HOST.name_of(tool.name)
+        description = tool.description + _ADDITIONS.get(tool.name, "")
+        ctx.register_tool(
+            name=name,
+            toolset="web",  # So that whatever allows or denies an agent the web covers us too.
+            schema={"name": name, "description": description, "parameters": tool.schema},
+            handler=functools.partial(_handle, tool),
+            check_fn=functools.partial(tool.is_offered, os.environ),
+            description=tool.title,
+            emoji="🌐",
+        )
+
+
+def _handle(tool: Tool, arguments: object, **_: object) -> str:
+    def answer(cancel: Cancellation) -> str:
+        return tool.call(arguments, HOST, lambda: profile().client(cancel), cancel).text
+
+    return interruptibly(answer)
