@@ -28,6 +28,8 @@ def decode(body: bytes, content_type: str | None = None, url: str | None = None)
     """Bytes to text as a browser would: by BOM, header, declaration, then a guess. Never fails."""
     from w3lib.encoding import html_to_unicode
 
+    if body[-5:].lower() == b"<meta":  # The library's detector panics on a body that is cut off just there.
+        body += b" "
     return html_to_unicode(content_type, body, url=url)[1]
 
 
