@@ -42,6 +42,7 @@ FLAGS = (
     "--disable-gpu",
     "--js-flags=--max-old-space-size=512",
 )
+UNWANTED_DEFAULT_FLAGS = ("--disable-popup-blocking",)
 
 
 def has_playwright() -> bool:

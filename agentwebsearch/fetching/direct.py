@@ -109,13 +109,17 @@ def _is_followed(request: Request, status: int, location: str | None) -> bool:
     return request.follow_redirects and status in REDIRECT_STATUSES and bool(location)
 
 
+def redirect_target(url: str, location: str) -> URL:
+    try:
+        return URL(location, url)
+    except ValueError:
+        raise Failure("unavailable", "The site redirected to an invalid address; use another source.") from None
+
+
 def _redirected(request: Request, response: Response) -> Request:
     # Header bytes arrive as Latin-1, and browsers read a Location as UTF-8.
     location = quote(response.headers["location"], safe=bytes(range(32, 127)), encoding="latin-1")
-    try:
-        url = URL(location, request.url)
-    except ValueError:
-        raise Failure("unavailable", "The site redirected to an invalid address; use another source.") from None
+    url = redirect_target(address_of(request).href, location)
     request = dataclasses.replace(
         request, url=url.href, params={}, redirected_from=(*request.redirected_from, response.url)
     )

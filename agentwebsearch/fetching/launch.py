@@ -71,6 +71,7 @@ async def _launch_first_found(kind: BrowserType, settings: Settings, gateway: Ga
             return await kind.launch(
                 executable_path=path,
                 args=chromium.FLAGS,
+                ignore_default_args=chromium.UNWANTED_DEFAULT_FLAGS,
                 chromium_sandbox=sandbox,
                 proxy=proxy_option(gateway),
                 env={**chromium.scratch_environment(settings.environment, home)},

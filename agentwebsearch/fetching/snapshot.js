@@ -21,6 +21,15 @@
   const isHidden = (element) => {
     const style = getComputedStyle(element);
     if (style.display === "none" || style.visibility !== "visible") return true;
+    // Many pages fade their content in as it scrolls into view; that is no hiding.
+    const fadesIn = style.transform !== "none" || style.transitionDuration !== "0s" || style.animationName !== "none";
+    if (style.opacity === "0" && !fadesIn) return true;
+    // A formula's source is kept out of sight beside its drawing, and is the better copy.
+    if (/absolute|fixed/.test(style.position) && !element.querySelector("math")) {
+      const box = element.getBoundingClientRect();
+      if (box.right + scrollX < -500 || box.bottom + scrollY < -500) return true;
+      if (box.width <= 1 && box.height <= 1 && style.overflow === "hidden") return true;
+    }
     if (element.childElementCount || !element.textContent?.trim()) return false;
     const paintedOtherwise = style.backgroundClip === "text" || style.textShadow !== "none";
     const transparent = /^rgba\(.*, 0\)$/.test(style.color) && !paintedOtherwise;

@@ -15,7 +15,7 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_REDIRECTS, Ending, Request, Response
 from agentwebsearch.fetching import failures
 from agentwebsearch.fetching.body import CHUNK_BYTES, Body
-from agentwebsearch.fetching.direct import REDIRECT_STATUSES
+from agentwebsearch.fetching.direct import REDIRECT_STATUSES, redirect_target
 from agentwebsearch.fetching.gateway import USERNAME, Ticket
 from agentwebsearch.fetching.guard import Guard, Target
 from agentwebsearch.fetching.tab import Event, Tab
@@ -102,7 +102,7 @@ class Traffic:
             await self._on_main_response(event)
         elif "responseErrorReason" in event:
             await self._tab.send("Fetch.continueRequest", requestId=event["requestId"])
-        elif kind in _NOT_NEEDED and not is_main:
+        elif (kind in _NOT_NEEDED and not is_main) or _is_icon(event):
             await self._abort(event)
         else:
             if kind in _MAY_BRING_CONTENT and not is_main and "networkId" in event:
@@ -143,6 +143,7 @@ class Traffic:
             backend=BACKEND,
         )
         if response.status in REDIRECT_STATUSES and headers.get("location"):
+            self._guard.check_url(redirect_target(response.url, headers["location"]))
             await self._tab.send("Fetch.continueResponse", requestId=event["requestId"])
             return
         body = Body(headers, self._request.size_limit)
@@ -195,6 +196,10 @@ class Traffic:
 
     async def _abort(self, event: Event) -> None:
         await self._tab.send("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
+
+
+def _is_icon(event: Event) -> bool:
+    return event["resourceType"] == "Other" and str(event["request"]["headers"].get("Accept")).startswith("image/")
 
 
 def _is_page(response: Response) -> bool:
