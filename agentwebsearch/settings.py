@@ -50,6 +50,7 @@ class Settings:
         user_agent: str | None = None,
         contact: str | None = None,
         respect_robots: bool | None = None,
+        resolve_google_links: bool | None = None,
         cooldown_file: str | os.PathLike[str] | None = None,
         url_policy: UrlPolicy | None = None,
         environment: Mapping[str, str] | None = None,
@@ -69,6 +70,7 @@ class Settings:
         self.user_agent = sources.get("user_agent", user_agent, _header, BROWSER_USER_AGENT)
         self.contact = sources.get("contact", contact, _header, DEFAULT_CONTACT)
         self.respect_robots = sources.get("respect_robots", respect_robots, _switch, False)
+        self.resolve_google_links = sources.get("resolve_google_links", resolve_google_links, _switch, True)
         self.cooldown_file = sources.get("cooldown_file", cooldown_file, _path, None)
         self.url_policy = url_policy
         sources.refuse_unknown_keys()
