@@ -20,7 +20,7 @@ from agentwebsearch.reading.formats.plain import read_json, read_text, read_xml
 from agentwebsearch.reading.formats.sniffing import BodyType, Kind, sniff
 from agentwebsearch.reading.formats.table import read_table
 from agentwebsearch.reading.refresh import refresh_url
-from agentwebsearch.reading.walls import judge
+from agentwebsearch.reading.walls import judge, teaser
 from agentwebsearch.text import one_line
 
 if TYPE_CHECKING:
@@ -55,6 +55,8 @@ def read_response(
         _refuse_unreadable(response, body_type)
         page, outcome = _read(response, body_type, style, deadline)
         content, verdict = outcome.content, _judged(response, page, outcome)
+        if verdict.status == "paywall" and page is not None:
+            content = teaser(response, page, content)
         target = refresh_url(response, page, content, verdict)
     except Failure as failure:
         verdict = _unread(response, failure)

@@ -15,6 +15,7 @@ _TEXT_BESIDE_A_SCRIPT = 400
 _FEW_WORDS = 40
 _MAX_SCRIPT = 200_000
 _SHORT_SCRIPT = 4000
+_MANY_DISGUISED_NAMES = 50
 _MAX_LIBRARIES = 3
 # Statuses that no app is served with.
 _HOLDING_STATUSES = (202, 412)
@@ -38,6 +39,7 @@ _COMPUTES = re.compile(
 _AWAITS_A_CLICK = re.compile(r"function\s{1,3}\w|click|change")
 _DRAWS = re.compile(r"innerHTML|createRoot|\.render\(|\.mount\(|serviceWorker")
 _OBFUSCATED = re.compile(r"\b_0x[0-9a-f]{4}|\b_\$\w\w\b")
+_EVALUATES = re.compile(r"\beval\b")
 _CHECKING_SCRIPT = re.compile(r"challenge|anti-?bot|bot-?(?:check|detect|protect)|ddos|captcha", re.IGNORECASE)
 
 
@@ -103,7 +105,8 @@ def _clears_itself(view: View) -> bool:
         return False
     # Cloudflare adds its background script to ordinary pages.
     is_named = any(_CHECKING_SCRIPT.search(source) and "/cdn-cgi/" not in source for source in libraries)
-    return is_named or view.response.status in _HOLDING_STATUSES or len(_OBFUSCATED.findall(code)) > 50
+    is_disguised = len(_OBFUSCATED.findall(code)) > _MANY_DISGUISED_NAMES or (computes and _EVALUATES.search(code))
+    return bool(is_named or is_disguised or view.response.status in _HOLDING_STATUSES)
 
 
 def _says_to_wait(view: View) -> bool:

@@ -21,7 +21,7 @@ def login(view: View, notices: Notices) -> Finding | None:
         return None
     if protocol.diverted_to(view.response) == "login" and (view.fields or view.prose <= _PROSE_OF_A_FORM):
         return Finding("login", "The site redirected to its sign-in page")
-    if words := notices.find("login", labels=False):
+    if words := notices.find("login", labels=False) or notices.find("credentials"):
         return Finding("login", f"The page asks for a sign-in ({quoted(words)})")
     if _is_sign_in_page(view, notices):
         return Finding("login", "The page is a sign-in form in place of the content")
@@ -33,22 +33,27 @@ def login(view: View, notices: Notices) -> Finding | None:
 def _is_sign_in_page(view: View, notices: Notices) -> bool:
     named = [headline for headline in notices.headlines if headline.has_label("login")]
     has_login_address = protocol.kind_of_address(view.response.url) == "login"
-    if not named and not has_login_address and view.prose > _PROSE_OF_A_FORM:
-        return False
     is_titled = bool(named) and named[0] is notices.headlines[0]
     # A heading further down belongs to a box beside the content.
     is_headed = view.headline_at is not None and spoken(view.blocks[view.headline_at]).has_label("login")
     sentences = sum(size for _, size in view.own_text() if size >= _SENTENCE)
     if "password" in view.fields:
-        if is_titled or is_headed or has_login_address:
+        is_mentioned = sentences <= _PROSE_OF_A_FORM and any(line.says("account") for line in notices.headlines[:2])
+        if is_titled or is_headed or has_login_address or (is_mentioned and _leads_with_form(view, notices)):
             return not any(block.is_code for block in view.blocks)
-        return _is_only_a_form(view, is_named=bool(named))
+        return view.prose <= _PROSE_OF_A_FORM and _is_only_a_form(view, is_named=bool(named))
     if not (is_titled or is_headed) or sentences > _PROSE_OF_A_FORM:
         return False
     # Some ask for the name first, offer other sites' accounts, or draw the form by script.
     if view.fields or (not sentences and view.prose < 100):
         return True
     return any(Wording(label).is_label("login") for label in _button_labels(view))
+
+
+def _leads_with_form(view: View, notices: Notices) -> bool:
+    """Whether signing in is named in the title or in the page's first line, not in a box further on."""
+    first = [spoken(block) for block, _ in islice(view.own_text(), 1)]
+    return any(line.says("account") for line in (*notices.headlines[:1], *first))
 
 
 def _is_only_a_form(view: View, *, is_named: bool) -> bool:
@@ -61,7 +66,8 @@ def _is_only_a_form(view: View, *, is_named: bool) -> bool:
     if sum(block.link_chars > 0 for block in beside) > _MAX_LINKS and not is_named:
         return False
     statements = [block for block in beside if size_of(block.text) - block.link_chars > 30]
-    return all(spoken(block).says("account") for block in statements[:_MAX_LINES]) and not view.has_empty_slot
+    wordings = map(spoken, statements[:_MAX_LINES])
+    return all(line.says("account") or line.says("small print") for line in wordings) and not view.has_empty_slot
 
 
 def consent(view: View, notices: Notices) -> Finding | None:

@@ -1,17 +1,20 @@
 """A notice that stands in place of the content. The more else there is, the more prominent it has to be."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from urllib.parse import unquote
 
 from agentwebsearch.reading.html import TextBlock
+from agentwebsearch.reading.html.structured import types_of
 from agentwebsearch.reading.walls.phrases import Wording, words_of
 from agentwebsearch.reading.walls.view import PLENTY, View, size_of
 
 _MAX_LINES = 20
 _MAX_HEADLINE = 160
-_MAX_NOTICE = 500
+_MAX_NOTICE = 700
 # The most that a page may say besides, for each strength of evidence.
 _PROSE_BESIDE_A_LINE = 900
 _PROSE_BESIDE_A_LABEL = 600
@@ -49,10 +52,10 @@ class Notices:
 
     @cached_property
     def headlines(self) -> list[Wording]:
-        """The title and the top headings."""
+        """The title, then the top headings. One that is too long for a notice is left blank."""
         found = [Wording(_QUOTATION.sub(" ", self._view.page.title[:_MAX_NOTICE]))]
         found += map(spoken, self._view.headings)
-        return [wording for wording in found if size_of(wording.text) <= _MAX_HEADLINE]
+        return [wording if size_of(wording.text) <= _MAX_HEADLINE else Wording("") for wording in found]
 
     @cached_property
     def _opening(self) -> list[_Line]:
@@ -84,16 +87,39 @@ class Notices:
         if not self._is_error:
             if prose > _room_beside(kind, len(prominent), bool(stated), bool(lines)):
                 return None
+            if not any(map(self._is_top, prominent)) and not self._outweighs_headline(bool(stated or lines)):
+                return None
+            if kind not in ("challenge", "age") and not lines and self._is_an_article(prominent[0]):
+                return None
             if self._is_topic(stated[-1] if stated else named[-1], is_addressed=bool(lines), is_stated=bool(stated)):
                 return None
         return min(prominent, key=lambda headline: headline not in stated).text
+
+    def _is_top(self, headline: Wording) -> bool:
+        """Whether this is the title or the first heading. A later one may head a section, as in a list of errors."""
+        return headline in self.headlines[:2]
+
+    def _outweighs_headline(self, is_sentence: bool) -> bool:
+        room = _PROSE_BESIDE_A_HEADLINE if is_sentence else _BARE
+        return self._view.prose <= room and not self._has_own_subject
+
+    def _is_an_article(self, headline: Wording) -> bool:
+        """News and forum questions have headlines such as "The post has been deleted" too."""
+        view = self._view
+        if view.prose <= 2 * _BARE:
+            return False
+        kinds = " ".join(kind for item in view.page.json_ld for kind in types_of(item))
+        if "article:published_time" in view.page.meta or re.search("Article|Posting|QAPage", kinds):
+            return True
+        runs = Counter(block.box.parent for block, size in islice(view.own_text(), 3 * _MAX_LINES) if size > _BARE)
+        return headline.text.endswith(("?", "？")) or max(runs.values(), default=0) >= 3
 
     def _in_first_lines(self, kind: str, lines: list[_Line], labels: bool) -> str | None:
         if self._is_error and lines:
             return lines[0].wording.text
         if labels and self._view.prose <= _PROSE_BESIDE_A_LABEL and kind != "challenge":
             # In a table or a list, "404" is an entry.
-            first = [line for line in self._opening[:4] if line.block.tag not in ("td", "th", "li", "dt", "dd")]
+            first = [line for line in self._opening[:8] if line.block.tag not in ("td", "th", "li", "dt", "dd")]
             lines = lines + [line for line in first if line.wording.is_label(kind) and not self._has_own_subject]
         line = next((line for line in lines if line.prose_before <= _PROSE_BEFORE_A_LINE), None)
         if line is None or (self._view.prose > _BARE and self._has_own_subject and kind != "login"):

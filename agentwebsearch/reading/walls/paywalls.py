@@ -1,35 +1,35 @@
 """Articles that break off. A page's paywall markup states a policy, so it counts only beside signs of a cut."""
 
-import dataclasses
 import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from agentwebsearch.exchange import Response
-from agentwebsearch.reading.document import Content
-from agentwebsearch.reading.html import ParsedPage, TextBlock
+from agentwebsearch.reading.html import TextBlock
 from agentwebsearch.reading.html.blocks import HEADINGS, Box
 from agentwebsearch.reading.walls.findings import Finding, quoted
 from agentwebsearch.reading.walls.notices import spoken
-from agentwebsearch.reading.walls.phrases import Wording, words_of
+from agentwebsearch.reading.walls.phrases import Wording
 from agentwebsearch.reading.walls.policy import Policy
-from agentwebsearch.reading.walls.view import View, own_size, size_of
+from agentwebsearch.reading.walls.view import PLENTY, View, own_size, size_of
 
 _PARAGRAPH = 100
 _SHORT_PARAGRAPH = 50
+_MIN_PROMPT = 12
 _MAX_PROMPT = 300
 _STANDFIRST = 350
 _SHORT_TEASER = 1500
+_UNMARKED_TEASER = 2250
 _LONG_TEASER = 3500
+_FEW_PARAGRAPHS = 4
 _MORE_TEXT = 700
-_NEARBY_LINES = 8
+_NEARBY_LINES = 12
 _MAX_LINES = 40
 _MAX_LINES_WHEN_PAID = 400
-_KEY_WORDS = 8
+_MAX_REPEATS = 2
+_MAX_FRAGMENT = 40
 
 _ELLIPSIS = re.compile(r"(?:\.\.\.|…|\. \. \.)[\])»”\"]?$")
-_LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 
 
 @dataclass(frozen=True)
@@ -40,32 +40,11 @@ class Cut:
 
 
 def find(view: View) -> Finding | None:
-    cut = _Article(view).cut()
+    cut = Article(view).cut()
     return cut.finding if cut else None
 
 
-def teaser(response: Response, page: ParsedPage, content: Content) -> Content:
-    """The content of a paywalled page up to the cut: without the sales pitch, or what is kept from visitors."""
-    article = _Article(View(response, page))
-    cut = article.cut()
-    shown = page.blocks[: cut.at] if cut else page.blocks
-    allowed = (
-        f" {' '.join(word for block in shown if not article.is_withheld(block) for word in words_of(block.text))} "
-    )
-    rest = f" {' '.join(word for block in page.blocks for word in words_of(block.text))} "
-    kept = []
-    for block in content.blocks:
-        opening = (
-            f" {' '.join(words_of(_LINK_TARGET.sub('] ', block.text))[block.kind == 'list_item' :][:_KEY_WORDS])} "
-        )
-        if opening in allowed:
-            kept.append(block)
-        elif opening in rest and kept:
-            break
-    return dataclasses.replace(content, blocks=tuple(kept))
-
-
-class _Article:
+class Article:
     def __init__(self, view: View) -> None:
         self._view = view
         self._blocks = view.blocks
@@ -73,51 +52,63 @@ class _Article:
         self._start = 0 if view.headline_at is None else view.headline_at + 1
 
     def cut(self) -> Cut | None:
-        return self._at_prompt() or (self._without_prompt() if self._policy.is_paid else None)
+        return self._at_prompt() or self._without_prompt()
 
-    def is_withheld(self, block: TextBlock) -> bool:
-        return self._policy.obscures(block.box)
+    def readable(self) -> list[TextBlock]:
+        """The blocks before the cut that a visitor can read."""
+        cut = self.cut()
+        return [block for block in self._blocks[: cut.at if cut else None] if not self._policy.obscures(block.box)]
 
     def _at_prompt(self) -> Cut | None:
         """Look for a request to pay that stands where the text stops."""
-        is_suspect = self._policy.is_paid or "paywall" in self._view.page.source
+        is_suspect = self._policy.is_paid or self._policy.has_gate
         last: int | None = None
-        read = looked_at = 0
-        for at in range(self._start, len(self._blocks)):
-            block = self._blocks[at]
-            if looked_at > (_MAX_LINES_WHEN_PAID if is_suspect else _MAX_LINES):
+        read = distance = looked_at = 0
+        for at, block in enumerate(self._blocks[self._start : self._start + _MAX_LINES_WHEN_PAID], self._start):
+            if not is_suspect and (read > _UNMARKED_TEASER or looked_at > _MAX_LINES):
                 break
-            if read > _LONG_TEASER and not is_suspect:
-                break
-            is_near = at - (self._start + _NEARBY_LINES if last is None else last) <= _NEARBY_LINES
-            if (is_near or self._policy.is_paid) and (wording := self._as_prompt(block, read)):
-                if self._stops_here(at, last, read, wording, is_near):
-                    evidence = f"The text breaks off at a request to subscribe or register ({quoted(wording.text)})"
+            is_near = distance <= _NEARBY_LINES
+            if (is_near or self._policy.is_paid) and (prompt := self._prompt_at(at, read)):
+                if self._stops_here(at, last, read, prompt, is_near):
+                    evidence = f"The text breaks off at a request to subscribe or register ({quoted(prompt.text)})"
                     return Cut(Finding("paywall", evidence), self._start_of_pitch(at, last))
             elif self._is_paragraph(block):
-                last, read = at, read + own_size(block)
-            looked_at += 1
+                last, read, distance = at, read + own_size(block), 0
+            elif not self._policy.obscures(block.box):
+                # Without a headline to start from, the menus come first.
+                distance += last is not None or own_size(block) > 0
+            looked_at += is_near
         return None
 
-    def _as_prompt(self, block: TextBlock, read: int) -> Wording | None:
-        if not 4 < len(block.text) <= _MAX_PROMPT:
+    def _prompt_at(self, at: int, read: int) -> Wording | None:
+        block = self._blocks[at]
+        if not size_of(block.text[: _MAX_PROMPT + 1]) >= _MIN_PROMPT or len(block.text) > _MAX_PROMPT:
             return None
         wording = spoken(block)
-        return wording if wording.says("remainder") or (read <= _LONG_TEASER * 2 and wording.says("paywall")) else None
+        if wording.says("remainder"):
+            return wording
+        if read > _LONG_TEASER * 2:
+            return None
+        if wording.says("paywall"):
+            return wording
+        # A prompt is often a heading, which the buttons below it complete.
+        if len(block.text) <= _MAX_FRAGMENT and wording.says("reading on"):
+            joined = Wording(" ".join(line.text[:_MAX_FRAGMENT] for line in self._blocks[at : at + 3]))
+            return joined if joined.says("paywall") else None
+        return None
 
     def _stops_here(self, at: int, last: int | None, read: int, prompt: Wording, is_near: bool) -> bool:
         block = self._blocks[at]
         # On a front page, every paid story has the same badge.
-        if prompt.says("explanation") or sum(other.text == block.text for other in self._blocks) > 2:
-            return False
-        if self._goes_on_after(at, last):
+        repeats = sum(other.text == block.text for other in self._blocks[:_MAX_LINES_WHEN_PAID])
+        if repeats > _MAX_REPEATS or prompt.says("explanation") or self._goes_on_after(at, last):
             return False
         is_broken = last is not None and _breaks_off(self._blocks[last].text)
         if not is_near:
             return is_broken or read <= _STANDFIRST
         if prompt.says("remainder") or is_broken:
             return True
-        return read <= (_LONG_TEASER if self._policy.is_paid else _SHORT_TEASER * 1.5)
+        return read <= (_LONG_TEASER if self._policy.is_paid else _UNMARKED_TEASER)
 
     def _goes_on_after(self, at: int, last: int | None) -> bool:
         """Whether the article continues past a prompt, which is then a badge or a dormant template."""
@@ -146,28 +137,36 @@ class _Article:
         return at
 
     def _without_prompt(self) -> Cut | None:
-        """A script often adds the prompt later. The page says that it is paid: see whether the text is all there."""
-        paragraphs = self._paragraphs
-        shown = sum(own_size(self._blocks[at]) for at in paragraphs)
-        if shown > _LONG_TEASER or not self._policy.is_article:
+        """A script often adds the prompt later. If the page is marked as paid, see whether the text is all there."""
+        policy = self._policy
+        if not (policy.is_paid or policy.has_gate) or self._view.prose > PLENTY or not policy.is_article:
             return None
-        end = paragraphs[-1] + 1 if paragraphs else len(self._blocks)
-        after = [spoken(block) for block in self._blocks[end : end + _NEARBY_LINES]]
-        if paragraphs and _breaks_off(self._blocks[end - 1].text):
-            sign = "its text breaks off in mid-sentence"
-        elif self._policy.withheld_size() > max(shown / 2, _STANDFIRST):
-            sign = "it keeps the rest of its text from visitors"
-        elif self._policy.declared_size() > 2 * self._view.prose + _STANDFIRST:
-            sign = "it shows a fraction of its declared length"
-        elif shown <= _SHORT_TEASER and self._policy.lacks_its_paid_part():
-            sign = "the paid part is missing"
-        elif shown <= _SHORT_TEASER and any(wording.says("offer") for wording in after):
-            sign = "an offer follows its first lines"
-        elif self._view.prose <= _SHORT_TEASER and shown <= _STANDFIRST:
-            sign = "it shows only its first lines"
-        else:
-            return None
-        return Cut(Finding("paywall", f"The article is marked as paid and {sign}"), end)
+        paragraphs = [self._blocks[at] for at in self._paragraphs]
+        shown = sum(map(own_size, paragraphs))
+        end = self._paragraphs[-1] + 1 if paragraphs else len(self._blocks)
+        sign = self._sign_of_a_cut(paragraphs, shown) if shown <= _LONG_TEASER else None
+        if sign is None and policy.is_paid and shown <= _SHORT_TEASER:
+            sign = self._sign_of_a_teaser(paragraphs, shown, end)
+        return Cut(Finding("paywall", f"The article is marked as paid and {sign}"), end) if sign else None
+
+    def _sign_of_a_cut(self, paragraphs: list[TextBlock], shown: int) -> str | None:
+        if paragraphs and _breaks_off(paragraphs[-1].text):
+            return "its text breaks off in mid-sentence"
+        if self._policy.withheld_size() > max(shown / 2, _STANDFIRST):
+            return "it keeps the rest of its text from visitors"
+        if self._policy.declared_size() > 2 * max(shown, self._view.prose / 2) + _STANDFIRST:
+            return "it shows a fraction of its declared length"
+        return None
+
+    def _sign_of_a_teaser(self, paragraphs: list[TextBlock], shown: int, end: int) -> str | None:
+        """Weaker signs, for a short text. Being short is none: papers mark their briefs as paid too."""
+        if self._policy.lacks_its_paid_part():
+            return "the paid part is missing"
+        if any(spoken(block).says("offer") for block in self._blocks[end : end + _NEARBY_LINES]):
+            return "an offer follows its first lines"
+        is_standfirst = len(paragraphs) < 2 and shown <= _STANDFIRST and self._view.prose <= _SHORT_TEASER
+        is_preview = 0 < len(paragraphs) <= _FEW_PARAGRAPHS and self._policy.marks_as_preview(paragraphs[-1].box)
+        return "it shows only its first lines" if is_standfirst or is_preview else None
 
     @cached_property
     def _paragraphs(self) -> list[int]:
@@ -181,9 +180,12 @@ class _Article:
 
     def _is_paragraph(self, block: TextBlock) -> bool:
         least = _SHORT_PARAGRAPH if block.text[-1] in '.。!?…”"' else _PARAGRAPH
-        if own_size(block) < least or block.tag in HEADINGS or block.tag in ("figcaption", "li"):
+        is_fragment = block.tag == "p" and not block.link_chars and block.text.endswith(("...", "…"))
+        if block.tag in HEADINGS or block.tag in ("figcaption", "li"):
             return False
-        return self._view.region(block) == "main" and not self.is_withheld(block)
+        if own_size(block) < least and not (is_fragment and not Wording(block.text).is_label("loading")):
+            return False
+        return self._view.region(block) == "main" and not self._policy.obscures(block.box)
 
 
 def _container(block: TextBlock) -> Box:

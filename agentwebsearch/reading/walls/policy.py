@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import islice
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
@@ -20,7 +21,9 @@ _FLAG = re.compile(
 # Only names and descendants: a stranger's selector could otherwise take any time to evaluate.
 _PLAIN_SELECTOR = re.compile(r"[-\w.#]{1,80}(?: [-\w.#]{1,80})?")
 _OBSCURED_NAME = re.compile(r"(?<![a-z])blur(?:red|ry)?(?![a-z])|obfuscat|scrambl", re.IGNORECASE)
-_BLUR = re.compile(r"(?<!backdrop-)filter\s{0,3}:\s{0,3}blur\((?!0\)|0px)")
+_BLUR = re.compile(r"filter(?<!backdrop-filter)\s{0,3}:\s{0,3}blur\((?!0\)|0px)")
+_GATES = "div[class*=paywall i], section[class*=paywall i], body [id*=paywall i], body [class*=regwall i]"
+_PREVIEW_NAME = re.compile(r"snippet|preview|truncat|fade|excerpt|reduced|teaser|(?<![a-z])locked", re.IGNORECASE)
 _LAST_NAME = re.compile(r"[.#]([-\w]+)$")
 _PAID_NAME = re.compile(r"pay-?wall|premium|subscriber|(?<![a-z])(?:paid|locked|gated)(?![a-z])", re.IGNORECASE)
 
@@ -34,6 +37,12 @@ class Policy:
     def is_paid(self) -> bool:
         page = self._page
         return bool(_FLAG.search(page.source)) or page.meta.get("article:content_tier", "").lower() == "locked"
+
+    @cached_property
+    def has_gate(self) -> bool:
+        """Whether an element is named as a paywall. Many sites have one on every page, in case it is needed."""
+        source = self._page.source
+        return ("aywall" in source or "egwall" in source) and self._page.tree.css_first(_GATES) is not None
 
     @cached_property
     def is_article(self) -> bool:
@@ -53,8 +62,16 @@ class Policy:
         return max(sizes)
 
     def lacks_its_paid_part(self) -> bool:
-        """Whether the sections that the markup names as paid are there, but empty."""
-        return bool(self._sections) and not any(node.text(strip=True) for node in self._sections)
+        """Whether the sections that the markup names as paid are absent or empty."""
+        return bool(self._selectors) and not any(node.text(strip=True) for node in self._sections)
+
+    def marks_as_preview(self, box: Box) -> bool:
+        """Whether this paragraph is named as a preview, or stands outside the paid part of a locked page."""
+        near = [box] if box.parent is None else [box, box.parent]
+        if any(_PREVIEW_NAME.search(around.names) for around in near):
+            return True
+        tier = self._page.meta.get("article:content_tier", "").lower()
+        return tier == "locked" or (self.has_gate and tier != "metered" and not self.restricts(box, starting_from=0))
 
     def withheld_size(self) -> int:
         """How much text lies in paid sections that are hidden, or in blurred ones."""
@@ -103,9 +120,9 @@ class Policy:
     @cached_property
     def _blurring_names(self) -> set[str]:
         """The classes and ids that the page's own style sheets blur."""
-        names = set()
+        names: set[str] = set()
         source = self._page.source
-        for blur in list(_BLUR.finditer(source))[:_MAX_NODES] if "blur(" in source else ():
+        for blur in islice(_BLUR.finditer(source), _MAX_NODES) if "blur(" in source else ():
             rule = source[max(0, blur.start() - 400) : blur.start()].rpartition("}")[2]
             selectors = rule.rpartition("{")[0].rpartition("<style>")[2].split(",")
             plain = [selector.strip() for selector in selectors if _PLAIN_SELECTOR.fullmatch(selector.strip())]
@@ -113,10 +130,14 @@ class Policy:
         return names
 
     @cached_property
+    def _selectors(self) -> list[str]:
+        selectors = (selector.strip() for selector in paid_parts(self._page.json_ld) or ())
+        return list(filter(_PLAIN_SELECTOR.fullmatch, selectors))[:_MAX_SELECTORS]
+
+    @cached_property
     def _sections(self) -> list[LexborNode]:
-        selectors = [selector.strip() for selector in paid_parts(self._page.json_ld) or ()]
         found: list[LexborNode] = []
-        for selector in filter(_PLAIN_SELECTOR.fullmatch, selectors[:_MAX_SELECTORS]):
+        for selector in self._selectors:
             try:
                 found += self._page.tree.css(selector)[:_MAX_NODES]
             except SelectolaxError:

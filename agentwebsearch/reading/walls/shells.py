@@ -1,8 +1,9 @@
 """Pages whose content is yet to come: empty apps, loading lines, skeletons and empty slots."""
 
 import re
-from itertools import islice
+from dataclasses import dataclass
 
+from agentwebsearch.reading.html import TextBlock
 from agentwebsearch.reading.html.blocks import HEADINGS
 from agentwebsearch.reading.walls.findings import Finding, quoted
 from agentwebsearch.reading.walls.notices import spoken
@@ -10,11 +11,11 @@ from agentwebsearch.reading.walls.phrases import Wording
 from agentwebsearch.reading.walls.view import View, own_size
 
 _MAX_PROSE = 600
-_MAX_LINKED = 1200
+_MAX_OTHER_TEXT = 1200
 _FEW_WORDS = 40
 _A_SENTENCE = 120
 _A_PARAGRAPH = 250
-_FULL_NAVIGATION = 8
+_LONG_LIST = 24
 _HEAVY_SOURCE = 20_000
 _MAX_LINES = 40
 
@@ -26,65 +27,101 @@ _REVEALS = re.compile(r"\.hidden\b|\.display\b|\.visibility\b|removeAttribute|cl
 _STILL = "try again later, or use another source"
 
 
+@dataclass(frozen=True)
+class _Shown:
+    """A sparse page's own lines, sorted by what they are."""
+
+    loading: Wording | None
+    failure: Wording | None
+    asks_for_scripts: bool
+    rest: list[tuple[TextBlock, int]]
+
+    @property
+    def said(self) -> int:
+        return sum(size for _, size in self.rest)
+
+    @property
+    def sentences(self) -> int:
+        return sum(size for _, size in self.rest if size > _FEW_WORDS)
+
+
 def find(view: View) -> Finding | None:
     if view.prose > _MAX_PROSE or view.refresh_target:
         return None
-    # Links are content too, where they fill the page's main part.
+    # Links are content too, where they fill the page's main part; and what we took for a menu may be the content.
     linked = sum(block.link_chars for block in view.blocks if view.region(block) == "main")
-    if linked > _MAX_LINKED:
+    aside = sum(size for _, size in view.own_text("frame") if size > _A_PARAGRAPH)
+    if max(linked, aside) > _MAX_OTHER_TEXT:
         return None
-    lines = [(block, size, spoken(block)) for block, size in islice(view.own_text(), _MAX_LINES)]
-    loading = [wording for block, _, wording in lines if block.tag not in ("li", "td") and wording.is_label("loading")]
-    asking = [wording for _, size, wording in lines if size < _A_PARAGRAPH and wording.says("script_needed")]
-    said = view.prose - sum(size for _, size, wording in lines if wording in loading or wording in asking)
-    # Text that we took for a menu or a dialog may be the content after all.
-    if sum(size for block, size in view.own_text("frame") if size > _A_PARAGRAPH) > 2 * _MAX_PROSE:
-        return None
+    shown = _sort_lines(view)
     if view.response.rendered:
-        return _after_rendering(view, loading, said)
-    if not view.scripts:
-        is_only_a_request = said < _FEW_WORDS and (asking or (_asks_for_scripts(view) and not said))
-        if is_only_a_request or (not view.size and not view.page.hidden_chars and view.has_empty_slot):
-            return _shell("The page has no text without JavaScript")
-        return None
-    has_only_headings = all(block.tag in HEADINGS for block, _, _ in lines)
-    if (loading or has_only_headings or (said < _A_SENTENCE and _has_skeleton(view))) and _hides_its_text(view, said):
+        return _after_rendering(view, shown)
+    if view.scripts:
+        return _by_words(view, shown) or _by_structure(view, shown)
+    is_only_a_request = shown.said < _FEW_WORDS and (shown.asks_for_scripts or (not shown.said and _has_request(view)))
+    if is_only_a_request or (not view.size and not view.page.hidden_chars and view.has_empty_slot):
+        return _shell("The page has no text without JavaScript")
+    return None
+
+
+def _sort_lines(view: View) -> _Shown:
+    loading = failure = None
+    asks_for_scripts, rest = False, []
+    for block, size in view.own_text():
+        wording = spoken(block)
+        if block.tag not in ("li", "td") and wording.is_label("loading"):
+            loading = loading or wording
+        elif size < _A_PARAGRAPH and _is_request(wording):
+            asks_for_scripts = True
+        elif size < _A_PARAGRAPH and wording.says("app error"):
+            failure = failure or wording
+        else:
+            rest.append((block, size))
+    return _Shown(loading, failure, asks_for_scripts, rest)
+
+
+def _by_words(view: View, shown: _Shown) -> Finding | None:
+    said = shown.said
+    has_only_headings = all(block.tag in HEADINGS for block, _ in shown.rest)
+    is_waiting = shown.loading or has_only_headings or (said < _A_SENTENCE and _has_skeleton(view))
+    if is_waiting and _hides_its_text(view, said):
         return Finding("unfinished", "The page keeps its text hidden until a script reveals it")
-    if said < _A_SENTENCE and (asking or (_asks_for_scripts(view) and (said < _FEW_WORDS or view.has_empty_slot))):
-        return _shell("The page shows next to nothing and asks for JavaScript")
-    sentences = sum(size for _, size, wording in lines if size > _FEW_WORDS and wording not in loading)
-    if loading and sentences < _A_PARAGRAPH:
-        return _waiting(view, said, f"shows {quoted(loading[0].text)} in place of its content")
-    return _by_structure(view, said, sentences)
+    if shown.asks_for_scripts or _has_request(view):
+        if said < _FEW_WORDS or (said < _A_PARAGRAPH and (shown.asks_for_scripts or view.has_empty_slot)):
+            return _shell("The page shows next to nothing and asks for JavaScript")
+        if view.has_empty_slot:
+            return Finding("unfinished", "The page asks for JavaScript to fill the place for its content")
+    if shown.failure and said < _A_SENTENCE:
+        return _shell(f"The page shows only {quoted(shown.failure.text)} until its scripts run")
+    if shown.loading and shown.sentences < _A_PARAGRAPH:
+        return _waiting(view, said, f"shows {quoted(shown.loading.text)} in place of its content")
+    return None
 
 
-def _by_structure(view: View, said: int, sentences: int) -> Finding | None:
+def _by_structure(view: View, shown: _Shown) -> Finding | None:
     if not view.size:
         return _shell("The page has no text until its scripts run")
-    if _count_links(view) >= _FULL_NAVIGATION and not view.has_empty_slot:
-        # A list of links is content, where it is the page's main part.
-        if said < _FEW_WORDS and _has_skeleton(view):
-            return _waiting(view, said, "shows a placeholder in place of its content")
-        if sum(view.region(block) == "main" for block in view.blocks) >= _FULL_NAVIGATION * 3:
-            return None
-    if not sentences and said < _A_SENTENCE and (view.has_empty_slot or _has_skeleton(view)):
-        return _waiting(view, said, "has an empty place where a script will put its content")
-    code = sum(len(node.text()) for node in view.scripts)
-    is_heavy = code > _HEAVY_SOURCE and code > 0.5 * len(view.page.source)
-    if (is_heavy and said < _A_SENTENCE) or (not sentences and said < _FEW_WORDS and _is_drawn_by_script(view)):
+    if shown.said >= _A_SENTENCE:
+        return None
+    # A list of links is content, unless the page says that more is to come.
+    is_list = sum(view.region(block) == "main" for block in view.blocks) >= _LONG_LIST
+    if not shown.sentences and (view.has_empty_slot or (_has_skeleton(view) and not (is_list and shown.rest))):
+        return _waiting(view, shown.said, "has an empty place where a script will put its content")
+    if not is_list and (_is_mostly_code(view) or (shown.said < _FEW_WORDS and _is_drawn_by_script(view))):
         return _shell("The page is mostly scripts, with next to no text")
     return None
 
 
-def _after_rendering(view: View, loading: list[Wording], said: int) -> Finding | None:
-    if loading and said < _A_SENTENCE:
-        evidence = f"The page still showed {quoted(loading[0].text)} after its scripts ran"
+def _after_rendering(view: View, shown: _Shown) -> Finding | None:
+    if shown.loading and shown.said < _A_SENTENCE:
+        evidence = f"The page still showed {quoted(shown.loading.text)} after its scripts ran"
         return Finding("unfinished", evidence, _STILL)
-    if not view.scripts:
-        return None
-    if not any(view.region(block) != "overlay" for block in view.blocks):
+    if shown.failure and shown.said < _FEW_WORDS:
+        return Finding("outage", f"The page showed only {quoted(shown.failure.text)} after its scripts ran")
+    regions = {view.region(block) for block in view.blocks}
+    if view.scripts and regions <= {"overlay"}:
         return Finding("shell", "The page still had no text after its scripts ran", _STILL)
-    if not said and view.has_empty_slot and not any(view.region(block) == "main" for block in view.blocks):
+    if view.scripts and "main" not in regions and view.has_empty_slot:
         return Finding("unfinished", "The place for the page's content was still empty after its scripts ran", _STILL)
     return None
 
@@ -103,11 +140,22 @@ def _count_links(view: View) -> int:
     return sum(span.kind == "link" for block in view.blocks for span in block.spans)
 
 
-def _asks_for_scripts(view: View) -> bool:
+def _is_request(wording: Wording) -> bool:
+    """Whether the line asks for JavaScript, and not just for the comments' sake."""
+    return wording.says("script_needed") and not wording.says("participation")
+
+
+def _has_request(view: View) -> bool:
     nodes = view.page.tree.css("noscript")[:10]
-    texts = (text for node in nodes for text in node.text(separator="\n").split("\n")[-_MAX_LINES:])
-    wordings = (Wording(text.strip()) for text in texts)
-    return any(wording.says("script_needed") and not wording.says("participation") for wording in wordings)
+    lines = (line for node in nodes for line in node.text(separator="\n").split("\n")[-_MAX_LINES:])
+    return any(_is_request(Wording(line.strip())) for line in lines)
+
+
+def _is_mostly_code(view: View) -> bool:
+    source = len(view.page.source)
+    if view.headline_at is None and view.size < _A_PARAGRAPH and source > 2 * _HEAVY_SOURCE:
+        return True
+    return sum(len(node.text()) for node in view.scripts) > max(_HEAVY_SOURCE, source / 2)
 
 
 def _has_skeleton(view: View) -> bool:

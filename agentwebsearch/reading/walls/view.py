@@ -20,6 +20,9 @@ Region = Literal["main", "frame", "overlay"]
 
 PLENTY = 6000
 """Text is not measured past this size."""
+_OPENING_LINES = 20
+_SENTENCE = 100
+_MAX_HEADINGS = 3
 _MAX_NODES = 200
 _MAX_NAMES = 300
 _MAX_FRAME_TEXT = 800
@@ -125,10 +128,14 @@ class View:
 
     @cached_property
     def headings(self) -> list[TextBlock]:
-        """The `h1`, and the first heading of the page's own text."""
-        first = [block for block, _ in islice(self.own_text(), 12) if block.tag in HEADINGS][:1]
-        headline = [] if self.headline_at is None else [self.blocks[self.headline_at]]
-        return headline + [block for block in first if block not in headline]
+        """The `h1`, and the first headings that come before any running text."""
+        found = [] if self.headline_at is None else [self.blocks[self.headline_at]]
+        for block, size in islice(self.own_text(), _OPENING_LINES):
+            if block.tag not in HEADINGS and size > _SENTENCE:
+                break
+            if block.tag in HEADINGS and block not in found:
+                found.append(block)
+        return found[:_MAX_HEADINGS]
 
     def shows(self, text: str) -> bool:
         return any(text in block.text for block in self.blocks)

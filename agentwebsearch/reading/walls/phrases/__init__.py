@@ -25,7 +25,7 @@ _GAP = r"(?:\S+ ){0,9}?"
 _OWN_WORD = re.compile(f"(?<=[{UNSPACED}\uac00-\ud7af])(?=.)")
 _CONTRACTION = re.compile(r"\b(?:cannot|can['’]t)\b|n['’]t\b|['’](?:re|ve|m)\b|(?<=\bit)['’]s\b|(?<=here)['’]s\b", re.I)
 _SPELT_OUT = {"cannot": "can not", "can't": "can not", "n't": " not", "'re": " are", "'ve": " have", "'m": " am"}
-_TITLE_BREAK = re.compile(r" [-/] |[|:·•–—»«!.,()\[\]_，。！：｜]|(?<=[^\x00-\x7f])-")
+_TITLE_BREAK = re.compile(r" [-/] |[|:·•–—»«‹›!.,()\[\]_，。！：｜]|(?<=[^\x00-\x7f])-")
 # Stand-ins that carry a table's syntax through `terms`, which drops punctuation.
 _SYNTAX = {"(": " 0open ", ")": " 0close ", "|": " 0or ", "…": " 0gap ", ";": " 0end ", "*": "0any"}
 
