@@ -1,0 +1,105 @@
+"""One authenticated call to a service, and the failures that all services have in common."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from agentwebsearch.errors import Failure
+from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, MAX_RETRY_AFTER, Request, Response
+from agentwebsearch.searching.access import Access
+from agentwebsearch.services.credentials import REDACTED, quotable
+from agentwebsearch.services.loose_json import parse_object
+
+_PASSING_FAULTS = frozenset({500, 502, 503, 504})
+_PAUSES = (0.25, 0.75)
+_LONGEST_PAUSE = 3.0
+# Anything shorter is no real credential, and could be a word of an honest answer.
+_SHORTEST_CREDENTIAL = 8
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a service answered. `service` is its name as people write it."""
+
+    service: str
+    response: Response
+    secrets: Sequence[str] = field(repr=False)
+
+    @property
+    def status(self) -> int:
+        return self.response.status
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+    @cached_property
+    def text(self) -> str:
+        text = self.response.body.decode("utf-8-sig", errors="replace")
+        for secret in self.secrets:
+            if len(secret) >= _SHORTEST_CREDENTIAL:
+                text = text.replace(secret, REDACTED)
+        return text
+
+    @cached_property
+    def json(self) -> dict[str, Any] | None:
+        return parse_object(self.text)
+
+    def evidence(self, message: str = "") -> str:
+        """The status and the service's own words, in brackets."""
+        words = quotable(message, self.secrets)
+        return f"(HTTP {self.status}: {words})" if words else f"(HTTP {self.status})"
+
+    def unrecognized(self) -> Failure:
+        return Failure("unrecognized", f"{self.service}'s answer is not in the form that we know; use another source.")
+
+    def rate_limited(self, what: str, message: str = "", wait: float | None = None) -> Failure:
+        return rate_limited(f"{what} {self.evidence(message)}", self.response.retry_after if wait is None else wait)
+
+    def failure(self, message: str = "") -> Failure:
+        """For an error that means nothing special to this service."""
+        evidence = self.evidence(message)
+        if self.status == 429:
+            return self.rate_limited(f"{self.service} has had too many requests", message)
+        if self.status in (403, 451):
+            return Failure("blocked", f"{self.service} refused the request {evidence}; use another source.")
+        if 300 <= self.status < 400:
+            detail = f"{self.service} redirected the request {evidence}, and a credential follows no redirect."
+            return Failure("unavailable", f"{detail} Use another source.")
+        if 400 <= self.status < 500:
+            return Failure("unavailable", f"{self.service} did not accept the request {evidence}; use another source.")
+        detail = f"{self.service} failed {evidence}; try later, or another source."
+        return Failure("unavailable", detail, retry_after=self.response.retry_after)
+
+
+def rate_limited(what: str, wait: float | None) -> Failure:
+    wait = float(min(math.ceil(wait), MAX_RETRY_AFTER)) if wait and wait > 0 else None
+    advice = f"wait {wait:.0f} s" if wait else "wait"
+    return Failure("rate_limited", f"{what}; {advice}, or use another source.", retry_after=wait)
+
+
+def post(service: str, access: Access, request: Request, *, secrets: Sequence[str]) -> Reply:
+    """Send the request under our own name, to its origin alone. A server's passing fault is retried twice."""
+    request = dataclasses.replace(
+        request,
+        method="POST",
+        identity="api",
+        headers={"Accept": "application/json", **request.headers},
+        follow_redirects=False,
+        size_limit=_size_limit,
+    )
+    response = access.fetch(request)
+    for usual_pause in _PAUSES:
+        pause = max(usual_pause, response.retry_after or 0)
+        if response.status not in _PASSING_FAULTS or pause > min(_LONGEST_PAUSE, access.deadline.remaining / 2):
+            break
+        if access.deadline.sleep(pause):
+            response = access.fetch(request)
+    return Reply(service, response, secrets)
+
+
+def _size_limit(head: bytes, headers: Mapping[str, str]) -> int:
+    return MAX_DOCUMENT_BYTES

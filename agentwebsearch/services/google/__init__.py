@@ -1,0 +1,1 @@
+"""What the three sources with Google's grounding share."""

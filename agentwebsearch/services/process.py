@@ -1,0 +1,220 @@
+"""Running another program under a deadline, so that neither it nor its children outlive the call."""
+
+import atexit
+import contextlib
+import os
+import queue
+import re
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import IO, Self
+
+import psutil
+
+from agentwebsearch.deadline import Deadline, spawn
+from agentwebsearch.errors import Failure
+from agentwebsearch.settings import Settings
+
+MAX_OUTPUT_BYTES = 16 * 2**20
+STDERR_TAIL_BYTES = 16 * 2**10
+
+# After a program has gone, what it wrote is read in a moment, unless a stray process keeps its pipes open.
+_DRAIN_SECONDS = 2.0
+_SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)(?:_|$)", re.IGNORECASE)
+# Its input closes when we die, however that happens.
+_WATCHDOG = 'read -r _; kill -s KILL -- "-$1"'
+
+_running: set["Child"] = set()
+
+
+def child_environment(settings: Settings, *, keep: Sequence[str] = ()) -> dict[str, str]:
+    """The user's variables and proxy, without the credentials that are not named in `keep`."""
+    environment = {
+        name: value for name, value in settings.environment.items() if name in keep or not _SECRET_NAME.search(name)
+    }
+    if settings.proxy:
+        environment.update(dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), settings.proxy))
+    return environment
+
+
+class Child:
+    """A program in a process group of its own, started by the `with` block.
+
+    It is killed with all its children when the block is left, the deadline ends or the interpreter exits; on POSIX
+    also when the interpreter is killed outright. Entering raises `not_configured` if it cannot be started.
+    """
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        deadline: Deadline,
+        *,
+        environment: Mapping[str, str],
+        folder: Path | str | None = None,
+    ) -> None:
+        self.name = Path(command[0]).stem
+        self._command = command
+        self._deadline = deadline
+        self._environment = environment
+        self._folder = folder
+        self._lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._stderr = b""
+        self._flooded = self._fed = self._killed = False
+        self._kill_lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        self._deadline.check(f"starting {self.name}")
+        with contextlib.ExitStack() as stack:
+            self._process = self._start()
+            stack.callback(self._close)
+            _running.add(self)
+            self._ended = spawn(self._supervise)
+            stack.enter_context(_watchdog(self._process.pid))
+            stack.callback(self.kill)  # Before the watchdog is dismissed.
+            stack.enter_context(self._deadline.on_end(self.kill))
+            self._cleanup = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    @property
+    def stderr(self) -> str:
+        """The end of what it wrote to stderr; complete once `wait` has returned a status."""
+        return self._stderr.decode(errors="replace")
+
+    def feed(self, text: str) -> None:
+        """Write all of its input and close it. Returns at once, even if the program does not read."""
+        self._fed = True
+        spawn(_write_and_close, self._process.stdin, text.encode(errors="replace"))
+
+    def lines(self, within: float | None = None) -> Iterator[str]:
+        """Its output, without line ends or blank lines. A later call goes on where an earlier one stopped.
+
+        Raises `timeout` at the deadline or after `within` seconds, and `unrecognized` past `MAX_OUTPUT_BYTES`.
+        """
+        deadline = self._deadline.child(within)
+        while not deadline.expired:
+            try:
+                line = self._lines.get(timeout=min(deadline.remaining, 0.1))
+            except queue.Empty:
+                continue
+            if line is None:
+                self._lines.put(None)
+                break
+            yield line.decode(errors="replace").rstrip("\r\n")
+        deadline.check(f"waiting for {self.name}")
+        if self._flooded:
+            raise Failure("unrecognized", f"{self.name} wrote over {MAX_OUTPUT_BYTES // 2**20} MiB and was stopped.")
+
+    def wait(self, within: float | None = None) -> int | None:
+        """Its exit status, or None if it still runs after `within` seconds or at the deadline."""
+        return self._ended.result() if self._deadline.wait_any([self._ended], within) else None
+
+    def kill(self) -> None:
+        """End it and its children now. Safe from any thread, any number of times."""
+        with self._kill_lock:
+            if self._killed:
+                return  # By now its number may be another process's.
+            descendants = []
+            if self._process.returncode is None:
+                with contextlib.suppress(psutil.Error):
+                    descendants = psutil.Process(self._process.pid).children(recursive=True)
+            if sys.platform != "win32":
+                with contextlib.suppress(OSError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.kill()
+            for descendant in descendants:  # Those that left the group, and all of them on Windows.
+                with contextlib.suppress(psutil.Error):
+                    descendant.kill()
+            self._killed = True
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        try:
+            return subprocess.Popen(
+                self._command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=self._folder,
+                env=self._environment,
+                start_new_session=True,
+                creationflags=flags,
+            )
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or type(error).__name__
+            raise Failure("not_configured", f"{self.name} could not be started ({reason}); reinstall it.") from None
+
+    def _supervise(self) -> int:
+        readers = [spawn(self._read_stdout), spawn(self._read_stderr)]
+        status = self._process.wait()
+        self.kill()
+        Deadline(_DRAIN_SECONDS).wait_all(readers)
+        self._lines.put(None)
+        return status
+
+    def _read_stdout(self) -> None:
+        assert self._process.stdout
+        room = MAX_OUTPUT_BYTES
+        with self._process.stdout as stream:
+            while line := stream.readline(room + 1):
+                room -= len(line)
+                if room < 0:
+                    self._flooded = True
+                    self.kill()
+                    return
+                if line.strip():
+                    self._lines.put(line)
+
+    def _read_stderr(self) -> None:
+        assert self._process.stderr
+        with self._process.stderr as stream:
+            while chunk := os.read(stream.fileno(), STDERR_TAIL_BYTES):
+                self._stderr = (self._stderr + chunk)[-STDERR_TAIL_BYTES:]
+
+    def _close(self) -> None:
+        self.kill()
+        _running.discard(self)
+        if not self._fed:
+            _write_and_close(self._process.stdin, b"")
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(_DRAIN_SECONDS)  # Windows cannot remove a folder while a program runs in it.
+
+
+def _write_and_close(stream: IO[bytes] | None, data: bytes) -> None:
+    assert stream
+    with contextlib.suppress(OSError), stream:
+        stream.write(data)
+
+
+@contextlib.contextmanager
+def _watchdog(group: int) -> Iterator[None]:
+    """Kills the group if we are killed, which no code of ours would live to see."""
+    if sys.platform == "win32" or not Path("/bin/sh").exists():
+        yield
+        return
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG, "agentwebsearch-watchdog", str(group)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={},
+        start_new_session=True,
+    ) as watchdog:
+        try:
+            yield
+        finally:
+            watchdog.kill()
+
+
+@atexit.register
+def _kill_all() -> None:
+    for child in list(_running):
+        child.kill()
