@@ -90,6 +90,15 @@ def test_suggestions_may_outweigh_a_not_found_notice():
     assert status(framed(f"<h1>Page not found</h1>{cards}", title="Page not found | Harbour Desk")) == "not_found"
 
 
+def test_a_not_found_template_needs_no_known_language():
+    assert status('<body class="home error404"><h1>Haipatikani</h1><p>Rudi mwanzo.</p>') == "not_found"
+    assert status('<body class="post-404"><h1>Mawimbi</h1><p>Saa sita.</p>') == "ok"
+
+
+def test_a_headline_that_reports_a_removal_is_news():
+    assert status(article("The post has been deleted", paragraphs(4)), "https://harbour.example/1234") == "ok"
+
+
 def test_a_region_notice_outranks_its_title():
     assert status(page("<p>This site is not available in your region.</p>", title="404")) == "blocked"
 

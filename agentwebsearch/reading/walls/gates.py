@@ -75,7 +75,7 @@ def consent(view: View, notices: Notices) -> Finding | None:
         return None
     is_diverted = protocol.diverted_to(view.response) == "consent"
     has_address = is_diverted or protocol.kind_of_address(view.response.url) == "consent"
-    if is_diverted and (view.prose <= _PROSE_OF_A_FORM or _can_accept(view)):
+    if is_diverted and (view.prose <= _PROSE_OF_A_FORM or _can_accept(view) or _posts_a_choice(view)):
         return Finding("consent", "The site redirected to its consent form")
     if view.prose <= _PROSE_OF_A_FORM and (words := notices.find("age")):
         return Finding("consent", f"The page asks for the visitor's age ({quoted(words)})")
@@ -105,6 +105,10 @@ def _is_about_consent(view: View, share: float) -> bool:
 
 def _can_accept(view: View) -> bool:
     return any(Wording(label).is_label("accept") for label in _button_labels(view))
+
+
+def _posts_a_choice(view: View) -> bool:
+    return not view.fields and view.page.tree.css_first("form[method=post i]") is not None
 
 
 def _button_labels(view: View) -> list[str]:

@@ -1,5 +1,7 @@
 """Weighs the evidence about one response, the most telling first."""
 
+import re
+
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Content, Verdict
 from agentwebsearch.reading.html import ParsedPage
@@ -9,6 +11,9 @@ from agentwebsearch.reading.walls.notices import Notices
 from agentwebsearch.reading.walls.view import View
 
 _SPARSE = 1500
+_MISSING_TEMPLATE = re.compile(
+    r"(?:(?:error|page|template|path)[-_]{0,2}){1,2}(?:404|not-?found)|not-?found(?:-page)?|cms-no-?route"
+)
 
 # A kind of phrase, what it shows, and how to report it.
 _Notice = tuple[str, Kind, str]
@@ -67,6 +72,7 @@ def _in_place_of_content(view: View, notices: Notices) -> Finding | None:
         return Finding("missing", "The site redirected to its not-found page")
     return (
         _announced(notices, _MISSING)
+        or _declared_missing(view)
         or paywalls.find(view)
         or gates.consent(view, notices)
         or gates.login(view, notices)
@@ -74,6 +80,18 @@ def _in_place_of_content(view: View, notices: Notices) -> Finding | None:
         or protocol.sent_home(view.response)
         or shells.find(view)
     )
+
+
+def _declared_missing(view: View) -> Finding | None:
+    """A not-found template gives itself away in any language."""
+    if view.prose > _SPARSE:
+        return None
+    page = view.page
+    names = [] if page.tree.body is None else page.tree.body.attrs.sget("class").lower().split()
+    is_named = any(_MISSING_TEMPLATE.fullmatch(name) for name in names)
+    if is_named or page.meta.get("prerender-status-code") in ("404", "410"):
+        return Finding("missing", "The site served its not-found template")
+    return None
 
 
 def _announced(notices: Notices, *wanted: _Notice) -> Finding | None:

@@ -61,23 +61,25 @@ class Article:
 
     def _at_prompt(self) -> Cut | None:
         """Look for a request to pay that stands where the text stops."""
-        is_suspect = self._policy.is_paid or self._policy.has_gate
+        is_paid = self._policy.is_paid
+        is_suspect = is_paid or self._policy.has_gate
         last: int | None = None
         read = distance = looked_at = 0
         for at, block in enumerate(self._blocks[self._start : self._start + _MAX_LINES_WHEN_PAID], self._start):
             if not is_suspect and (read > _UNMARKED_TEASER or looked_at > _MAX_LINES):
                 break
             is_near = distance <= _NEARBY_LINES
-            if (is_near or self._policy.is_paid) and (prompt := self._prompt_at(at, read)):
+            is_text = self._is_running_text(block)
+            if (is_near or is_paid) and (prompt := self._prompt_at(at, read)):
                 if self._stops_here(at, last, read, prompt, is_near):
                     evidence = f"The text breaks off at a request to subscribe or register ({quoted(prompt.text)})"
                     return Cut(Finding("paywall", evidence), self._start_of_pitch(at, last))
-            elif self._is_paragraph(block):
+            elif is_text and not self._policy.obscures(block.box):
                 last, read, distance = at, read + own_size(block), 0
-            elif not self._policy.obscures(block.box):
+            elif not is_text:
                 # Without a headline to start from, the menus come first.
                 distance += last is not None or own_size(block) > 0
-            looked_at += is_near
+            looked_at += is_near or last is not None
         return None
 
     def _prompt_at(self, at: int, read: int) -> Wording | None:
@@ -179,13 +181,16 @@ class Article:
         return [at for at in found if at < end]
 
     def _is_paragraph(self, block: TextBlock) -> bool:
+        return self._is_running_text(block) and not self._policy.obscures(block.box)
+
+    def _is_running_text(self, block: TextBlock) -> bool:
         least = _SHORT_PARAGRAPH if block.text[-1] in '.。!?…”"' else _PARAGRAPH
         is_fragment = block.tag == "p" and not block.link_chars and block.text.endswith(("...", "…"))
         if block.tag in HEADINGS or block.tag in ("figcaption", "li"):
             return False
         if own_size(block) < least and not (is_fragment and not Wording(block.text).is_label("loading")):
             return False
-        return self._view.region(block) == "main" and not self._policy.obscures(block.box)
+        return self._view.region(block) == "main"
 
 
 def _container(block: TextBlock) -> Box:

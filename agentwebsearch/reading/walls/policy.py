@@ -1,8 +1,8 @@
 """What a page's markup says about payment: schema.org's flag and sections, and text that it makes unreadable."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
@@ -14,17 +14,20 @@ from agentwebsearch.reading.walls.view import size_of
 _LETTERS_PER_WORD = 6
 _MAX_SELECTORS = 5
 _MAX_NODES = 200
+_MAX_NAMES = 300
 
 _FLAG = re.compile(
     r"""isAccessibleForFree\\?["']?\s{0,9}(?::|content=)\s{0,9}\\?["']?(?:https?://schema\.org/)?[Ff]alse"""
 )
 # Only names and descendants: a stranger's selector could otherwise take any time to evaluate.
 _PLAIN_SELECTOR = re.compile(r"[-\w.#]{1,80}(?: [-\w.#]{1,80})?")
-_OBSCURED_NAME = re.compile(r"(?<![a-z])blur(?:red|ry)?(?![a-z])|obfuscat|scrambl", re.IGNORECASE)
+_OBSCURED_NAME = re.compile(
+    r"blur(?<![a-z]blur)(?<!backdrop-blur)(?:red|ry)?(?![a-z]|-none|-0|-up|-bg)|obfuscat|scrambl"
+)
 _BLUR = re.compile(r"filter(?<!backdrop-filter)\s{0,3}:\s{0,3}blur\((?!0\)|0px)")
-_GATES = "div[class*=paywall i], section[class*=paywall i], body [id*=paywall i], body [class*=regwall i]"
+_IN_A_NAME = re.compile(r"""\s(?:class|id)=["'][^"'<>]*$""")
 _PREVIEW_NAME = re.compile(r"snippet|preview|truncat|fade|excerpt|reduced|teaser|(?<![a-z])locked", re.IGNORECASE)
-_LAST_NAME = re.compile(r"[.#]([-\w]+)$")
+_ONE_NAME = re.compile(r"[a-z]*[.#]([-\w]+)")
 _PAID_NAME = re.compile(r"pay-?wall|premium|subscriber|(?<![a-z])(?:paid|locked|gated)(?![a-z])", re.IGNORECASE)
 
 
@@ -35,14 +38,18 @@ class Policy:
 
     @cached_property
     def is_paid(self) -> bool:
-        page = self._page
-        return bool(_FLAG.search(page.source)) or page.meta.get("article:content_tier", "").lower() == "locked"
+        source = self._page.source
+        return any(_FLAG.match(source, at) for at in _places("isAccessibleForFree", source)) or self._tier == "locked"
+
+    @property
+    def _tier(self) -> str:
+        return self._page.meta.get("article:content_tier", "").lower()
 
     @cached_property
     def has_gate(self) -> bool:
         """Whether an element is named as a paywall. Many sites have one on every page, in case it is needed."""
         source = self._page.source
-        return ("aywall" in source or "egwall" in source) and self._page.tree.css_first(_GATES) is not None
+        return any(_IN_A_NAME.search(source[max(0, at - _MAX_NAMES) : at]) for at in _places("aywall", source))
 
     @cached_property
     def is_article(self) -> bool:
@@ -70,8 +77,8 @@ class Policy:
         near = [box] if box.parent is None else [box, box.parent]
         if any(_PREVIEW_NAME.search(around.names) for around in near):
             return True
-        tier = self._page.meta.get("article:content_tier", "").lower()
-        return tier == "locked" or (self.has_gate and tier != "metered" and not self.restricts(box, starting_from=0))
+        is_before_gate = self.has_gate and self._tier != "metered" and not self.restricts(box, starting_from=0)
+        return is_before_gate or self._tier == "locked"
 
     def withheld_size(self) -> int:
         """How much text lies in paid sections that are hidden, or in blurred ones."""
@@ -110,23 +117,22 @@ class Policy:
     def _is_obscured(self, box: Box) -> bool:
         if box.first == 0:  # A wrapper round the whole page is blurred only while a dialog is open.
             return False
-        attributes = box.node.attributes
-        if attributes.get("subscriptions-section") == "content" or _BLUR.search(attributes.get("style") or ""):
+        attributes = box.node.attrs
+        if attributes.get("subscriptions-section") == "content" or _BLUR.search(attributes.sget("style")):
             return True
-        names = box.names.split()
-        is_named = any(_OBSCURED_NAME.search(name) and "backdrop" not in name for name in names)
-        return is_named or not self._blurring_names.isdisjoint(names)
+        names = box.names[:_MAX_NAMES]
+        return bool(_OBSCURED_NAME.search(names.lower())) or not self._blurring_names.isdisjoint(names.split())
 
     @cached_property
     def _blurring_names(self) -> set[str]:
-        """The classes and ids that the page's own style sheets blur."""
+        """The classes and ids that the page's own style sheets blur, whatever stands around them."""
         names: set[str] = set()
         source = self._page.source
-        for blur in islice(_BLUR.finditer(source), _MAX_NODES) if "blur(" in source else ():
-            rule = source[max(0, blur.start() - 400) : blur.start()].rpartition("}")[2]
-            selectors = rule.rpartition("{")[0].rpartition("<style>")[2].split(",")
-            plain = [selector.strip() for selector in selectors if _PLAIN_SELECTOR.fullmatch(selector.strip())]
-            names.update(name[1] for selector in plain if " " not in selector and (name := _LAST_NAME.search(selector)))
+        for at in _places("blur(", source):
+            head, _, declarations = source[max(0, at - _MAX_NAMES) : at + 10].rpartition("{")
+            if "}" not in declarations and _BLUR.search(declarations):
+                selectors = head.rpartition("}")[2].rpartition("<style>")[2].split(",")
+                names.update(name[1] for selector in selectors if (name := _ONE_NAME.fullmatch(selector.strip())))
         return names
 
     @cached_property
@@ -147,3 +153,13 @@ class Policy:
     @cached_property
     def _section_ids(self) -> set[int]:
         return {node.mem_id for node in self._sections}
+
+
+def _places(text: str, source: str) -> Iterator[int]:
+    """Where the text first occurs. On a large page this is many times quicker than a pattern or a selector."""
+    at = -1
+    for _ in range(_MAX_NODES):
+        at = source.find(text, at + 1)
+        if at < 0:
+            return
+        yield at

@@ -31,9 +31,9 @@ _DENSE = re.compile(f"[{UNSPACED}\uac00-\ud7af]+")
 _FRAME_TAGS = frozenset({"nav", "footer", "aside", "header", "menu", "search"})
 _FRAME_NAME = re.compile(
     r"footer|sidebar|navbar|navigation|breadcrumb|masthead|contentinfo|newsletter|related|recommend"
-    r"|(?<![a-z])(?:nav|menu|header)(?![a-z])"
+    r"|nav(?<![a-z]nav)(?![a-z])|menu(?<![a-z]menu)(?![a-z])|header(?<![a-z]header)(?![a-z])"
 )
-_BANNER_NAME = re.compile(r"cookie|consent|gdpr|onetrust|didomi|usercentrics|(?<![a-z])cmp(?:box)?(?![-a-z])")
+_BANNER_NAME = re.compile(r"cookie|consent|gdpr|onetrust|didomi|usercentrics|cmpbox|cmpwrapper")
 _OVERLAY_NAME = re.compile(r"modal|dialog|popup|drawer|offcanvas")
 _SLOTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #application, #mount, [id$=-root], [id$=-app], "
@@ -82,10 +82,12 @@ class View:
         if box.tag in _FRAME_TAGS:
             return "frame"
         names = box.names[:_MAX_NAMES].lower()
+        if not names and box.tag != "dialog":
+            return "main"
         if _BANNER_NAME.search(names):
             return "overlay"
         # A wrapper round the whole page is often named for its state, such as `has-sidebar`.
-        if not names or box.end - box.first > 0.8 * len(self.blocks):
+        if box.end - box.first > 0.8 * len(self.blocks):
             return "main"
         if box.tag == "dialog" or _OVERLAY_NAME.search(names):
             return "overlay"
