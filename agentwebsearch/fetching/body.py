@@ -14,18 +14,17 @@ class Body:
         self._limit: int | None = None
         self._received = bytearray()
         declared = headers.get("content-length", "")
-        self._declared_size = int(declared) if declared.isdecimal() and len(declared) < 20 else 0
+        self.declared_size = int(declared) if declared.isdecimal() and len(declared) < 20 else 0
 
     def __bytes__(self) -> bytes:
         return bytes(self._received)
 
-    @property
-    def falls_short(self) -> bool:
-        return "content-encoding" not in self._headers and len(self._received) < self._declared_size
+    def __len__(self) -> int:
+        return len(self._received)
 
     def add(self, chunk: bytes) -> bool:
         """Keep a decompressed chunk, and tell whether the body is still within its limit."""
         self._received += chunk
         if self._limit is None and len(self._received) >= SNIFF_BYTES:
             self._limit = self._size_limit(bytes(self._received[:SNIFF_BYTES]), self._headers)
-        return self._limit is None or max(len(self._received), self._declared_size) <= self._limit
+        return self._limit is None or max(len(self._received), self.declared_size) <= self._limit

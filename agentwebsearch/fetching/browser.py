@@ -100,6 +100,7 @@ class _Life(threading.Thread):
         # Left to itself, asyncio would print Playwright's complaints about pages that were closed on purpose.
         self._loop.set_exception_handler(lambda loop, context: None)
         self._started_up: asyncio.Future[Running] = self._loop.create_future()
+        self._running: Running | None = None
         self._pages = asyncio.Semaphore(MAX_OPEN_PAGES)
         self._ending = asyncio.Event()
         self._lock = threading.RLock()
@@ -116,7 +117,7 @@ class _Life(threading.Thread):
                 return await job(running)
 
         with self._lock:
-            if not self._accepting:
+            if not self._accepting or (self._running and not self._running.is_alive()):
                 return None
             future = asyncio.run_coroutine_threadsafe(run(), self._loop)
             self._jobs.add(future)
@@ -141,6 +142,7 @@ class _Life(threading.Thread):
         try:
             async with running_chromium(self._settings, self._dialer) as running:
                 running.browser.on("disconnected", lambda browser: self._retire())
+                self._running = running
                 self._started_up.set_result(running)
                 await self._watch(running)
         except Exception as error:
@@ -156,7 +158,8 @@ class _Life(threading.Thread):
         while not self._ending.is_set():
             with self._lock:
                 is_busy = bool(self._jobs)
-                if not is_busy and time.monotonic() - self._last_used >= self._settings.browser_idle_seconds:
+                is_idle = not is_busy and time.monotonic() - self._last_used >= self._settings.browser_idle_seconds
+                if is_idle or not running.is_alive():
                     self._retire()
             if is_busy:
                 running.kill_memory_hogs()

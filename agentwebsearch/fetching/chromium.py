@@ -4,10 +4,11 @@ import importlib
 import importlib.util
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from agentwebsearch.fetching.failures import NoBrowser
+from agentwebsearch.settings import Settings
 
 SETUP_HINT = "run `agentwebsearch setup` to install one"
 
@@ -55,11 +56,23 @@ def require_playwright() -> None:
         raise NoBrowser(f"No browser is available, as Playwright is missing; {SETUP_HINT}.")
 
 
-def named_browser(path: Path) -> str:
-    """The browser of the `chromium` setting: a path, or a command's name."""
-    if found := shutil.which(str(path)):
-        return found
-    raise NoBrowser(f"No browser is at {path}; correct AGENTWEBSEARCH_CHROMIUM, or unset it and {SETUP_HINT}.")
+def candidates(settings: Settings, playwrights_chromium: Path) -> Iterator[str | None]:
+    """The browsers that are there, in the order to try them. None stands for Playwright's headless shell."""
+    if settings.chromium:
+        if not (named := shutil.which(str(settings.chromium))):
+            raise NoBrowser(
+                f"No browser is at {settings.chromium}; correct AGENTWEBSEARCH_CHROMIUM, or unset it and {SETUP_HINT}."
+            )
+        yield named
+        return
+    # Looked for first, because a launch that finds no program leaves its temporary folders behind.
+    builds = [folder for folder in playwrights_chromium.parents if folder.name.startswith("chromium-")]
+    if builds and builds[0].with_name(builds[0].name.replace("-", "_headless_shell-", 1)).is_dir():
+        yield None
+    elif playwrights_chromium.is_file():
+        yield str(playwrights_chromium)
+    if installed := installed_browser(settings.environment):
+        yield installed
 
 
 def installed_browser(environment: Mapping[str, str]) -> str | None:

@@ -5,6 +5,7 @@ import contextlib
 import tempfile
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 from playwright.async_api import Browser, BrowserType, ProxySettings, async_playwright
@@ -29,6 +30,16 @@ class Running:
     gateway: Gateway
     process: psutil.Process | None
     """None when Chromium runs where we cannot see it, as in a Flatpak."""
+
+    def is_alive(self) -> bool:
+        """Playwright tells of a Chromium that died, but not of its own driver's death, which Chromium follows."""
+        try:
+            has_ended = self.process and (
+                not self.process.is_running() or self.process.status() == psutil.STATUS_ZOMBIE
+            )
+        except psutil.Error:
+            return False
+        return self.browser.is_connected() and not has_ended
 
     def processes(self) -> list[psutil.Process]:
         with contextlib.suppress(psutil.Error):
@@ -82,19 +93,13 @@ async def _launch_first_found(kind: BrowserType, settings: Settings, gateway: Ga
                 return await launch(path, sandbox=False)
             raise
 
-    candidates: list[str | None]
-    if settings.chromium:
-        candidates = [chromium.named_browser(settings.chromium)]
-    else:
-        candidates = [None, *filter(None, [chromium.installed_browser(settings.environment)])]
     problem = "No browser is installed"
-    for path in candidates:
+    for path in chromium.candidates(settings, Path(kind.executable_path)):
         try:
             return await launch(path, sandbox=not chromium.is_root())  # As root it refuses to start with one.
         except PlaywrightError as error:
-            if "executable doesn't exist" not in error.message.lower():
-                reason = one_line(error.message.partition("\n")[0], 120)
-                problem = f"The browser {path or 'of Playwright'} did not start ({reason})"
+            reason = one_line(error.message.partition("\n")[0], 120)
+            problem = f"The browser {path or 'of Playwright'} did not start ({reason})"
     raise NoBrowser(f"{problem}; {chromium.SETUP_HINT}.")
 
 
@@ -108,7 +113,7 @@ async def _main_process(browser: Browser) -> psutil.Process | None:
 
 async def _close(running: Running) -> None:
     processes = running.processes()
-    with contextlib.suppress(PlaywrightError, TimeoutError):
+    with contextlib.suppress(Exception):  # Playwright raises a bare Exception once its driver is dead.
         await asyncio.wait_for(running.browser.close(), _CLOSING_PATIENCE)
     for process in processes:
         with contextlib.suppress(psutil.Error):

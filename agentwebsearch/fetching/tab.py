@@ -39,7 +39,7 @@ class Tab:
         if not self.stopped.done():
             self.stopped.set_result(outcome)
 
-    async def send(self, method: str, **parameters: object) -> Event:
+    async def send(self, method: str, /, **parameters: object) -> Event:
         return await self._session.send(method, parameters)
 
     def on(self, event_name: str, handler: Callable[[Event], Awaitable[None]]) -> None:

@@ -2,22 +2,20 @@
 
 import asyncio
 import base64
-import dataclasses
 import time
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlencode
 
 from ada_url import URL
-from playwright.async_api import Error as PlaywrightError
 
 from agentwebsearch.deadline import spawn
 from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import MAX_REDIRECTS, Ending, Request, Response
+from agentwebsearch.exchange import MAX_REDIRECTS, Request, Response
 from agentwebsearch.fetching import failures
-from agentwebsearch.fetching.body import CHUNK_BYTES, Body
 from agentwebsearch.fetching.direct import REDIRECT_STATUSES, redirect_target
 from agentwebsearch.fetching.gateway import USERNAME, Ticket
 from agentwebsearch.fetching.guard import Guard, Target
+from agentwebsearch.fetching.held_response import is_page, with_body
 from agentwebsearch.fetching.tab import Event, Tab
 from agentwebsearch.urls import without_credentials
 
@@ -146,38 +144,16 @@ class Traffic:
             self._guard.check_url(redirect_target(response.url, headers["location"]))
             await self._tab.send("Fetch.continueResponse", requestId=event["requestId"])
             return
-        body = Body(headers, self._request.size_limit)
-        ending = await self._download(event, body)
-        response = dataclasses.replace(response, body=bytes(body), ending=ending)
-        is_page = _is_page(response)
-        if await self._is_wall(response) and (is_page or not self.document):
-            self._tab.stop(response)
-        elif is_page and ending == "complete":
-            await self._show(event, response)
-        elif self.document and not is_page:  # The page started a download; it is the page that was asked for.
+        response = await with_body(
+            self._tab, event["requestId"], response, self._request.size_limit, self._ticket.deadline
+        )
+        if self.document and not is_page(response):  # The page started a download; it is the page that was asked for.
             self.navigating = False
             await self._abort(event)
-        else:
+        elif not is_page(response) or response.ending in ("out_of_time", "over_limit") or await self._is_wall(response):
             self._tab.stop(response)
-
-    async def _download(self, event: Event, body: Body) -> Ending:
-        try:
-            async with asyncio.timeout(self._ticket.deadline.remaining):
-                stream = (await self._tab.send("Fetch.takeResponseBodyAsStream", requestId=event["requestId"]))[
-                    "stream"
-                ]
-                while True:
-                    piece = await self._tab.send("IO.read", handle=stream, size=CHUNK_BYTES)
-                    if not body.add(
-                        base64.b64decode(piece["data"]) if piece.get("base64Encoded") else piece["data"].encode()
-                    ):
-                        return "over_limit"
-                    if piece["eof"]:
-                        return "cut_off" if body.falls_short else "complete"
-        except TimeoutError:
-            return "out_of_time"
-        except PlaywrightError:
-            return "cut_off"
+        else:
+            await self._show(event, response)
 
     async def _show(self, event: Event, response: Response) -> None:
         headers = [header for header in event["responseHeaders"] if header["name"].lower() not in _OF_THE_WIRE]
@@ -200,14 +176,6 @@ class Traffic:
 
 def _is_icon(event: Event) -> bool:
     return event["resourceType"] == "Other" and str(event["request"]["headers"].get("Accept")).startswith("image/")
-
-
-def _is_page(response: Response) -> bool:
-    is_attachment = response.headers.get("content-disposition", "").lower().startswith("attachment")
-    is_html = response.media_type in ("text/html", "application/xhtml+xml") or (
-        not response.media_type and response.body.lstrip().startswith(b"<")
-    )
-    return is_html and bool(response.body) and not is_attachment
 
 
 def _base64(data: bytes) -> str:

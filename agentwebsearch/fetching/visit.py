@@ -103,7 +103,9 @@ class Visit:
         return now - changed_at >= needed and now - self._traffic.last_arrival >= _POLL_SECONDS * 2
 
     async def _what_there_is(self, last_seen: Snapshot | None) -> Response:
-        if last_seen is None:
+        if self._traffic.document is None:  # A body that is still arriving ends the visit by itself.
+            await asyncio.sleep(self._deadline.remaining)
+        elif last_seen is None:
             await self._tab.stop_scripts(_LAST_LOOK_SECONDS / 2)
         finished = last_seen is not None and last_seen.parsed and not self._traffic.navigating
         if response := await self._whole_page("complete" if finished else "out_of_time"):
@@ -131,6 +133,8 @@ class Visit:
         if document is None or url is None or snapshot.html is None:
             return None
         body = snapshot.html.encode()
+        if document.ending != "complete":
+            ending = document.ending
         headers = {name: value for name, value in document.headers.items() if name not in ("content-length", "refresh")}
         return dataclasses.replace(
             document,

@@ -3,6 +3,7 @@
 import click
 
 from agentwebsearch.interfaces.cli.common import CONTEXT_SETTINGS, run
+from agentwebsearch.interfaces.cli.doctor import doctor
 from agentwebsearch.interfaces.cli.kagi import kagi
 from agentwebsearch.interfaces.cli.login import login
 from agentwebsearch.interfaces.cli.mcp import mcp
@@ -25,6 +26,7 @@ def cli() -> None:
 cli.add_command(search)
 cli.add_command(read)
 cli.add_command(kagi)
+cli.add_command(doctor)
 cli.add_command(setup)
 cli.add_command(login)
 cli.add_command(mcp)

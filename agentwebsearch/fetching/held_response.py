@@ -1,0 +1,64 @@
+"""Takes the body of a response that Chromium is holding back, within our limits."""
+
+import asyncio
+import base64
+import dataclasses
+import re
+
+from playwright.async_api import Error as PlaywrightError
+
+from agentwebsearch.deadline import Deadline
+from agentwebsearch.exchange import SNIFF_BYTES, Ending, Response, SizeLimit
+from agentwebsearch.fetching.body import CHUNK_BYTES, Body
+from agentwebsearch.fetching.tab import Tab
+
+_HANDOVER_SECONDS = 0.5
+_END_OF_PAGE = re.compile(rb"</(?:body|html)", re.IGNORECASE)
+_END_OF_HEAD = re.compile(rb"</head", re.IGNORECASE)
+
+
+async def with_body(
+    tab: Tab, request_id: str, response: Response, size_limit: SizeLimit, deadline: Deadline
+) -> Response:
+    body = Body(response.headers, size_limit)
+    try:
+        async with asyncio.timeout(deadline.remaining - _HANDOVER_SECONDS):
+            ending = await _download(tab, request_id, body)
+    except TimeoutError:
+        ending = "out_of_time"
+    except PlaywrightError:
+        ending = "cut_off"
+    response = dataclasses.replace(response, body=bytes(body), ending=ending)
+    if ending == "complete" and _seems_cut_off(response, body.declared_size):
+        return dataclasses.replace(response, ending="cut_off")
+    return response
+
+
+def is_page(response: Response) -> bool:
+    """Whether Chromium would show it, and not save it or hand it to a viewer."""
+    is_attachment = response.headers.get("content-disposition", "").lower().startswith("attachment")
+    is_html = response.media_type in ("text/html", "application/xhtml+xml") or (
+        not response.media_type and response.body.lstrip().startswith(b"<")
+    )
+    return is_html and bool(response.body) and not is_attachment
+
+
+async def _download(tab: Tab, request_id: str, body: Body) -> Ending:
+    stream = (await tab.send("Fetch.takeResponseBodyAsStream", requestId=request_id))["stream"]
+    while True:
+        # A read returns only once it is full, so small ones lose little of a body that stalls.
+        piece = await tab.send("IO.read", handle=stream, size=min(max(SNIFF_BYTES, len(body) // 2), CHUNK_BYTES))
+        if not body.add(base64.b64decode(piece["data"]) if piece.get("base64Encoded") else piece["data"].encode()):
+            return "over_limit"
+        if piece["eof"]:
+            return "complete"
+
+
+def _seems_cut_off(response: Response, declared_size: int) -> bool:
+    """Chromium ends a broken stream just like a whole one, so the length must tell, or else the markup."""
+    if declared_size and not ("content-encoding" in response.headers and response.body):
+        return len(response.body) < declared_size
+    if not is_page(response) or _END_OF_PAGE.search(response.body):
+        return False
+    # End tags are optional, but a page that closes its head closes its body too.
+    return bool(_END_OF_HEAD.search(response.body)) or not response.body.rstrip().endswith(b">")
