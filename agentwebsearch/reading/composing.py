@@ -6,9 +6,8 @@ from collections.abc import Iterable
 
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.reading.document import Block, Content, Style
+from agentwebsearch.reading.formats.plain import cleaned
 from agentwebsearch.text import one_line
-
-_MARKUP = re.compile(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])")
 
 
 class Composer:
@@ -30,6 +29,13 @@ class Composer:
         if link and self.style.links and self.style.format == "markdown":
             parts.append(f"<{link}>")
         return [Block(" · ".join(parts))] if parts else []
+
+    def code(self, source: str, language: str) -> list[Block]:
+        from agentwebsearch.reading.html.markdown import fenced
+
+        code, hidden_chars = cleaned(source)
+        self.hidden_chars += hidden_chars
+        return [Block(code if self.style.format == "text" else fenced(code, language), "code")] if code else []
 
     def html(self, fragment: str, url: str | None, *, under: int) -> list[Block]:
         """All of an HTML fragment, its headings ranked below level `under`. Raises `Failure`."""
@@ -69,4 +75,6 @@ class Composer:
         return dataclasses.replace(heading, text=text, level=level)
 
     def _escaped(self, text: str) -> str:
-        return text if self.style.format == "text" else _MARKUP.sub(r"\\\g<0>", text)
+        from agentwebsearch.reading.html.markdown import escape
+
+        return text if self.style.format == "text" else escape(text)

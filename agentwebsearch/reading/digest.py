@@ -28,8 +28,8 @@ def digest(layout: Layout, passages: Sequence[Passage], start: int, room: int) -
     chosen: set[Span] = set()
     left, shown = room - len(GAP), 0
     for passage in passages:
-        # The best passage gives up its headings, and then its table head or fences, sooner than its place.
-        for spans in _settings(layout, passage)[: 1 if chosen else None]:
+        # Any passage can do without its introduction; the best one, if it must, without headings and frame too.
+        for spans in _settings(layout, passage)[: 2 if chosen else None]:
             new = set(spans) - chosen
             cost = sum(end - begin + _GAP_COST for begin, end in new)
             if cost <= left:
@@ -51,8 +51,19 @@ def _settings(layout: Layout, passage: Passage) -> list[list[Span]]:
     """The ways to show a passage, fullest first."""
     own = (passage.start, passage.end)
     headings = [(layout.starts[index], layout.end_of(index)) for index in passage.heading_blocks]
-    frame = _frame(layout, layout.index_at(passage.start))
-    return [*([*headings[dropped:], *frame, own] for dropped in range(len(headings) + 1)), [own]]
+    index = layout.index_at(passage.start)
+    framed = [*_frame(layout, index), own]
+    under_headings = [headings[dropped:] + framed for dropped in range(len(headings) + 1)]
+    return [headings + _introduction(layout, index) + framed, *under_headings, [own]]
+
+
+def _introduction(layout: Layout, index: int) -> list[Span]:
+    """The short sentence that announces a block of code or a table."""
+    if not index or layout.blocks[index].kind not in ("code", "table"):
+        return []
+    before = layout.blocks[index - 1]
+    announces = before.kind == "paragraph" and len(before.text) <= 300 and before.text.rstrip("*").endswith((":", "："))
+    return [(layout.starts[index - 1], layout.end_of(index - 1))] if announces else []
 
 
 def _frame(layout: Layout, index: int) -> list[Span]:

@@ -48,7 +48,7 @@ def extract(
     )
     with Deadline(arguments.seconds("timeout", timeout, DEFAULT_TIMEOUT)) as deadline:
         document = dataclasses.replace(read_response(response, options.style, deadline), backend=None)
-    return to_pages([(asked and without_credentials(asked), document)], options)[0]
+        return to_pages([(asked and without_credentials(asked), document)], options, deadline)[0]
 
 
 def _address(typed: str) -> str:

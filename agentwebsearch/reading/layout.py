@@ -91,7 +91,8 @@ class Layout:
     def start_of(self, fragment: str) -> int | None:
         """Where a URL fragment leads: to an anchor, else to a heading with those words."""
         name = unquote(fragment)
-        for wanted in (name, fragment, f"user-content-{name}"):
+        # A PDF's fragment may carry more after its page, such as a zoom.
+        for wanted in (name, fragment, f"user-content-{name}", name.partition("&")[0]):
             for block, start in zip(self.blocks, self.starts, strict=True):
                 if wanted in block.anchors:
                     return start

@@ -26,6 +26,8 @@ _LENGTH_PENALTY = 0.5
 _SYLLABIC = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uac00-\ud7af"
 _WORD = re.compile(f"([{_SYLLABIC}]+)|([{UNSPACED}]+)|[^\\s{_SYLLABIC}{UNSPACED}]+")
 _UNSPACED_EDGE = re.compile(f"[{_SYLLABIC}{UNSPACED}]+")
+# What folding leaves apart although writers use one for the other; the last are Devanagari's dot and nasal signs.
+_SAME_LETTERS = {**dict(zip("ıđłøىیةک", "idloييهك", strict=True)), "\u093c": "", "\u0901": "\u0902"}
 _SYMBOL_SUFFIX = re.compile(r"(?<=[a-z])(?:\+\+|#)(?!\w)")
 
 
@@ -44,8 +46,7 @@ class _Letters(dict[int, str]):
 
 def _normalised(texts: Sequence[str]) -> list[str]:
     """Each text folded, with spaces round its words and for its punctuation."""
-    # Letters that folding leaves apart although writers use one for the other.
-    letters = _Letters(str.maketrans(dict(zip("ıđłøىیةک", "idloييهك", strict=True))))
+    letters = _Letters(str.maketrans(_SAME_LETTERS))
     normalised = []
     for text in texts:
         folded = fold(text)

@@ -38,7 +38,7 @@ class Passage:
 @dataclass(frozen=True, kw_only=True)
 class Ranking:
     passages: tuple[Passage, ...] = ()
-    """Best first, without those far behind the best. Empty when nothing matches."""
+    """Best first, without repeats and those far behind the best. Empty when nothing matches."""
     found_share: float = 0.0
     """How much of the query occurs anywhere in the text, from 0 to 1."""
     missing_words: tuple[str, ...] = ()
@@ -55,13 +55,17 @@ class _Unit(NamedTuple):
     """The blocks of the headings above it."""
 
 
-def rank_passages(content: Content, query: str, *, start: int = 0, size: int = PASSAGE_CHARS) -> Ranking:
-    """Rank the text from `start` on, in passages of at most `size` characters: whole blocks where they fit."""
+def rank_passages(
+    content: Content, query: str, *, start: int = 0, end: int | None = None, size: int = PASSAGE_CHARS
+) -> Ranking:
+    """Rank `content.text[start:end]` in passages of at most `size` characters: whole blocks where they fit."""
     from agentwebsearch.reading.matching import Matcher
 
     layout = Layout(content)
     # Tiny passages of a huge text would be millions; the caller then cuts the best one down.
-    units = list(_units(layout, start, max(size, len(layout.text) // _MAX_UNITS)))
+    units = list(
+        _units(layout, start, len(layout.text) if end is None else end, max(size, len(layout.text) // _MAX_UNITS))
+    )
     if not units:
         return Ranking()
     matcher = Matcher(query, [_without_link_targets(layout.text[unit.start : unit.end]) for unit in units])
@@ -76,8 +80,11 @@ def rank_passages(content: Content, query: str, *, start: int = 0, size: int = P
     best = max(scores)
     good = [index for index, score in enumerate(scores) if score > best * _MIN_SHARE_OF_BEST]
     good.sort(key=lambda index: -scores[index])
-    passages = tuple(_passage(layout, units[index], scores[index] / best) for index in good[:_MAX_PASSAGES])
-    return Ranking(passages=passages, found_share=found_share, missing_words=missing_words)
+    distinct: dict[tuple[str, ...], Passage] = {}
+    for index in good[:_MAX_PASSAGES]:
+        passage = _passage(layout, units[index], scores[index] / best)
+        distinct.setdefault((passage.text, *passage.headings[-1:]), passage)  # Tabs repeat whole sections.
+    return Ranking(passages=tuple(distinct.values()), found_share=found_share, missing_words=missing_words)
 
 
 def _passage(layout: Layout, unit: _Unit, score: float) -> Passage:
@@ -91,13 +98,13 @@ def _passage(layout: Layout, unit: _Unit, score: float) -> Passage:
     )
 
 
-def _units(layout: Layout, first: int, size: int) -> Iterator[_Unit]:
+def _units(layout: Layout, first: int, last: int, size: int) -> Iterator[_Unit]:
     above: tuple[int, ...] = ()
     wholes = itertools.count()
     for index, block in enumerate(layout.blocks):
         if block.kind == "heading":
             above = tuple(outer for outer in above if layout.blocks[outer].level < block.level)
-        start, end = max(first, layout.starts[index]), layout.end_of(index)
+        start, end = max(first, layout.starts[index]), min(last, layout.end_of(index))
         for whole in _wholes(layout.text, start, end, block.kind) if start < end else ():
             number = next(wholes)
             # Rows stand alone, so fewer of them will do.

@@ -1,6 +1,7 @@
 """From a response of any type to a judged document."""
 
 import dataclasses
+import html
 import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 GRACE_SECONDS = 0.5
 """For reading what had arrived when the download used up the time."""
 
+_MAX_NOTICE_CHARS = 200
+_MAX_WALL_CHARS = 3000
 _READERS: dict[Kind, Callable[[Response, Style, Deadline], Outcome]] = {
     "pdf": read_pdf,
     "markdown": read_markdown,
@@ -89,7 +92,11 @@ def read_relayed_markdown(
     headers = {"content-type": "text/markdown; charset=utf-8"}
     response = Response(url=url, headers=headers, body=markdown.encode(errors="replace"), backend=backend)
     document = read_response(response, style, deadline, body_type=BodyType("markdown", "text/markdown"))
-    return dataclasses.replace(document, http_status=None)
+    if wall := _wall_in_text(response, document.content):
+        content = document.content if wall.status in STATUSES_WITH_CONTENT else Content()
+        document = dataclasses.replace(document, verdict=wall, content=content)
+    verdict = dataclasses.replace(document.verdict, browser_may_help=False)
+    return dataclasses.replace(document, http_status=None, verdict=verdict)
 
 
 def _refuse_unreadable(response: Response, body_type: BodyType) -> None:
@@ -127,11 +134,32 @@ def _read(
 
 def _judged(response: Response, page: "ParsedPage | None", outcome: Outcome) -> Verdict:
     verdict = judge(response, page, outcome.content)
+    if page is None and (response.status >= 400 or _is_bare_notice(outcome.content)):
+        verdict = _wall_in_text(response, outcome.content) or verdict
     if verdict.status != "ok":
         return verdict
     if outcome.shortfall:
         return Verdict(status="partial", detail=outcome.shortfall)
     return dataclasses.replace(verdict, detail=verdict.detail or outcome.note)
+
+
+def _is_bare_notice(content: Content) -> bool:
+    """A line or two of plain words, as a server sends in place of a page. A short document is not one."""
+    return len(content.blocks) == 1 and content.blocks[0].kind == "paragraph" and len(content.text) <= _MAX_NOTICE_CHARS
+
+
+def _wall_in_text(response: Response, content: Content) -> Verdict | None:
+    """Walls are known by what a page shows, so a short text is judged as the page that would show it."""
+    from agentwebsearch.reading.html import parse
+
+    if not content.blocks or len(content.text) > _MAX_WALL_CHARS:
+        return None
+    markup = [f"<title>{html.escape(content.title or '')}</title>"]
+    for block in content.blocks:
+        tag = {"heading": f"h{block.level}", "code": "pre"}.get(block.kind, "p")
+        markup.append(f"<{tag}>{html.escape(block.heading or block.text)}</{tag}>")
+    verdict = judge(response, parse("".join(markup), response.url or None), content)
+    return None if verdict.status in ("ok", "partial", "needs_javascript") else verdict
 
 
 def _unread(response: Response, failure: Failure) -> Verdict:

@@ -4,8 +4,8 @@ import dataclasses
 import re
 from urllib.parse import unquote
 
-from agentwebsearch.reading.document import Block, Document
-from agentwebsearch.reading.formats.plain import cleaned, fenced
+from agentwebsearch.reading.document import Document
+from agentwebsearch.reading.formats.plain import verbatim
 from agentwebsearch.reading.formats.sniffing import sniff
 from agentwebsearch.reading.pipeline import read_response
 from agentwebsearch.sites.access import Access
@@ -43,7 +43,7 @@ def read(page: re.Match[str], access: Access) -> Document | None:
 
 
 def _source_file(source: str, title: str, extension: str, access: Access) -> Document:
-    text, access.composer.hidden_chars = cleaned(source)
+    composer = access.composer
     language = _LANGUAGES.get(extension, extension if re.fullmatch(r"\w{1,12}", extension) else "")
-    block = Block(text) if extension in _PROSE else fenced(text, language, access.style)
-    return access.document(access.composer.content([block] if text else [], title=title), "text/plain")
+    blocks = composer.part(verbatim(source), under=0) if extension in _PROSE else composer.code(source, language)
+    return access.document(composer.content(blocks, title=title), "text/plain")

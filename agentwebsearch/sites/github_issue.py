@@ -11,7 +11,6 @@ from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, Document
 from agentwebsearch.reading.formats.markdown import from_markdown
 from agentwebsearch.reading.formats.outcome import collect, iso_date
-from agentwebsearch.reading.formats.plain import cleaned, fenced
 from agentwebsearch.sites.access import Access, require_whole
 
 ORIGIN = "https://api.github.com"
@@ -94,8 +93,8 @@ def _post(post: Post, access: Access) -> Iterator[Block]:
         action, anchor = "Comment", "issuecomment-"
     yield access.composer.heading(f"{action} by {_signature(post)}", 2, f"{anchor}{post['id']}")
     if post.get("diff_hunk") and not post.get("in_reply_to_id"):
-        lines = cleaned(post["diff_hunk"])[0].split("\n")[-_QUOTED_DIFF_LINES:]
-        yield fenced("\n".join(lines), "diff", access.style)
+        lines = post["diff_hunk"].splitlines()[-_QUOTED_DIFF_LINES:]
+        yield from access.composer.code("\n".join(lines), "diff")
     yield from _body(post, access)
 
 

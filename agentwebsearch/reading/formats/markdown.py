@@ -20,7 +20,7 @@ from agentwebsearch.text import one_line
 _PIECE_CHARS = 8000
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.{1,10000}?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
 _FIELD = re.compile(r"^(title|author|date|lang|language): *[\"']?([^\s>|\[{\"'].*?)[\"']? ?\n", re.M | re.I)
-_HEADING_LINE = r" {0,3}#{1,6}[ \t].{1,1000}$"
+_HEADING_LINE = r" {0,3}#{1,6}[ \t\xa0].{1,1000}$"
 _CHUNK = re.compile(
     rf"^(?P<atx>{_HEADING_LINE})"
     r"|^(?P<setext>(?![-*+>|<] ?)\S.{0,300})\n(?P<underline>={2,}|-{2,})[ \t]*$"
@@ -74,7 +74,7 @@ class _Writer:
         self._as_text = style.format == "text"
         self._links = style.links and not self._as_text
         self._deadline = deadline
-        definitions = itertools.islice(DEFINITION.finditer(text), 100_000)
+        definitions = itertools.islice(DEFINITION.finditer(text if "]:" in text else ""), 100_000)
         self._references = frozenset(definition["name"].lower() for definition in definitions)
         self._slugs: Counter[str] = Counter()
 
@@ -101,10 +101,12 @@ class _Writer:
             text, kind = chunk[0], _kind(chunk[0])
             parts = []
             for start, end in pieces(text, 0, len(text), _PIECE_CHARS):
-                self._deadline.check("reading the document")
                 parts.append(self._inline(text[start:end], kind))
+                if self._deadline.expired:
+                    break
             if written := "".join(parts).rstrip().lstrip("\n"):
                 yield Block(written, kind, gap, anchors=tuple(_NAMED_ANCHOR.findall(text[:_PIECE_CHARS])))
+            self._deadline.check("reading the document")
 
     def _heading(self, source: str, level: int, gap: str) -> Iterator[Block]:
         ending = _HEADING_END.search(source)

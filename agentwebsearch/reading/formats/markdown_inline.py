@@ -42,7 +42,7 @@ def relinked(text: str, base: str | None, links: bool, references: frozenset[str
         label = link["label"] if nested else relinked(link["label"], base, links, references, nested=True)
         target = (link["target"] or "").strip("<>")
         if not links or target.lower().startswith(("data:", "javascript:")):
-            return f"[Image: {label}]" if link["image"] and label else label
+            return f"![{label}]()" if link["image"] and label else label
         if link["name"] is not None:
             return f"{link['image']}[{label}][{link['name']}]"
         return f"{link['image']}[{label}]({_resolved(link['target'], base)}{link['title'] or ''})"

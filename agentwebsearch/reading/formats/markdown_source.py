@@ -23,6 +23,7 @@ _LANDMARK = re.compile(
     r"\s[^<>]*+>",
     re.MULTILINE,
 )
+_WINDOW_CHARS = 2**17
 _INDENTED_LINES = re.compile(r"(?:\n*+(?: {4}|\t).*)++")
 # What follows these is indented because it belongs to them, not because it is code.
 _CONTAINER = re.compile(r"\s|[-*+:] |\d+[.)] |<|!!!|\?\?\?|===|\[\^")
@@ -37,9 +38,20 @@ class Source:
 
     def __iter__(self) -> Iterator[tuple[str, bool]]:
         """Each stretch of the text, and whether it is code. Raises `Failure` (`timeout`)."""
-        text, prose, kept_to, position = self._text, [], 0, 0
-        while landmark := _LANDMARK.search(text, position):
+        text = self._text
+        prose: list[str] = []
+        kept_to = position = window_end = 0
+        while position < len(text):
             self._deadline.check("reading the document")
+            if window_end <= position:
+                window_end = _end_of_window(text, position)
+            landmark = _LANDMARK.search(text, position, window_end)
+            if not landmark:
+                position = window_end
+                if text.startswith("\n\n", position):
+                    yield "".join([*prose, text[kept_to:position]]), False
+                    prose, kept_to = [], position
+                continue
             position = landmark.end()
             if end := self._end_of_code(landmark):
                 yield "".join([*prose, text[kept_to : landmark.start()]]), False
@@ -83,3 +95,10 @@ class Source:
                     return tag.end()
         self._never_closed.add(name)  # Looking again for each of thousands would take quadratic time.
         return None
+
+
+def _end_of_window(text: str, start: int) -> int:
+    """A search cannot be interrupted, so each covers a few lines only: up to a blank one, where there is one."""
+    blank = text.find("\n\n", start + _WINDOW_CHARS, start + 2 * _WINDOW_CHARS)
+    end = blank if blank >= 0 else text.find("\n", start + _WINDOW_CHARS)
+    return end if end >= 0 else len(text)

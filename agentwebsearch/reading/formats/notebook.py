@@ -11,10 +11,9 @@ from agentwebsearch.reading.composing import Composer
 from agentwebsearch.reading.document import Block, Style
 from agentwebsearch.reading.formats.markdown import from_markdown
 from agentwebsearch.reading.formats.outcome import Outcome, collect
-from agentwebsearch.reading.formats.plain import cleaned, fenced, read_json
+from agentwebsearch.reading.formats.plain import read_json
 
 _MAX_VALUES = 2_000_000
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def read_notebook(response: Response, style: Style, deadline: Deadline) -> Outcome:
@@ -37,11 +36,9 @@ def _blocks(notebook: Any, url: str | None, composer: Composer) -> Iterator[Bloc
             yield from composer.part(from_markdown(source, url, composer.style, composer.deadline).content, under=0)
             composer.deadline.check("reading the notebook")  # Or a cell that was cut short would pass for whole.
             continue
-        for text, label in [(source, language), *((_output(output), "output") for output in cell.get("outputs", []))]:
-            code, hidden_chars = cleaned(_COLOUR.sub("", text))
-            composer.hidden_chars += hidden_chars
-            if code:
-                yield fenced(code, label, composer.style)
+        yield from composer.code(source, language)
+        for output in cell.get("outputs", []):
+            yield from composer.code(_output(output), "output")
 
 
 def _output(output: Any) -> str:

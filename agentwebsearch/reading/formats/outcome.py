@@ -32,8 +32,8 @@ def collect(blocks: Iterable[Block], deadline: Deadline) -> tuple[tuple[Block, .
         for block in blocks:
             if len(kept) >= MAX_BLOCKS:
                 return tuple(kept), f"Only the first {MAX_BLOCKS:,} blocks of the document are read."
-            deadline.check("reading the document")
             kept.append(block)
+            deadline.check("reading the document")
     except Failure as failure:
         if not kept:
             raise

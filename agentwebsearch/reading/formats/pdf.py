@@ -90,7 +90,8 @@ def _ask_worker(body: bytes, deadline: Deadline) -> list[dict[str, Any]]:
     assert worker.stdin
     assert worker.stdout
     messages, room = [], MAX_TEXT_BYTES
-    with contextlib.suppress(OSError), worker, deadline.on_end(worker.kill):  # A killed worker breaks the pipe.
+    # A killed worker breaks the pipe, and a crashing one may write anything.
+    with contextlib.suppress(OSError, ValueError), worker, deadline.on_end(worker.kill):
         try:
             worker.stdin.writelines([request.encode(), b"\n", body])
             worker.stdin.flush()

@@ -12,6 +12,7 @@ from agentwebsearch.text import visible
 _LINE_ENDS = ("\r\n", "\r", "\f", "\v", "\x85")
 # An escaped backslash is matched too, so that the `u` after it is left alone. ASCII and controls stay escaped.
 _ESCAPES = re.compile(r"(?:\\\\)++|((?:\\u(?!00[0-9])[0-9a-fA-F]{4})++)")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _SLICE_CHARS = 2**20
 
 
@@ -45,13 +46,6 @@ def cleaned(text: str) -> tuple[str, int]:
     for line_end in _LINE_ENDS:
         text = text.replace(line_end, "\n")
     # In slices, since a substitution holds an object for every match until it is done.
-    shown = "".join(visible(text[at : at + _SLICE_CHARS]) for at in range(0, len(text), _SLICE_CHARS))
+    slices = (text[at : at + _SLICE_CHARS] for at in range(0, len(text), _SLICE_CHARS))
+    shown = "".join(visible(_TERMINAL_COLOUR.sub("", part)) for part in slices)
     return shown.rstrip().lstrip("\n"), len(text) - len(shown)
-
-
-def fenced(code: str, language: str, style: Style) -> Block:
-    if style.format == "text":
-        return Block(code, "code")
-    longest = max((run.end() - run.start() for run in re.finditer(r"`{3,}", code)), default=2)
-    fence = "`" * (longest + 1)
-    return Block(f"{fence}{language}\n{code}\n{fence}", "code")

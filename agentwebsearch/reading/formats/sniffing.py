@@ -2,7 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Literal
+
+from ada_url import URL
 
 from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, MAX_HTML_BYTES, Response
 from agentwebsearch.reading.formats.table import looks_like_table
@@ -13,6 +16,7 @@ Kind = Literal["html", "pdf", "markdown", "json", "notebook", "xml", "feed", "cs
 _SAMPLE_BYTES = 16_384
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", *_HTML_TYPES)
+_PAGE_EXTENSIONS = ("", "html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "jsp", "cgi")
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,40}/[\w.+-]{1,100}", re.ASCII)
 _MEDIA_TYPES: dict[Kind, str] = {
     "html": "text/html",
@@ -66,13 +70,13 @@ def sniff(response: Response) -> BodyType:
     sample = decode(head, response.headers.get("content-type")).lstrip("\ufeff \t\r\n").replace("\r\n", "\n")
     if media_type := _unsupported_type(head, sample, declared):
         return BodyType("unsupported", media_type)
-    extension = file_name(response.url).rpartition(".")[2].lower()
+    extension = _extension(response.url)
     kind = _markup_kind(sample, declared, extension, response) or _text_kind(sample, declared, extension)
     return BodyType(kind, declared if _agrees(declared, kind) else _MEDIA_TYPES[kind])
 
 
-def file_name(url: str) -> str:
-    return url.partition("#")[0].partition("?")[0].partition("//")[2].partition("/")[2].rpartition("/")[2]
+def _extension(url: str) -> str:
+    return PurePosixPath(URL(url).pathname).suffix[1:].lower() if URL.can_parse(url) else ""
 
 
 def _is_pdf(head: bytes) -> bool:
@@ -112,12 +116,13 @@ def _markup_kind(sample: str, declared: str, extension: str, response: Response)
     if root and (sample.startswith("<?xml") or _says_xml(declared)) and declared != "application/xhtml+xml":
         return "html" if declared == "text/html" and _HTML_TAG.match(f"<{name}>") else "xml"
     if declared in _HTML_TYPES:
-        return "html" if not sample or re.search(r"<[a-zA-Z!]|&#?\w+;", sample) else None
-    if _says_markdown(declared, extension) or _looks_like_markdown(sample):
+        # Lines without any markup are text under a server's default label.
+        return "html" if "\n" not in sample.strip() or re.search(r"<[a-zA-Z!]|&#?\w+;", sample) else None
+    if _says_markdown(declared, extension) or (_looks_like_markdown(sample) and not _shows_markdown(sample)):
         return None
     if root:
         return "html" if _HTML_TAG.search(sample) and _HTML_TAG.match(f"<{name}>") else _other_root(sample, name)
-    return "html" if not declared and not extension and _is_loose_html(sample) else None
+    return "html" if not declared and extension in _PAGE_EXTENSIONS and _is_loose_html(sample) else None
 
 
 def _other_root(sample: str, name: str) -> Kind | None:
@@ -126,9 +131,16 @@ def _other_root(sample: str, name: str) -> Kind | None:
     return "xml" if "</" in sample or "/>" in sample else None
 
 
+def _shows_markdown(sample: str) -> bool:
+    """HTML that shows Markdown as an example, not Markdown that opens with a centred logo."""
+    return sample.startswith("<") and bool(re.search(r"<(?:html|body|pre|article)[\s>]", sample, re.IGNORECASE))
+
+
 def _is_loose_html(sample: str) -> bool:
     """A fragment that opens with words, or a page after a server's stray warning."""
-    return sample.startswith("<!--") or bool(_HTML_TAG.search(sample[:300]) and re.search(r"</\w+>|<br", sample))
+    if sample.startswith("<!--") or re.search(r"<(?:!doctype )?html[\s>]", sample, re.IGNORECASE):
+        return True
+    return bool(_HTML_TAG.search(sample[:300]) and re.search(r"</\w+>|<br", sample))
 
 
 def _text_kind(sample: str, declared: str, extension: str) -> Kind:

@@ -47,7 +47,7 @@ def read_table(response: Response, style: Style, deadline: Deadline) -> Outcome:
 
 def _blocks(rows: Iterator[list[str]], style: Style, deadline: Deadline) -> tuple[tuple[Block, ...], str | None]:
     opening = list(itertools.islice(rows, 50))
-    width = max(map(len, opening), default=0)
+    width = max((len(_trimmed(row, 0)) for row in opening), default=0)
     titles = list(itertools.takewhile(lambda row: _is_title(row, width), opening[:-1]))
     blocks = [Block(" ".join(row[0].split())) for row in titles]
     if not opening:
@@ -58,12 +58,18 @@ def _blocks(rows: Iterator[list[str]], style: Style, deadline: Deadline) -> tupl
         if count % 1000 == 999 and deadline.expired:
             shortfall = only_the_beginning(deadline.failure("reading the table"))
             break
-        width = max(width, len(row))
-        body.write(f"\n{_line(row, style)}")
-    head = _line(header + [""] * (width - len(header)), style)
+        if len(row) > width:
+            width = len(_trimmed(row, width))
+        body.write(f"\n{_line(row[:width], style)}")
+    head = _line(header[:width] + [""] * (width - len(header)), style)
     if style.format == "markdown":
         head += "\n|" + " --- |" * width
     return (*blocks, Block(head + body.getvalue(), "table")), shortfall
+
+
+def _trimmed(row: list[str], width: int) -> list[str]:
+    """The row without the empty cells past `width`, which spreadsheets leave behind."""
+    return row[: next((end for end in range(len(row), width, -1) if row[end - 1]), width)]
 
 
 def _is_title(row: list[str], width: int) -> bool:
