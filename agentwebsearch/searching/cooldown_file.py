@@ -8,7 +8,7 @@ from pathlib import Path
 from agentwebsearch.exchange import MAX_RETRY_AFTER
 
 _log = logging.getLogger(__name__)
-_LOCK_TIMEOUT = 1.0
+LOCK_SECONDS = 1.0
 
 
 class CooldownFile:
@@ -29,7 +29,7 @@ class CooldownFile:
 
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(f"{self._path}.lock", timeout=_LOCK_TIMEOUT):
+            with FileLock(f"{self._path}.lock", timeout=LOCK_SECONDS):
                 times = self._read()
                 if times is None:
                     _log.warning("%s is not a cool-down file, so it is left as it is", self._path)

@@ -90,6 +90,8 @@ class Engine:
     """The least seconds between any two requests, if a further page may follow sooner than `interval`."""
     cooldown: ClassVar[float] = 60.0
     """Seconds of rest after a refusal that names no time of its own. It doubles while the refusals go on."""
+    allowance: ClassVar[int | None] = None
+    """How many requests in ten minutes it is known to bear. Beyond them, other engines are asked first."""
     shares_limits_with: ClassVar[str | None] = None
     """Another engine's name, when both are doors to one service."""
     scarce: ClassVar[bool] = False
@@ -154,12 +156,11 @@ class AccountEngine(Engine):
 def refuse_common_wall(response: Response) -> None:
     """Any engine may put up any vendor's challenge, which must not pass for a redesign and be given to a browser."""
     from agentwebsearch.reading import html, walls
-    from agentwebsearch.reading.document import Style
 
-    page = html.parse(response.text, response.url)
-    verdict = walls.judge(response, page, html.main_content(page, Style()))
-    if verdict.status in REFUSALS and not verdict.browser_may_help:
-        raise Failure(verdict.status, verdict.detail or "", retry_after=response.retry_after)
+    verdict = walls.judge(response, html.parse(response.text, response.url))
+    if verdict.status in (*REFUSALS, "login_required", "paywall") and not verdict.browser_may_help:
+        status = "login_required" if verdict.status == "paywall" else verdict.status
+        raise Failure(status, verdict.detail or "", retry_after=response.retry_after)
 
 
 def refuse_status(response: Response) -> None:

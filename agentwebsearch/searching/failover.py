@@ -89,14 +89,16 @@ def _candidates(walks: Sequence[Walk], batch: Batch) -> list[Walk]:
 
 
 def _by_experience(walks: list[Walk]) -> list[Walk]:
-    """Engines whose pages are held go first. Those in doubt go after the other broad ones."""
+    """Engines whose pages are held go first. Those in doubt, then the tired, go after the other broad ones."""
     last_broad = max((at for at, walk in enumerate(walks) if not walk.is_narrow), default=len(walks))
 
     def place(at: int) -> float:
         walk = walks[at]
         if not walk.is_narrow and walk.source.holds(walk.query, in_browser=walk.in_browser):
             return -1
-        return max(at, last_broad + 0.5) if walk.source.health.doubted else at
+        if walk.source.health.is_tired(walk.engine):
+            return max(at, last_broad + 0.6)
+        return max(at, last_broad + 0.3) if walk.source.health.doubted else at
 
     return [walks[at] for at in sorted(range(len(walks)), key=place)]
 
@@ -108,6 +110,6 @@ def _standing(walk: Walk) -> int:
     """An engine that is merely busy is passed over only for one that stands as high."""
     if walk.is_narrow:
         return _LAST_RESORT
-    if walk.engine.scarce or walk.source.health.doubted:
+    if walk.engine.scarce or walk.source.health.doubted or walk.source.health.is_tired(walk.engine):
         return _SPARED
     return _SPECIALIST if walk.is_specialist else _BROAD

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections import deque
 from collections.abc import Callable
 
 from agentwebsearch.errors import Failure
@@ -12,6 +13,8 @@ Clock = Callable[[], float]
 
 MAX_COOLDOWN = 3600.0
 DOUBT_SECONDS = 300.0
+ALLOWANCE_SECONDS = 600.0
+MAX_ALLOWANCE = 1000
 # One lost connection may be the user's network, and must not shut out every engine once that is back.
 OUTAGES_BEFORE_COOLDOWN = 3
 OUTAGE_COOLDOWN = 30.0
@@ -29,12 +32,20 @@ class Health:
         self._cause = ""
         self._browser_welcome = False
         self._refusals = self._outages = 0
+        self._requests: deque[float] = deque(maxlen=MAX_ALLOWANCE)
+        self._learnt_allowance: int | None = None
         self._stopped: StopForGood | None = None
 
     @property
     def doubted(self) -> bool:
-        """Whether it was lately slow, unreachable or off topic, so that other engines should go first."""
+        """Whether it was lately slow, unreachable or not understood, so that other engines should go first."""
         return self._clock() < self._doubted_until
+
+    def is_tired(self, engine: Engine) -> bool:
+        """Whether one more request would go beyond what the engine is known, or was seen, to bear."""
+        allowance = self._learnt_allowance or engine.allowance
+        with self._lock:
+            return allowance is not None and self._recent_requests() >= allowance
 
     def check(self, *, in_browser: bool = False) -> None:
         """Raise a `Failure` if the engine is to be left alone."""
@@ -60,6 +71,7 @@ class Health:
             if turn > now:
                 return turn - now
             self._last_request = now
+            self._requests.append(now)
             if first_page:
                 self._last_query = now
             return 0.0
@@ -68,6 +80,8 @@ class Health:
         with self._lock:
             self._outages = 0
             self._doubted_until = -math.inf
+            if self._learnt_allowance:
+                self._learnt_allowance = max(self._learnt_allowance, self._recent_requests())
             cooling = self._cool_until > self._clock()
             # Any other answer during a cool-down was asked for before the refusal, and proves nothing.
             lifted = cooling and in_browser and self._browser_welcome
@@ -86,10 +100,13 @@ class Health:
             self._stopped = failure
             return None
         with self._lock:
+            # A refusal of the first request or two is not about their number.
+            if failure.status in REFUSALS and (borne := self._recent_requests() - 1) >= 2:
+                self._learnt_allowance = borne
             seconds = self._cooldown_for(engine, failure)
         if seconds:
             self.rest(seconds, f"after {failure.status}", browser_welcome=failure.browser_may_help)
-        elif not engine.account:
+        elif not engine.account and failure.status != "off_topic":
             self.doubt()
         return seconds
 
@@ -102,6 +119,10 @@ class Health:
             self._cause = cause
         if self._file:
             self._file.note(self._name, seconds)
+
+    def _recent_requests(self) -> int:
+        since = self._clock() - ALLOWANCE_SECONDS
+        return sum(moment > since for moment in self._requests)
 
     def _cooldown_for(self, engine: Engine, failure: Failure) -> float | None:
         if failure.retry_after is not None:

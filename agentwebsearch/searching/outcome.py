@@ -45,7 +45,8 @@ def respond(walks: Sequence[Walk], retry: Walk | None, batch: Batch, deadline: D
 def _report(walk: Walk, retry: Walk | None, batch: Batch, in_batch: set[str]) -> EngineReport | None:
     contributed = walk.name in in_batch
     held = batch.ranking.contributions.get(walk.name)
-    if held and (contributed or batch.query.engines) and not walk.pages and not (retry and retry.name == walk.name):
+    speaks_for_it = contributed or (batch.query.engines and not walk.was_tried)
+    if held and speaks_for_it and not walk.pages and not (retry and retry.name == walk.name):
         return dataclasses.replace(held.report, ignored_filters=list(held.report.ignored_filters))
     if not walk.was_tried:
         return None
@@ -69,7 +70,7 @@ def _extras(reports: Sequence[EngineReport], batch: Batch) -> ResultPage:
 
 def _nothing_matched(walks: Sequence[Walk], reports: Sequence[EngineReport]) -> bool:
     """Beside a failure, it takes an honest engine of the whole web to say so."""
-    if reports and all(report.status in _ANSWERED for report in reports):
+    if all(report.status in _ANSWERED for report in reports) and any(walk.ran_out for walk in walks):
         return True
     trusted = {walk.name for walk in walks if not walk.engine.covers and not walk.engine.serves_decoys}
     is_empty = all(report.status != "ok" for report in reports)
@@ -106,7 +107,7 @@ def _why_empty(reports: Sequence[EngineReport], batch: Batch) -> str | None:
 
 
 def _why_failed(reports: Sequence[EngineReport], deadline: Deadline) -> str | None:
-    if not reports:
+    if not _failures(reports):
         return deadline.failure("starting the search").detail
     waits = [report.retry_after for report in reports if report.retry_after]
     advice = f"Try again in {min(waits):.0f} s, or name another engine." if waits else "See each engine's report."

@@ -1,6 +1,9 @@
 """Engines by name. Nothing is imported until an engine is asked, so listing the names is cheap."""
 
+import contextlib
+import functools
 import pkgutil
+import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -95,8 +98,18 @@ def _spelling(name: str) -> str:
 _BUILT_IN = {_spelling(name): name for name in (*KEYLESS, *ACCOUNTS)}
 
 
-def _installed(group: str) -> dict[str, str]:
-    """Other packages' engines. None of them can take a built-in name."""
-    from importlib.metadata import entry_points
+def _installed(group: str) -> Mapping[str, str]:
+    return _entry_points(group, tuple(sys.path))
 
-    return {point.name: point.value for point in entry_points(group=group) if _spelling(point.name) not in _BUILT_IN}
+
+@functools.lru_cache(maxsize=4)
+def _entry_points(group: str, path: tuple[str, ...]) -> Mapping[str, str]:
+    """Other packages' engines. None of them can take a built-in name."""
+    from importlib.metadata import distributions
+
+    found: dict[str, str] = {}
+    for package in distributions(path=list(path)):
+        # One package's malformed metadata must not hide the others' engines.
+        with contextlib.suppress(TypeError, ValueError, OSError):
+            found = {point.name: point.value for point in package.entry_points.select(group=group)} | found
+    return {name: target for name, target in found.items() if _spelling(name) not in _BUILT_IN}

@@ -17,7 +17,7 @@ from agentwebsearch.exchange import Response
 from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.models import EngineStatus
 from agentwebsearch.searching.access import Access, CookieStore
-from agentwebsearch.searching.engine import Cursor, Engine, ResultPage
+from agentwebsearch.searching.engine import REFUSALS, Cursor, Engine, ResultPage, StopForGood
 from agentwebsearch.searching.health import Clock, Health
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.relevance import refuse_decoys
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from agentwebsearch.fetching.fetcher import Fetcher
 
 HOLD_SECONDS = 300.0
-MAX_HELD_QUERIES = 64
+MAX_HELD_QUERIES = 128
 
 _log = logging.getLogger(__name__)
 
@@ -81,11 +81,17 @@ class Source:
         """Raise a `Failure` if the engine cannot be asked now. Uses no network."""
         try:
             self.engine.check()
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise self._as_failure(error) from error
         if query and len(query.text) > self.engine.max_query_length:
             limit = self.engine.max_query_length
             raise Failure("unavailable", f"This engine takes queries of up to {limit} characters; shorten it.")
+
+    def ignored_filters(self, query: SearchQuery) -> list[str]:
+        try:
+            return list(self.engine.ignored_filters(query))
+        except Exception:  # Another package's engine must not cost the search its results.
+            return query.filters
 
     def board(self, listing: Listing, page: int, timeout: float) -> Flight | float:
         """Join or start the request for a page, and `leave` it later. Or learn the seconds until there is a turn."""
@@ -138,11 +144,12 @@ class Source:
             page = tidy(self.engine.search(query, cursor, access))
             if self.engine.scraped:
                 refuse_decoys(query.text, page.hits, suspect=self.engine.serves_decoys)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             failure = self._as_failure(error)
             failure.browser_may_help &= self.engine.scraped and not in_browser
             # That a caller stopped waiting says nothing about the engine, nor does a browser that would not start.
-            if not (failure.status == "timeout" and deadline.cancelled) and not isinstance(error, NoBrowser):
+            is_ours = isinstance(error, NoBrowser) or (deadline.cancelled and failure.status not in REFUSALS)
+            if isinstance(error, StopForGood) or not is_ours:
                 failure.retry_after = self.health.failed(self.engine, failure)
             raise failure from None
         self.health.answered(in_browser=in_browser)
@@ -170,7 +177,7 @@ class Source:
             return True
         return False
 
-    def _as_failure(self, error: Exception) -> Failure:
+    def _as_failure(self, error: BaseException) -> Failure:
         if not isinstance(error, Failure):
             # The message is left out: it may quote a request, and so a key.
             _log.debug("%s raised %s", self.name, type(error).__name__)

@@ -26,6 +26,7 @@ def tidy(page: ResultPage) -> ResultPage:
     return dataclasses.replace(
         page,
         hits=hits,
+        citations=[dataclasses.replace(cited, urls=list(filter(absolute, cited.urls))) for cited in page.citations],
         suggestions=list(filter(None, suggestions))[:MAX_SUGGESTIONS],
         note=one_line(page.note or "", MAX_DETAIL) or None,
     )

@@ -5,7 +5,7 @@ import time
 
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
-from agentwebsearch.models import EngineReport
+from agentwebsearch.models import EngineReport, Status
 from agentwebsearch.searching.engine import Hit, ResultPage
 from agentwebsearch.searching.links import page_key
 from agentwebsearch.searching.query import SearchQuery
@@ -124,19 +124,19 @@ class Walk:
     def report(self, *, contributed: bool) -> EngineReport:
         """A failure on a later page is only a note, as long as the batch has results from the earlier ones."""
         notes = list(dict.fromkeys(page.note for page in self.pages if page.note))
-        ignored = self.engine.ignored_filters(self.query) if self._asked else []
+        ignored = self.source.ignored_filters(self.query) if self._asked else []
         if self._asked and self.query.category != "web" and not self.is_specialist:
             ignored = [*ignored, "category"]
         ignored = [*ignored, *(name for page in self.pages for name in page.ignored_filters)]
         has_answer = any(page.answer for page in self.pages)
-        status = "ok" if self.admitted or has_answer else "no_results"
+        status: Status = "ok" if self.admitted or has_answer else "no_results"
         if self.failure:
             notes.append(f"Page {len(self.pages) + 1}: {self.failure.detail}" if self.pages else self.failure.detail)
         elif status == "no_results" and self._seen:
             notes.append(f"None of its first {len(self._seen)} results passes the domain filters.")
         return EngineReport(
             name=self.name,
-            status=self.failure.status if self.failure and not (contributed and self.pages) else status,  # type: ignore[arg-type]
+            status=self.failure.status if self.failure and not (contributed and self.pages) else status,
             detail=" ".join(notes) or None,
             backend=("headless_browser" if self.in_browser else "direct") if self._asked else None,
             retry_after=self.failure.retry_after if self.failure else None,

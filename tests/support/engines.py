@@ -11,10 +11,11 @@ rows pass the check for decoys only if they mention the query, and Wikipedia mak
 
 import hashlib
 
+from agentwebsearch.searching.engine import Engine, Hit, ResultPage
 from support.engine_pages import DIALECTS, Row
 from support.web import Reply, Site
 
-__all__ = ["Engines", "Row", "rows_about"]
+__all__ = ["Engines", "Row", "in_process", "rows_about", "statuses", "titles"]
 
 
 def rows_about(words, count=35, site="example.org"):
@@ -89,3 +90,31 @@ class Engines(Site):
     def answer_all(self, answer):
         for stand_in in self.stand_ins.values():
             stand_in.answer = answer
+
+
+def in_process(*pages, base=Engine, **traits):
+    """An engine class that uses no network. A page is hit names, a `ResultPage`, an exception, or a function to one.
+
+    The class's `asked` lists the pages that were requested.
+    """
+
+    def search(self, query, cursor, access):
+        self.asked.append(cursor.page)
+        page = self.pages[cursor.page - 1]
+        page = page(access) if callable(page) else page
+        if isinstance(page, BaseException):
+            raise page
+        if isinstance(page, ResultPage):
+            return page
+        hits = [Hit(url=f"https://example.org/{name}", title=str(name)) for name in page]
+        return ResultPage(hits=hits, more=cursor.page < len(self.pages))
+
+    return type("InProcess", (base,), {"interval": 0, "pages": list(pages), "asked": [], "search": search} | traits)
+
+
+def titles(response):
+    return "".join(result.title for result in response.results)
+
+
+def statuses(response):
+    return {report.name: report.status for report in response.engines}

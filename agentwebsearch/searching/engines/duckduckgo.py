@@ -32,6 +32,7 @@ class DuckDuckGo(ScrapedEngine):
     max_query_length = 499
     page_interval = 1.0
     cooldown = 1800.0
+    allowance = 5
     challenge = "#challenge-form, form[action*='anomaly.js'], [class*='anomaly-modal']"
     empty = ".no-results"
 
