@@ -72,8 +72,9 @@ def _offer_backend(agreed: bool) -> None:
     chosen = hermes_settings.chosen_backends()
     current = chosen.pop("web.backend", None)
     if current != KEYLESS:
+        instead = f" in place of {current}" if current else ""
         question = (
-            f"Use {KEYLESS} for the built-in web_search and web_extract{f', in place of {current}' if current else ''}, "
+            f"Use {KEYLESS}{instead} for the built-in web_search and web_extract, "
             "and keep Hermes from retrying failed calls through third parties?"
         )
         if not agreed and not _confirms(question):

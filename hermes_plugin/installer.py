@@ -55,7 +55,9 @@ def _run(command: Sequence[str], work: Path) -> None:
     except OSError as error:
         raise _failed(str(error)) from None
     if done.returncode:
-        raise _failed(one_line(_LOGIN_IN_URL.sub("", done.stdout))[-300:])
+        printed = _LOGIN_IN_URL.sub("", done.stdout)
+        # pip's warnings about each retry come before its error.
+        raise _failed(one_line(printed[max(0, printed.find("ERROR:")) :], 300))
 
 
 def _failed(reason: str) -> Failure:

@@ -12,7 +12,7 @@ _MAX_SUGGESTIONS = 400
 
 
 def listing(response: SearchResponse, room: int) -> tuple[str, int]:
-    """The text, and how many results are in it. Snippets shrink first; then the last results wait for the next batch."""
+    """The text, and how many results it has. Snippets shrink first; then the last results wait for the next batch."""
     head = _answer(response, room * 2 // 3)
     tail = one_line(f"Suggested searches: {'; '.join(response.suggestions)}", _MAX_SUGGESTIONS)
     tail = tail if response.suggestions else ""

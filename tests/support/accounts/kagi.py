@@ -33,7 +33,7 @@ def error(status, code, message=None, *, spelling="errors", headers=None):
 
 
 class Kagi(Service):
-    """`web` is the whole ranking and `extras` the other categories. `pages` has a URL's Markdown, or its whole entry."""
+    """`web` is the whole ranking and `extras` the other categories. `pages` has a URL's Markdown, or its entry."""
 
     def __init__(self):
         super().__init__()
