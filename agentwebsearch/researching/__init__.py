@@ -1,0 +1,1 @@
+"""Several angles on one question, reconciled into a report whose citations can be checked."""

@@ -1,0 +1,1 @@
+"""What a sentence says, as far as rules can tell: its words, its figures and what it denies."""

@@ -1,0 +1,143 @@
+"""Whether two statements say the same, say opposite things, or neither.
+
+Both verdicts need the same subject matter: one statement may add a word or two, but if each has a word that the other
+lacks, they may be about different things. Two findings left apart cost a line; a false verdict misleads.
+"""
+
+import itertools
+import re
+
+from agentwebsearch.researching.language.figures import Quantity, Relation, compare_figures, slot
+from agentwebsearch.researching.language.lexicon import VOCABULARY, listed
+from agentwebsearch.researching.language.statement import Statement
+
+_SAME_OVERLAP = 0.74
+_CONFLICT_OVERLAP = 0.8
+_PREFIXES = listed(VOCABULARY["negating_prefixes"])
+_SHORTEST_NEGATED_STEM = 4
+# Words that only look like another with a negating prefix.
+_NO_OPPOSITES = re.compile("in(?:flamm|valu|habit|come|put|form|sight|take|crea|stall|deed|door)|imp(?:ort|r|l)|displ")
+_LEADING_LABEL = re.compile(r"(?:\S+ ){0,2}?\S*\d\S* \S+ \S")
+
+
+def compare(first: Statement, second: Statement) -> Relation:
+    """
+    >>> compare(Statement("The toll is $1,000."), Statement("The toll is one thousand dollars"))
+    'same'
+    >>> compare(Statement("The toll is $10."), Statement("Officials say the toll is $90."))
+    'conflict'
+    >>> compare(Statement("The car toll is $10."), Statement("The lorry toll is $90."))
+    'unrelated'
+    """
+    if first.text == second.text:
+        return "same"
+    if first.language is not second.language:
+        first, second = _in_one_language(first, second)
+    relation = _compare(first, second)
+    if relation == "unrelated" and first.word_set & second.word_set and _compare_cores(first, second) == "conflict":
+        return "conflict"
+    return relation
+
+
+def _in_one_language(first: Statement, second: Statement) -> tuple[Statement, Statement]:
+    """A short sentence may be taken for another language than its twin, and its words are then cut differently."""
+    if len(set(first.text.lower().split()) & set(second.text.lower().split())) < 2:
+        return first, second
+    candidates = [
+        (Statement(first.text, language), Statement(second.text, language))
+        for language in sorted((first.language, second.language), key=lambda language: language.code)
+    ]
+    return min(candidates, key=lambda pair: len(pair[0].words) + len(pair[1].words))
+
+
+def _compare_cores(first: Statement, second: Statement) -> Relation:
+    if first.core is first and second.core is second:
+        return "unrelated"
+    # In "Acme said that sales rose 5%", the speaker is also the subject.
+    both_cut = first.core is not first and second.core is not second
+    if both_cut and not (first.core.names and second.core.names) and _speaker(first) != _speaker(second):
+        return "unrelated"
+    return _compare(first.core, second.core)
+
+
+def _speaker(statement: Statement) -> str | None:
+    opening = statement.words[0] if statement.words else None
+    return None if opening in statement.core.word_set or statement.text.lower().startswith("according") else opening
+
+
+def _compare(first: Statement, second: Statement) -> Relation:
+    shared = first.word_set & second.word_set
+    only_first, only_second = first.word_set - shared, second.word_set - shared
+    if not shared:
+        return "unrelated"
+    opposite = _opposite_pair(only_first, only_second, first)
+    only_first, only_second = only_first - opposite, only_second - opposite
+    added = only_first | only_second
+    overlap = (len(shared) + bool(opposite)) / (len(shared) + bool(opposite) + len(added))
+    if (only_first and only_second) or overlap < _SAME_OVERLAP or _swaps_roles(first, second):
+        return "unrelated"
+    if added & (first.names | second.names | first.language.meanings("qualifiers")):
+        return "unrelated"
+
+    polarity = _compare_polarity(first, second, opposite)
+    figures = _compare_all_figures(first, second)
+    if polarity == figures == "same":
+        return "same"
+    can_conflict = overlap >= _CONFLICT_OVERLAP and not (first.leans_back or second.leans_back)
+    return "conflict" if can_conflict and {polarity, figures} == {"same", "conflict"} else "unrelated"
+
+
+def _opposite_pair(only_first: frozenset[str], only_second: frozenset[str], statement: Statement) -> frozenset[str]:
+    pairs = itertools.product(sorted(only_first), sorted(only_second)) if len(only_first | only_second) <= 4 else ()
+    for pair in pairs:
+        if frozenset(pair) in statement.language.opposites or _is_prefixed(*sorted(pair, key=len)):
+            return frozenset(pair)
+    return frozenset()
+
+
+def _is_prefixed(shorter: str, longer: str) -> bool:
+    is_prefixed = longer.endswith(shorter) and longer.removesuffix(shorter) in _PREFIXES
+    return is_prefixed and len(shorter) >= _SHORTEST_NEGATED_STEM and not _NO_OPPOSITES.match(longer)
+
+
+def _swaps_roles(first: Statement, second: Statement) -> bool:
+    """Whether two words changed sides round a third, as in "A beats B" and "B beats A"."""
+    places = [second.words.index(word) for word in first.words if word in second.word_set]
+    return any(max(places[:at]) > places[at] > min(places[at + 1 :]) for at in range(1, len(places) - 1))
+
+
+def _compare_polarity(first: Statement, second: Statement, opposite: frozenset[str]) -> Relation:
+    if opposite:
+        if not (first.is_negated or second.is_negated):
+            return "conflict"
+        # "Not safe" is "unsafe", but "did not rise" is not "fell".
+        means_the_same = first.is_negated != second.is_negated and _is_prefixed(*sorted(opposite, key=len))
+        return "same" if means_the_same else "unrelated"
+    if first.is_negated and second.is_negated:
+        shared = first.word_set & second.word_set
+        return "same" if first.denied & shared == second.denied & shared else "unrelated"
+    if not (first.is_negated or second.is_negated):
+        return "same"
+    denying, affirming = (first, second) if first.is_negated else (second, first)
+    denies_the_other = len(denying.denied & affirming.word_set) * 3 >= len(denying.denied) * 2
+    return "conflict" if denies_the_other else "unrelated"
+
+
+def _compare_all_figures(first: Statement, second: Statement) -> Relation:
+    """One figure that differs is a conflict. With two, one tells the cases apart: 5 million in 2010, 6 in 2020."""
+    if len(first.figures) != len(second.figures):
+        return "unrelated"
+    pairs = list(zip(first.figures, second.figures, strict=True))
+    unequal = [pair for pair in pairs if compare_figures(*pair) != "same"]
+    if not unequal:
+        return "same"
+    if len(unequal) > 1 or compare_figures(*unequal[0]) != "conflict":
+        return "unrelated"
+    if all(slot(figure) == "name" for figure in unequal[0]):
+        is_numbered_subject = all(isinstance(figure, Quantity) for figure in unequal[0]) and all(
+            _LEADING_LABEL.match(statement.text) for statement in (first, second)
+        )
+        excludes_others = first.word_set & second.word_set & first.language.meanings("superlatives")
+        if (len(pairs) > 1 or is_numbered_subject) and not excludes_others:
+            return "unrelated"  # Line 1 and line 2 may both have opened in 1990.
+    return "conflict"

@@ -1,0 +1,1 @@
+"""What investigates one angle: the web itself, or a model that searches it."""
