@@ -57,6 +57,8 @@ class TextBlock:
     """The ids met since the block before."""
     inline_names: str = ""
     """The classes of its first inline elements."""
+    images_before: int = 0
+    """The pictures in it and since the block before."""
     is_code: bool = False
 
     @property

@@ -71,6 +71,7 @@ class _Walk:
         self.special_classes: dict[str, bool] = {}
         self.open_spans: dict[SpanKind, tuple[int, LexborNode]] = {}
         self.anchors: list[str] = []
+        self.images = 0
         # The run of text being gathered.
         self.parts: list[str] = []
         self.spans: list[Span] = []
@@ -233,6 +234,7 @@ class _Walk:
             self.parts.append(description)
             return
         self.box.images += 1
+        self.images += 1
         if description:
             self.add_atom("", "image", node)
 
@@ -278,6 +280,7 @@ class _Walk:
         block = TextBlock(text, min(link_chars, len(text)), self.box, parts, spans, [], " ".join(self.inline_names))
         if text:
             block.anchors, self.anchors = self.anchors, []
+            block.images_before, self.images = self.images, 0
             self.layout.blocks.append(block)
         elif spans:
             self.layout.pictures.setdefault(len(self.layout.blocks), []).append(block)
