@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from agentwebsearch.client import Client
     from agentwebsearch.reading.extract import extract
     from agentwebsearch.settings import Settings
-    from agentwebsearch.shared_client import read, search
+    from agentwebsearch.shared_client import kagi_enriched_search, read, search
 
 __all__ = [
     "AgentWebSearchError",
@@ -29,6 +29,7 @@ __all__ = [
     "UsageError",
     "__version__",
     "extract",
+    "kagi_enriched_search",
     "read",
     "search",
 ]
@@ -38,6 +39,7 @@ _LAZY = {
     "Client": "client",
     "Settings": "settings",
     "extract": "reading.extract",
+    "kagi_enriched_search": "shared_client",
     "read": "shared_client",
     "search": "shared_client",
 }

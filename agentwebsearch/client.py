@@ -27,6 +27,8 @@ from agentwebsearch.reading.options import ReadOptions
 from agentwebsearch.recent_pages import RecentPages
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
+from agentwebsearch.services import kagi_enriched
+from agentwebsearch.services.via import ViaReader, via_name
 from agentwebsearch.settings import Settings
 from agentwebsearch.urls import without_credentials
 
@@ -49,7 +51,8 @@ class Client:
         self._fetcher = Fetcher(self.settings)
         self._searcher = Searcher(self.settings, self._fetcher)
         self._recent = RecentPages()
-        self._pages = MultiReader(Reader(self.settings, self._fetcher), self._recent)
+        self._services = ViaReader(self.settings, self._fetcher)
+        self._pages = MultiReader(Reader(self.settings, self._fetcher), self._services, self._recent)
 
     def __enter__(self) -> Self:
         return self
@@ -114,7 +117,9 @@ class Client:
             if not pages_wanted:
                 return response
             plan = ReadPlan(backend=asked.backend, obey_robots=True, progress=progress or no_progress)
-            best = self._pages.read_best([result.url for result in response.results], pages_wanted, plan, deadline)
+            # A home page that stands in for a result is not the page that was found.
+            found = [result.url for result in response.results if not result.domain_only]
+            best = self._pages.read_best(found, pages_wanted, plan, deadline)
         skipped = [
             (url, dataclasses.replace(page, content=Content(title=page.content.title))) for url, page in best.skipped
         ]
@@ -141,6 +146,7 @@ class Client:
         """Read one URL, or up to ten at once. `max_chars` bounds their contents together.
 
         `query` keeps only the passages that bear on it. To read on in a page, pass its `next_start` as `start`.
+        `via` names an account-backed service that fetches the pages in our place.
         """
         asked = arguments.strings("urls", urls, max_items=MAX_URLS)
         options = ReadOptions.checked(
@@ -155,9 +161,43 @@ class Client:
             backend=arguments.choice("backend", backend, get_args(Backend), "auto"),
             progress=progress or no_progress,
         )
-        with self._deadline(timeout, READ_SECONDS, cancel) as deadline:
-            reads = self._pages.read_all(asked, plan, deadline, start=options.start, query=options.query)
+        service = via_name(via) if via else None
+        if service and plan.backend != "auto":
+            raise UsageError(f"With via, {service} fetches the pages; leave backend out.")
+        default_seconds = self._services.default_timeout(service) if service else READ_SECONDS
+        with self._deadline(timeout, default_seconds, cancel) as deadline:
+            if service:
+                plan.progress(f"Reading through {service}")
+                reads = self._pages.read_via(
+                    service, asked, plan.style, deadline, start=options.start, query=options.query
+                )
+            else:
+                reads = self._pages.read_all(asked, plan, deadline, start=options.start, query=options.query)
         return ReadResponse(pages=to_pages([(without_credentials(url), page) for url, page in reads], options))
+
+    def kagi_enriched_search(
+        self,
+        query: str,
+        *,
+        workflow: kagi_enriched.Workflow | None = "search",
+        limit: int | None = 10,
+        include_enrichment: bool | None = True,
+        max_chars: int | None = None,
+        timeout: float | None = None,
+        cancel: Cancellation | None = None,
+    ) -> dict[str, Any]:
+        """One Kagi search with its answers, infoboxes, news and videos. Needs `KAGI_API_KEY`, and Kagi bills it."""
+        with self._deadline(timeout, kagi_enriched.DEFAULT_TIMEOUT, cancel) as deadline:
+            return kagi_enriched.enriched_search(
+                self.settings,
+                self._fetcher,
+                deadline,
+                query,
+                workflow=workflow,
+                limit=limit,
+                include_enrichment=include_enrichment,
+                max_chars=max_chars,
+            )
 
     def _deadline(self, timeout: float | None, default: float, cancel: Cancellation | None) -> Deadline:
         if self._closed.cancelled:

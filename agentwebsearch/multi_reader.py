@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from agentwebsearch.deadline import Deadline, spawn
 from agentwebsearch.reader import Reader, ReadPlan, failed
-from agentwebsearch.reading.document import Document
+from agentwebsearch.reading.document import Document, Style
 from agentwebsearch.recent_pages import RecentPages, page_address
+from agentwebsearch.services.via import ViaReader
 from agentwebsearch.urls import host_of
 
 # One slow result must leave time to move on to the next.
@@ -24,8 +25,9 @@ class BestPages:
 
 
 class MultiReader:
-    def __init__(self, reader: Reader, recent: RecentPages) -> None:
+    def __init__(self, reader: Reader, services: ViaReader, recent: RecentPages) -> None:
         self._reader = reader
+        self._services = services
         self._recent = recent
 
     def read_all(
@@ -35,10 +37,24 @@ class MultiReader:
         reads: dict[str, Future[Document]] = {}
         for url in urls:
             if (address := page_address(url)) not in reads:
-                looks_up = query is not None or ("#" in url and "#" not in address)
+                looks_up = _looks_up(url, query)
                 reads[address] = spawn(self._read, url, plan, deadline, reads_on=bool(start), looks_up=looks_up)
         deadline.wait_all(reads.values())
         return [(url, _outcome(reads[page_address(url)], deadline)) for url in urls]
+
+    def read_via(
+        self, name: str, urls: Sequence[str], style: Style, deadline: Deadline, *, start: int | None, query: str | None
+    ) -> list[Read]:
+        """Like `read_all`, through a service. It is asked once, for all the pages that are not held."""
+        documents: dict[str, Document] = {}
+        for url in urls:
+            if (start or _looks_up(url, query)) and (held := self._recent.get(url, style, name)):
+                documents[page_address(url)] = held
+        if missing := [url for url in urls if page_address(url) not in documents]:
+            for url, document in zip(missing, self._services.read(name, missing, style, deadline), strict=True):
+                self._recent.keep(url, style, name, document)
+                documents[page_address(url)] = document
+        return [(url, documents[page_address(url)]) for url in urls]
 
     def read_best(self, ranked_urls: Sequence[str], count: int, plan: ReadPlan, deadline: Deadline) -> BestPages:
         """The first `count` pages that can be read. Each one that cannot brings in the next."""
@@ -70,6 +86,10 @@ class MultiReader:
             return held
         self._recent.keep(url, plan.style, None, held)
         return held
+
+
+def _looks_up(url: str, query: str | None) -> bool:
+    return query is not None or ("#" in url and "#" not in page_address(url))
 
 
 def _outcome(read: Future[Document], deadline: Deadline) -> Document:

@@ -28,9 +28,11 @@ def print_pages(pages: Sequence[Page], *, markdown: bool) -> None:
 def print_search(response: SearchResponse) -> None:
     if response.answer:
         click.secho("A model's answer, not page text:", bold=True)
-        click.echo(f"{response.answer}\n")
+        click.echo(f"{_with_citations(response)}\n")
     for result in response.results:
         _print_result(result)
+    if response.suggestions:
+        click.echo(f"Suggested searches: {'; '.join(response.suggestions)}\n")
     print_pages([*response.pages, *response.skipped_pages], markdown=True)
     for report in response.engines:
         _note_report(report)
@@ -67,9 +69,20 @@ def _print_page(page: Page, *, markdown: bool) -> None:
         click.echo(page.content)
 
 
+def _with_citations(response: SearchResponse) -> str:
+    """The answer, with the numbers of the results that each part of it rests on."""
+    positions = {result.url: result.position for result in response.results}
+    answer = response.answer or ""
+    for citation in sorted(response.citations, key=lambda citation: citation.end, reverse=True):
+        marks = "".join(f"[{positions[url]}]" for url in citation.urls if url in positions)
+        answer = answer[: citation.end] + marks + answer[citation.end :]
+    return answer
+
+
 def _print_result(result: SearchResult) -> None:
     click.secho(f"{result.position}. {result.title}", bold=True)
-    click.secho(f"   {result.url}", fg="cyan")
+    remark = " (the source named the site, not the page)" if result.domain_only else ""
+    click.secho(f"   {result.url}{remark}", fg="cyan")
     if summary := " · ".join(filter(None, (result.published, result.snippet))):
         indented = f"   {summary}"
         click.echo(click.wrap_text(summary, _TERMINAL_WIDTH, "   ", "   ") if sys.stdout.isatty() else indented)
