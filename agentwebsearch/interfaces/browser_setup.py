@@ -14,7 +14,7 @@ from agentwebsearch.fetching.chromium import has_playwright, is_root
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.settings import Settings
 
-BROWSER_LIBRARIES = ("playwright>=1.55", "psutil>=5.9.8")
+BROWSER_LIBRARIES = ("playwright>=1.55",)
 
 _START_SECONDS = 40.0
 _SYSTEM_INSTALLS = {
