@@ -3,10 +3,12 @@
 Importing it needs the standard library alone, because Hermes lists the tools before our libraries are installed.
 """
 
+from agentwebsearch.interfaces.tools.kagi import KAGI_ENRICHED_SEARCH
 from agentwebsearch.interfaces.tools.read import READ
+from agentwebsearch.interfaces.tools.research import RESEARCH
 from agentwebsearch.interfaces.tools.search import SEARCH
 from agentwebsearch.interfaces.tools.tool import Host, Reply, Tool
 
 __all__ = ["TOOLS", "Host", "Reply", "Tool"]
 
-TOOLS = (SEARCH, READ)
+TOOLS = (SEARCH, READ, RESEARCH, KAGI_ENRICHED_SEARCH)

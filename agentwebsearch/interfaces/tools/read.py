@@ -13,6 +13,7 @@ from agentwebsearch.interfaces.tools.pages import (
     shown_url,
 )
 from agentwebsearch.interfaces.tools.parameters import Parameter
+from agentwebsearch.interfaces.tools.timeouts import TIMEOUT, bound_timeout
 from agentwebsearch.interfaces.tools.tool import Call, Tool
 from agentwebsearch.models import Backend, Extractor, Format
 from agentwebsearch.searching import registry
@@ -29,7 +30,7 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
         del options["start"]
     if "via" in options:
         options["via"] = _service(options["via"], call)
-        options["timeout"] = call.host.max_seconds
+    bound_timeout(options, [options["via"]] if "via" in options else [], call.host)
     options.setdefault("max_chars", REPLY_CHARS - _OUTLINE_CHARS - min(count, _MAX_URLS) * CHARS_AROUND_PAGE)
     pages = call.client.read(**options, cancel=call.cancel, progress=call.progress).pages
 
@@ -71,6 +72,7 @@ READ = Tool(
         ),
         Parameter("backend", "string", choices=get_args(Backend)),
         Parameter("via", "string", "Omit, unless the user names a reading service."),
+        TIMEOUT,
     ),
     answer=_answer,
 )

@@ -15,9 +15,9 @@ from agentwebsearch.interfaces.tools.pages import (
 )
 from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.results import listing
+from agentwebsearch.interfaces.tools.timeouts import TIMEOUT, bound_timeout
 from agentwebsearch.interfaces.tools.tool import Call, Host, Tool
 from agentwebsearch.models import Backend, Category, EngineReport, Freshness, Page, SafeSearch, SearchResponse
-from agentwebsearch.searching import registry
 
 _LEAST_LISTING_CHARS = 3000
 _CHARS_AROUND_LISTING = 450
@@ -30,9 +30,7 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
     settings = call.client.settings
     named = SearchQuery.checked(options["query"], engines=options.get("engines")).engines
     require_enabled(named, settings)
-    # The keyless engines' own timeouts suit every host. Any other source may want longer than the host waits.
-    if any(registry.known_name(name) not in registry.KEYLESS for name in named or settings.engines):
-        options["timeout"] = call.host.max_seconds
+    bound_timeout(options, named or settings.engines, call.host)
     around = _CHARS_AROUND_LISTING + options.get("read", 0) * CHARS_AROUND_PAGE
     options.setdefault("max_chars", REPLY_CHARS - _LEAST_LISTING_CHARS - around)
     response = call.client.search(**options, cancel=call.cancel, progress=call.progress)
@@ -120,6 +118,7 @@ SEARCH = Tool(
             "wikipedia, hackernews, stackexchange, github, arxiv.",
         ),
         Parameter("backend", "string", choices=get_args(Backend)),
+        TIMEOUT,
     ),
     answer=_answer,
 )

@@ -35,7 +35,9 @@ class Host:
 
     def note(self, *sentences: str | None) -> str:
         """The library's sentences on one line, with its commands as this host's user types them."""
-        text = " ".join(one_line(sentence, _MAX_NOTE) for sentence in sentences if sentence)
+        return self.with_own_commands(" ".join(one_line(sentence, _MAX_NOTE) for sentence in sentences if sentence))
+
+    def with_own_commands(self, text: str) -> str:
         return text.replace("`agentwebsearch ", f"`{self.command} ")
 
 

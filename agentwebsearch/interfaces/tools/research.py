@@ -1,0 +1,82 @@
+"""The tool `web_research`."""
+
+from typing import TYPE_CHECKING, Any
+
+from agentwebsearch.errors import UsageError
+from agentwebsearch.interfaces.tools.accounts import require_enabled
+from agentwebsearch.interfaces.tools.fence import Fence
+from agentwebsearch.interfaces.tools.pages import MAX_CHARS, REPLY_CHARS
+from agentwebsearch.interfaces.tools.parameters import Parameter
+from agentwebsearch.interfaces.tools.tool import Call, Host, Tool
+
+if TYPE_CHECKING:
+    from agentwebsearch.researching.models import Report
+
+# They all run at once: a second round would not fit the time that a host allows.
+MAX_ANGLES = 6
+
+_KEYLESS_WORKER = "web"
+_CHARS_AROUND = 600
+_LEAST_CHARS = 2000
+
+
+def _answer(call: Call, options: dict[str, Any]) -> str:
+    if (count := len(options.get("angles", ()))) > MAX_ANGLES:
+        raise UsageError(f"angles has {count} items; the limit is {MAX_ANGLES}. Keep those that differ most.")
+    if options.get("worker", _KEYLESS_WORKER) != _KEYLESS_WORKER:
+        require_enabled([options["worker"]], call.client.settings)
+    room = options.pop("max_chars", REPLY_CHARS - _CHARS_AROUND)
+    report = call.client.research(
+        **options,
+        max_concurrency=MAX_ANGLES,
+        timeout=call.host.max_seconds,
+        cancel=call.cancel,
+        progress=call.progress,
+    )
+    return _reply(report, room, call.host)
+
+
+def _reply(report: "Report", room: int, host: Host) -> str:
+    fence = Fence()
+    finished = sum(result.status == "succeeded" for result in report.worker_results)
+    whole = len(report.to_markdown())
+    return fence.reply(
+        f"{report.status}. {finished} of {len(report.worker_results)} angles succeeded.",
+        fence.around(host.with_own_commands(report.to_markdown(room).strip())),
+        f"For what stands around a quote, call {host.name_of('web_read')} with its URL and a query."
+        if report.findings
+        else None,
+        f"The report is shortened; max_chars={min(whole, MAX_CHARS)} researches again and shows more."
+        if whole > room and room < MAX_CHARS
+        else None,
+    )
+
+
+RESEARCH = Tool(
+    name="web_research",
+    title="Research a question",
+    description=(
+        "Research a question from several angles at once. Searches for each angle, reads the best pages of different "
+        "sites, and returns cited, verbatim quotes, with the contradictions between sources and the pages that "
+        "could not be read. It draws no conclusion. Slow: use it for a comparison or a contested claim, and search "
+        "for a single fact."
+    ),
+    parameters=(
+        Parameter("question", "string", required=True, alias="query"),
+        Parameter(
+            "angles",
+            "array",
+            f"2 to {MAX_ANGLES}, each 'name: words to look for', that lead to different pages. "
+            "Default: facts, evidence quality, implications.",
+        ),
+        Parameter("max_chars", "integer", "Default about 9000.", low=_LEAST_CHARS, high=MAX_CHARS, clamped=True),
+        Parameter(
+            "worker",
+            "string",
+            "Omit, unless the user names one: gemini and agy use an account.",
+            choices=(_KEYLESS_WORKER, "gemini", "agy"),
+        ),
+        Parameter("verify", "boolean", "With gemini or agy: look for each quote on its page."),
+    ),
+    answer=_answer,
+)
