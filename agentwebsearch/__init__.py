@@ -11,26 +11,49 @@ from agentwebsearch.version import __version__
 if TYPE_CHECKING:
     from agentwebsearch.client import Client
     from agentwebsearch.reading.extract import extract
+    from agentwebsearch.researching.models import (
+        Report,
+        ResearchAngle,
+        ResearchRequest,
+        ResearchResult,
+        WorkerInput,
+        WorkerOutput,
+        WorkerResult,
+    )
+    from agentwebsearch.researching.orchestrator import ResearchOrchestrator, SemanticSynthesizer
+    from agentwebsearch.researching.workers.gemini import GeminiRunner, GeminiSemanticSynthesizer
     from agentwebsearch.settings import Settings
-    from agentwebsearch.shared_client import kagi_enriched_search, read, search
+    from agentwebsearch.shared_client import kagi_enriched_search, read, research, search
 
 __all__ = [
     "AgentWebSearchError",
     "Cancellation",
     "Client",
     "EngineReport",
+    "GeminiRunner",
+    "GeminiSemanticSynthesizer",
     "OutlineEntry",
     "Page",
     "ReadResponse",
+    "Report",
+    "ResearchAngle",
+    "ResearchOrchestrator",
+    "ResearchRequest",
+    "ResearchResult",
     "SearchResponse",
     "SearchResult",
+    "SemanticSynthesizer",
     "Settings",
     "SettingsError",
     "UsageError",
+    "WorkerInput",
+    "WorkerOutput",
+    "WorkerResult",
     "__version__",
     "extract",
     "kagi_enriched_search",
     "read",
+    "research",
     "search",
 ]
 
@@ -41,7 +64,12 @@ _LAZY = {
     "extract": "reading.extract",
     "kagi_enriched_search": "shared_client",
     "read": "shared_client",
+    "research": "shared_client",
     "search": "shared_client",
+    **dict.fromkeys(("GeminiRunner", "GeminiSemanticSynthesizer"), "researching.workers.gemini"),
+    **dict.fromkeys(("ResearchOrchestrator", "SemanticSynthesizer"), "researching.orchestrator"),
+    **dict.fromkeys(("Report", "ResearchAngle", "ResearchRequest", "ResearchResult"), "researching.models"),
+    **dict.fromkeys(("WorkerInput", "WorkerOutput", "WorkerResult"), "researching.models"),
 }
 
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping
-from typing import Any, Self, get_args
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from agentwebsearch import arguments
 from agentwebsearch.deadline import Cancellation, Deadline, Progress, no_progress
@@ -32,6 +32,10 @@ from agentwebsearch.services.via import ViaReader, via_name
 from agentwebsearch.settings import Settings
 from agentwebsearch.urls import without_credentials
 
+if TYPE_CHECKING:
+    from agentwebsearch.researching.models import Report, ResearchAngle
+    from agentwebsearch.researching.workers.gemini import GeminiRunner
+
 MAX_URLS = 10
 READ_SECONDS = 30.0
 
@@ -52,7 +56,8 @@ class Client:
         self._searcher = Searcher(self.settings, self._fetcher)
         self._recent = RecentPages()
         self._services = ViaReader(self.settings, self._fetcher)
-        self._pages = MultiReader(Reader(self.settings, self._fetcher), self._services, self._recent)
+        self._reader = Reader(self.settings, self._fetcher)
+        self._pages = MultiReader(self._reader, self._services, self._recent)
 
     def __enter__(self) -> Self:
         return self
@@ -174,6 +179,42 @@ class Client:
             else:
                 reads = self._pages.read_all(asked, plan, deadline, start=options.start, query=options.query)
         return ReadResponse(pages=to_pages([(without_credentials(url), page) for url, page in reads], options))
+
+    def research(
+        self,
+        question: str,
+        *,
+        angles: "Iterable[ResearchAngle | Mapping[str, str] | str] | None" = None,
+        worker: str | None = "web",
+        max_concurrency: int | None = 4,
+        verify: bool | None = None,
+        semantic_synthesis: bool | None = False,
+        gemini: "GeminiRunner | None" = None,
+        attempt_timeout: float | None = None,
+        timeout: float | None = None,
+        cancel: Cancellation | None = None,
+        progress: Progress | None = None,
+    ) -> "Report":
+        """Investigate a question from several angles at once, each like "name: description", and reconcile them.
+
+        The `web` worker quotes pages and uses no model. `gemini` and `agy` ask those programs; `verify` then checks
+        their quotes against the pages. An angle that fails makes the report `partial`.
+        """
+        from agentwebsearch.researching.researcher import ResearchPlan, research
+
+        plan = ResearchPlan.checked(
+            self.settings,
+            question,
+            angles=angles,
+            worker=worker,
+            max_concurrency=max_concurrency,
+            verify=verify,
+            semantic_synthesis=semantic_synthesis,
+            attempt_timeout=attempt_timeout,
+            gemini=gemini,
+        )
+        with self._deadline(timeout, plan.default_timeout, cancel) as deadline:
+            return research(plan, self._searcher, self._reader, deadline, progress or no_progress)
 
     def kagi_enriched_search(
         self,

@@ -50,4 +50,5 @@ def _on_shared_client(method: Callable[Concatenate[Client, P], T]) -> Callable[P
 
 search = _on_shared_client(Client.search)
 read = _on_shared_client(Client.read)
+research = _on_shared_client(Client.research)
 kagi_enriched_search = _on_shared_client(Client.kagi_enriched_search)

@@ -8,6 +8,7 @@ from agentwebsearch.interfaces.cli.kagi import kagi
 from agentwebsearch.interfaces.cli.login import login
 from agentwebsearch.interfaces.cli.mcp import mcp
 from agentwebsearch.interfaces.cli.read import read
+from agentwebsearch.interfaces.cli.research import research
 from agentwebsearch.interfaces.cli.search import search
 from agentwebsearch.interfaces.cli.setup import setup
 from agentwebsearch.version import __version__
@@ -25,6 +26,7 @@ def cli() -> None:
 
 cli.add_command(search)
 cli.add_command(read)
+cli.add_command(research)
 cli.add_command(kagi)
 cli.add_command(doctor)
 cli.add_command(setup)

@@ -39,6 +39,11 @@ def compare(first: Statement, second: Statement) -> Relation:
     return relation
 
 
+def opposes(first: Statement, second: Statement) -> bool:
+    """Whether one has a word, and the other its opposite instead."""
+    return bool(_opposite_pair(first.word_set - second.word_set, second.word_set - first.word_set, first))
+
+
 def _in_one_language(first: Statement, second: Statement) -> tuple[Statement, Statement]:
     """A short sentence may be taken for another language than its twin, and its words are then cut differently."""
     if len(set(first.text.lower().split()) & set(second.text.lower().split())) < 2:
@@ -68,7 +73,7 @@ def _speaker(statement: Statement) -> str | None:
 def _compare(first: Statement, second: Statement) -> Relation:
     shared = first.word_set & second.word_set
     only_first, only_second = first.word_set - shared, second.word_set - shared
-    if not shared:
+    if not shared or min(len(only_first), len(only_second)) > 1:
         return "unrelated"
     opposite = _opposite_pair(only_first, only_second, first)
     only_first, only_second = only_first - opposite, only_second - opposite
@@ -88,7 +93,7 @@ def _compare(first: Statement, second: Statement) -> Relation:
 
 
 def _opposite_pair(only_first: frozenset[str], only_second: frozenset[str], statement: Statement) -> frozenset[str]:
-    pairs = itertools.product(sorted(only_first), sorted(only_second)) if len(only_first | only_second) <= 4 else ()
+    pairs = itertools.product(sorted(only_first), sorted(only_second)) if len(only_first | only_second) <= 12 else ()
     for pair in pairs:
         if frozenset(pair) in statement.language.opposites or _is_prefixed(*sorted(pair, key=len)):
             return frozenset(pair)

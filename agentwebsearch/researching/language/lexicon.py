@@ -112,11 +112,15 @@ class Language:
         return {stem: group[0] for group in groups for stem in group}
 
     def _stem(self, word: str) -> str:
-        if "stemmer" not in self._table or len(word) > _LONGEST_STEMMED:
-            return word
-        # A stemmer holds state, so threads cannot share one.
-        stem: str = snowballstemmer.stemmer(self._table["stemmer"]).stemWord(word)
-        return stem
+        is_stemmed = "stemmer" in self._table and len(word) <= _LONGEST_STEMMED
+        return _stem(self._table["stemmer"], word) if is_stemmed else word
+
+
+@functools.lru_cache(maxsize=20_000)
+def _stem(algorithm: str, word: str) -> str:
+    # A stemmer holds state, so threads cannot share one.
+    stem: str = snowballstemmer.stemmer(algorithm).stemWord(word)
+    return stem
 
 
 LANGUAGES = {code: Language(code, table) for code, table in _load("languages.toml").items()}

@@ -28,7 +28,7 @@ def number_pattern(language: Language) -> str:
     return "|".join(
         (
             f"(?:{_DIGITS}) ?{_EASTERN_SCALE}{{1,3}}(?: ?(?:{_DIGITS}){_EASTERN_SCALE}{{0,3}}){{0,4}}",
-            rf"(?:\d{{1,9}} )?\d{{1,3}}[/⁄]\d{{1,3}}(?![\d/])",
+            r"(?:\d{1,9} )?\d{1,3}[/⁄]\d{1,3}(?![\d/])",
             f"(?:{_DIGITS})(?:[ -]?{whole(scale)}){{0,2}}",
             f"{HAN_NUMBER}(?:[点點][{''.join(_HAN_DIGITS)}]{{1,9}}{_EASTERN_SCALE}{{0,2}})?",
             whole(in_words, letter) if letter else whole(in_words),

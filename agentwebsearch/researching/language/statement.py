@@ -27,7 +27,9 @@ _KOREAN_ENDING = re.compile(
     r"(?<=\w\w)(?:[하한합했해되된됩됐]|이다|입니|이었)\w*|(?<=\w)(?:에서|으로|습니다|[은는이가을를의에로와과도지다])+\b"
 )
 
-_SAYS = "says?|said|reports that|reported that|states that|confirm(?:s|ed)|announced|claim(?:s|ed)|found that|shows? that"
+_SAYS = (
+    "says?|said|reports that|reported that|states that|confirm(?:s|ed)|announced|claim(?:s|ed)|found that|shows? that"
+)
 _ATTRIBUTION = re.compile(
     rf"^[^,]{{0,60}}?\b(?:{_SAYS})\b(?: that)?,? (?=\S+ \S+ \S)|, [^,]{{0,60}}\b(?:{_SAYS})\b[^,]{{0,40}}$"
     r"|\b(?:according to|laut|selon|según|secondo|по данным) [^,]{1,60}(?:,|$)|^(?:据|根据|據)[^，,]{1,20}[，,]"
@@ -46,7 +48,9 @@ class Statement:
         self.text = text
         self.language = language = language or language_of(text)
         written = _tidied(text)
-        capitalised = [word for word in re.findall(r"[^\W\d_]+", written) if not word.islower() and word != word.lower()]
+        capitalised = [
+            word for word in re.findall(r"[^\W\d_]+", written) if not word.islower() and word != word.lower()
+        ]
         self._capitalised = frozenset(map(fold, capitalised)) - language.function
         opening = capitalised[:1] if written[:1].isupper() and not written[1:2].isupper() else []
         self.names = frozenset(

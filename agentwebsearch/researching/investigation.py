@@ -1,0 +1,97 @@
+"""The course of one run: the angles side by side, then checking, reconciling and synthesis."""
+
+import logging
+import time
+from concurrent.futures import Future
+
+from agentwebsearch.deadline import Deadline, Progress, spawn
+from agentwebsearch.researching.angles import DEFAULT_ANGLES
+from agentwebsearch.researching.checking import with_copies_marked, with_quotes_checked
+from agentwebsearch.researching.models import Report, ResearchAngle, ResearchRequest, WorkerInput, WorkerResult, now
+from agentwebsearch.researching.reconciling import reconcile
+from agentwebsearch.researching.shelf import Shelf
+from agentwebsearch.researching.synthesis import Synthesizer, synthesized
+from agentwebsearch.researching.wording import counted
+from agentwebsearch.researching.workers.base import Worker
+from agentwebsearch.services.credentials import quotable
+
+_log = logging.getLogger(__name__)
+
+CHECKING_SECONDS = 30.0
+# Workers are stopped this much before their time is up, so that they can hand in what they have.
+_HANDING_IN_SECONDS = 2.0
+
+
+def investigate(
+    request: ResearchRequest,
+    worker: Worker,
+    synthesizer: Synthesizer,
+    shelf: Shelf,
+    deadline: Deadline,
+    progress: Progress,
+) -> Report:
+    """Returns what there is when the deadline ends or is cancelled."""
+    for_synthesis = min(request.timeout_seconds, deadline.remaining * 0.3) if request.semantic_synthesis else 0.0
+    for_checking = min(CHECKING_SECONDS, deadline.remaining * 0.2) if request.verify else 0.0
+    with deadline.child(deadline.remaining - for_synthesis - for_checking) as working:
+        results = _run_angles(request, worker, working, progress)
+    if request.verify:
+        progress("Checking the cited pages")
+        with deadline.child(min(CHECKING_SECONDS, deadline.remaining - for_synthesis)) as checking:
+            results = with_quotes_checked(results, shelf, checking)
+    report = reconcile(request.question, with_copies_marked(results, shelf), worker.name)
+    if request.semantic_synthesis and report.findings:
+        progress("Writing the synthesis")
+        report = synthesized(report, synthesizer, request.timeout_seconds, deadline)
+    if deadline.cancelled:
+        report.limitations.insert(0, "The run was interrupted; this is what was done by then.")
+        report.status = "failed" if report.status == "failed" else "partial"
+    return report
+
+
+def _run_angles(request: ResearchRequest, worker: Worker, deadline: Deadline, progress: Progress) -> list[WorkerResult]:
+    angles = request.angles or DEFAULT_ANGLES
+    handing_in = min(_HANDING_IN_SECONDS, deadline.remaining * 0.1)
+    working = deadline.child(deadline.remaining - handing_in)
+    runs: dict[ResearchAngle, Future[WorkerResult]] = {}
+    for number, angle in enumerate(angles, 1):
+        while not working.expired and len(busy := _unfinished(runs)) >= request.max_concurrency:
+            working.wait_any(busy)
+        if not working.expired:
+
+            def tell(message: str, label: str = f"[{number}/{len(angles)}] {angle.name}") -> None:
+                progress(f"{label}: {message}")
+
+            task = WorkerInput(question=request.question, angle=angle)
+            runs[angle] = spawn(_run_angle, worker, task, request.timeout_seconds, working, tell)
+    working.wait_all(runs.values())
+    Deadline(handing_in).wait_all(runs.values())
+
+    def outcome(angle: ResearchAngle) -> WorkerResult:
+        if angle in runs and runs[angle].done():
+            return runs[angle].result()
+        failure = working.failure("working on this angle" if angle in runs else "this angle waited for its turn")
+        return WorkerResult(angle=angle, status="timed_out", error=failure.detail, completed_at=now())
+
+    return [outcome(angle) for angle in angles]
+
+
+def _unfinished(runs: dict[ResearchAngle, Future[WorkerResult]]) -> list[Future[WorkerResult]]:
+    return [run for run in runs.values() if not run.done()]
+
+
+def _run_angle(worker: Worker, task: WorkerInput, seconds: float, deadline: Deadline, tell: Progress) -> WorkerResult:
+    started_at, started = now(), time.monotonic()
+    try:
+        result = worker.investigate(task, seconds, deadline, tell)
+    except Exception as error:  # One angle's fault must not cost the others.
+        _log.debug("A worker failed unexpectedly", exc_info=True)
+        reason = f"The worker failed with {type(error).__name__} ({quotable(str(error))})."
+        result = WorkerResult(angle=task.angle, status="failed", error=reason)
+    if result.status == "succeeded" and result.output is None:
+        result = result.model_copy(update={"status": "failed", "error": "The worker gave no output."})
+    elapsed = round(time.monotonic() - started, 3)
+    found = counted(len(result.output.key_findings), "finding") if result.output else result.status.replace("_", " ")
+    tell(f"{found} after {elapsed:.1f} s")
+    timing = {"started_at": started_at, "completed_at": now(), "duration_seconds": elapsed}
+    return result.model_copy(update={"angle": task.angle, **timing})

@@ -1,0 +1,97 @@
+"""One client's research: from a caller's arguments to a worker, a time plan and a run."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+from pydantic import ValidationError
+
+from agentwebsearch import arguments
+from agentwebsearch.deadline import Deadline, Progress
+from agentwebsearch.errors import UsageError
+from agentwebsearch.reader import Reader
+from agentwebsearch.researching import models
+from agentwebsearch.researching.angles import DEFAULT_ANGLES, checked_angles
+from agentwebsearch.researching.investigation import CHECKING_SECONDS, investigate
+from agentwebsearch.researching.models import Report, ResearchRequest
+from agentwebsearch.researching.shelf import ALL_TEXT, MAIN_TEXT, Shelf
+from agentwebsearch.researching.workers.agy import AgyWorker
+from agentwebsearch.researching.workers.gemini import GeminiRunner
+from agentwebsearch.researching.workers.model import ModelWorker
+from agentwebsearch.researching.workers.web import ANGLE_SECONDS, WebWorker
+from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.searching.searcher import Searcher
+from agentwebsearch.settings import Settings
+from agentwebsearch.text import one_line
+
+WORKERS = ("web", "gemini", "agy")
+
+_RECONCILING_SECONDS = 5.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResearchPlan:
+    request: ResearchRequest
+    uses_web: bool
+    model: ModelWorker
+    """Writes the synthesis, and unless `uses_web`, investigates too."""
+
+    @classmethod
+    def checked(
+        cls,
+        settings: Settings,
+        question: object,
+        *,
+        angles: object = None,
+        worker: object = None,
+        max_concurrency: object = None,
+        verify: object = None,
+        semantic_synthesis: object = None,
+        attempt_timeout: object = None,
+        gemini: object = None,
+    ) -> Self:
+        """From a caller's arguments, where None means the default. Raises `UsageError`."""
+        text = one_line(arguments.line("question", question, max_length=models.MAX_QUESTION_LENGTH) or "")
+        if not text:
+            raise UsageError("question is empty; say what to find out.")
+        name = arguments.choice("worker", worker, WORKERS, "web")
+        if not isinstance(gemini, GeminiRunner | None):
+            raise UsageError("gemini must be a GeminiRunner.")
+        try:
+            request = ResearchRequest(
+                question=text,
+                angles=checked_angles(angles) or list(DEFAULT_ANGLES),
+                timeout_seconds=arguments.seconds("attempt_timeout", attempt_timeout, models.ATTEMPT_SECONDS),
+                max_concurrency=arguments.whole_number(
+                    "max_concurrency", max_concurrency, models.DEFAULT_CONCURRENCY, low=1, high=models.MAX_CONCURRENCY
+                ),
+                semantic_synthesis=arguments.flag("semantic_synthesis", semantic_synthesis, False),
+                # The web worker's quotes are cut from the pages, so there is nothing left to check.
+                verify=arguments.flag("verify", verify, False) and name != "web",
+            )
+        except ValidationError as error:
+            raise UsageError(f"{models.first_fault(error)}.") from None
+        model = AgyWorker(settings) if name == "agy" else gemini or GeminiRunner(settings=settings)
+        return cls(request=request, uses_web=name == "web", model=model)
+
+    @property
+    def rounds(self) -> int:
+        return math.ceil(len(self.request.angles) / self.request.max_concurrency)
+
+    @property
+    def default_timeout(self) -> float:
+        """Long enough for every step to use up its own limit."""
+        request = self.request
+        asking = self.model.retries.longest(request.timeout_seconds)
+        angles = self.rounds * (ANGLE_SECONDS if self.uses_web else asking)
+        return angles + request.verify * CHECKING_SECONDS + request.semantic_synthesis * asking + _RECONCILING_SECONDS
+
+
+def research(plan: ResearchPlan, searcher: Searcher, reader: Reader, deadline: Deadline, progress: Progress) -> Report:
+    shelf = Shelf(reader, MAIN_TEXT if plan.uses_web else ALL_TEXT, deadline)
+    if not plan.uses_web:
+        return investigate(plan.request, plan.model, plan.model, shelf, deadline, progress)
+    searcher.default_timeout(SearchQuery(text=plan.request.question))  # Raises if the setting `engines` is wrong.
+    # This worker makes do with the time that it gets, so angles that wait for their turn are left their share.
+    worker = WebWorker(searcher, shelf, min(ANGLE_SECONDS, deadline.remaining / plan.rounds))
+    return investigate(plan.request, worker, plan.model, shelf, deadline, progress)

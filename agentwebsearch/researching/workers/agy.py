@@ -1,0 +1,30 @@
+"""The worker that asks the user's Antigravity CLI."""
+
+from agentwebsearch.deadline import Deadline
+from agentwebsearch.errors import Failure
+from agentwebsearch.researching.workers.model import Answer, ModelWorker, TransientFailure
+from agentwebsearch.researching.workers.output import usage_in
+from agentwebsearch.researching.workers.prompts import RULES
+from agentwebsearch.services.agy.runner import AgyRunner
+from agentwebsearch.settings import Settings
+
+
+class AgyWorker(ModelWorker):
+    name = "agy"
+
+    def __init__(self, settings: Settings) -> None:
+        self._runner = AgyRunner(settings)
+        self._barred: Failure | None = None
+
+    def ask(self, prompt: str, deadline: Deadline, *, may_search: bool) -> Answer:
+        if self._barred:
+            raise Failure(self._barred.status, self._barred.detail)
+        try:
+            answer = self._runner.ask(prompt, deadline, instructions=RULES)
+        except Failure as failure:
+            if failure.status == "blocked":  # Google has barred the account: the waiting angles must not ask again.
+                self._barred = failure
+            if failure.status == "unavailable":
+                raise TransientFailure(failure.status, failure.detail) from None
+            raise
+        return Answer(text=answer.text, usage=usage_in(dict(answer.usage)), searched=answer.used_tool)
