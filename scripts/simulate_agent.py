@@ -7,12 +7,14 @@ The engines are loopback stand-ins, and their limits are assumptions drawn from 
     Yahoo       refuses for 2 minutes after 20 requests in 10 minutes
     Bing        serves decoys half the time
 
-The default routing runs beside each engine alone. The exit status is 1 unless the default routing answers 99 searches
-in 100 from a broad engine, and no run asks an engine that is still refusing.
+The default routing runs beside each engine alone. Before that, one search on the real clock meets a first engine that
+hangs. The exit status is 1 unless that search takes 2.5 s at most, the default routing answers 99 searches in 100 from
+a broad engine, and no run asks an engine that is still refusing.
 """
 
 import argparse
 import contextlib
+import math
 import random
 import sys
 import threading
@@ -24,7 +26,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-from agentwebsearch import Settings
+from agentwebsearch import Client, Settings
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.searching.query import SearchQuery
@@ -36,6 +38,7 @@ from support.web import Reply
 BURST = 5
 MINUTE = 60
 PAUSE = 5 * MINUTE
+MAX_SECONDS_PAST_A_HANG = 2.5
 TOPICS = ("harbour tide tables", "sourdough starter feeding", "rust borrow checker", "glacier retreat", "jazz voicings")
 
 
@@ -133,6 +136,15 @@ def simulate(order, *, searches, speed, seed):
         )
 
 
+def seconds_past_a_hang():
+    """How long a new client takes to fill a batch when its first engine never answers."""
+    with Engines() as engines, Client(Settings(urls=engines.urls, environment={})) as client:
+        engines[BROAD[0]].answer = "hang"
+        started = time.monotonic()
+        response = client.search(TOPICS[0])
+        return time.monotonic() - started if len(response.results) == 10 else math.inf
+
+
 def is_relevant(response):
     return all(response.query in result.title for result in response.results)
 
@@ -147,6 +159,8 @@ def main():
     parser.add_argument("--speed", type=float, default=3, help="how much too fast the clock runs within a burst")
     parser.add_argument("--seed", type=int, default=1)
     options = vars(parser.parse_args())
+    waited = seconds_past_a_hang()
+    print(f"With the first engine hanging, 10 results took {waited:.2f} s.\n", flush=True)
     orders = {"default routing": (), **{f"{name} alone": (name,) for name in BROAD}}
     with ThreadPoolExecutor(len(orders)) as runs:
         outcomes = list(runs.map(lambda order: simulate(order, **options), orders.values()))
@@ -155,7 +169,8 @@ def main():
         requests = ", ".join(f"{name} {count}" for name, count in outcome.requests.most_common())
         print(f"{label:18}{outcome.answered:>9}{outcome.junk:>6}{outcome.asked_while_banned:>16}  {requests}")
     is_polite = not any(outcome.asked_while_banned for outcome in outcomes)
-    return 0 if is_polite and outcomes[0].answered >= 0.99 * options["searches"] else 1
+    is_dependable = outcomes[0].answered >= 0.99 * options["searches"]
+    return 0 if is_polite and is_dependable and waited <= MAX_SECONDS_PAST_A_HANG else 1
 
 
 if __name__ == "__main__":

@@ -54,6 +54,8 @@ class ResultPage:
     """The engine answered, but asks to be left alone for this many seconds."""
     network_region: str | None = None
     """The country that the engine took the user to be in, where it shows."""
+    doubtful: bool = False
+    """Its hits may be decoys, so they are used only if no other engine does better."""
 
 
 @dataclass(frozen=True)

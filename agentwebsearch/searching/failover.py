@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agentwebsearch.deadline import Deadline, Progress
 from agentwebsearch.searching.ranking import Batch
-from agentwebsearch.searching.walk import SLOW_SECONDS, Walk
+from agentwebsearch.searching.walk import SLOW_SECONDS, Walk, only_doubtful
 
 # Other calls take turns, start cool-downs and add to the ranking, so a waiting call looks up this often.
 TICK_SECONDS = 0.05
@@ -18,8 +18,12 @@ def fail_over(walks: Sequence[Walk], batch: Batch, deadline: Deadline, progress:
     try:
         while not batch.is_full and not deadline.expired:
             queueing = _start_next(walks, batch, deadline, progress)
-            flights = [walk.flight.future for walk in walks if walk.flight]
-            if not flights and not queueing:
+            flying = [walk for walk in walks if walk.flight]
+            if not queueing and all(walk.is_slow for walk in flying) and (doubtful := only_doubtful(walks)):
+                doubtful[0].take_up()
+                batch.ranking.makeshift = True
+                continue
+            if not flying and not queueing:
                 return
             wait_briefly(walks, deadline)
             for walk in walks:
@@ -81,11 +85,18 @@ def _candidates(walks: Sequence[Walk], batch: Batch) -> list[Walk]:
     accounts = [walk for walk in walks if walk.engine.account]
     in_charge = [walk for walk in accounts if walk.name in in_batch or (walk.pages and not walk.failure)]
     allowed = in_charge or [walk for walk in walks if not (walk.engine.account and in_batch)]
+    if doubtful := only_doubtful(walks):
+        # Doubt is worth a second opinion, but not a third, nor a request that is scarce or paid for.
+        allowed = [walk for walk in allowed if len(doubtful) == 1 and _is_plain(walk)]
     ordered: list[Walk] = []
     for is_account, group in itertools.groupby(allowed, lambda walk: walk.engine.account):
         neighbours = list(group)
         ordered.extend(neighbours if is_account else _by_experience(neighbours))
     return sorted((walk for walk in ordered if walk.is_open and not walk.flight), key=lambda walk: not walk.pages)
+
+
+def _is_plain(walk: Walk) -> bool:
+    return not (walk.is_narrow or walk.engine.scarce or walk.engine.account)
 
 
 def _by_experience(walks: list[Walk]) -> list[Walk]:

@@ -59,6 +59,7 @@ class _Candidate:
     highlighted: int
     """How many of its rows have bold words, as engines mark the query's."""
     is_headed: bool
+    rows: list[LexborNode]
 
     @property
     def score(self) -> int:
@@ -71,10 +72,12 @@ class _Candidate:
 
 def recover(page: LexborNode, origin: str, query: str) -> list[Hit]:
     """The results in order, or none when it is unsure that they are results."""
+    lists = [found for found in _candidates(page, origin) if not (_is_one_party(found, origin) or _is_buttons(found))]
     candidates = [
         candidate
-        for candidate in _candidates(page, origin)
-        if candidate.described >= max(MIN_RESULTS, len(candidate.hits) / 2) and not _is_one_party(candidate, origin)
+        for candidate in lists
+        if candidate.described >= max(MIN_RESULTS, len(candidate.hits) / 2)
+        and not any(_is_card(candidate, among=other) for other in lists)
     ]
     if not candidates:
         return []
@@ -100,6 +103,7 @@ def _candidates(page: LexborNode, origin: str) -> Iterator[_Candidate]:
         by_shape[link.kind, *(node.tag for node in link.lineage)].append(link)
     for group in sorted(by_shape.values(), key=len, reverse=True)[:MAX_SHAPES]:
         hits: dict[str, Hit] = {}
+        rows: list[LexborNode] = []
         highlighted = 0
         for row, link in _rows(group, links):
             parts = [row, *_continuation(row)]
@@ -108,9 +112,10 @@ def _candidates(page: LexborNode, origin: str) -> Iterator[_Candidate]:
             is_stray = not snippet and len(link.lineage) != len(group[0].lineage)
             if url not in hits and not is_stray and not _is_labelled_advert(parts, link):
                 hits[url] = Hit(url=url, title=link.title, snippet=snippet, published=published)
+                rows.append(row)
                 highlighted += any(part.css_first("b, strong, em") for part in parts)
         described = sum(len(hit.snippet.encode()) >= MIN_SNIPPET_BYTES for hit in hits.values())
-        yield _Candidate(list(hits.values()), described, highlighted, group[0].kind in _HEADINGS)
+        yield _Candidate(list(hits.values()), described, highlighted, group[0].kind in _HEADINGS, rows)
 
 
 def _outward_links(page: LexborNode, origin: str) -> Iterator[_Link]:
@@ -264,3 +269,21 @@ def _real_url(link: _Link, row: LexborNode, origin: str) -> str:
 def _is_one_party(candidate: _Candidate, origin: str) -> bool:
     """Whether every link leads to the engine's own other pages, as its help and policy links do."""
     return all(site_of(hit.url) == site_of(origin) and not is_opaque(hit.url) for hit in candidate.hits)
+
+
+def _is_buttons(candidate: _Candidate) -> bool:
+    """Whether its links all say the same, as "Cached" does beside each result."""
+    return len({hit.title for hit in candidate.hits}) == 1
+
+
+def _is_card(candidate: _Candidate, *, among: _Candidate) -> bool:
+    """Whether it all lies in one place of another list, as a strip of videos or a site's sections do among results."""
+    is_weaker = among.is_headed < candidate.is_headed or among.score * 4 <= candidate.score
+    if among.described < 2 or is_weaker:
+        return False
+    lists = {row.parent.mem_id for row in among.rows if row.parent}
+    places = {
+        next((inner.mem_id for outer, inner in itertools.pairwise(_lineage(row)[:-1]) if outer.mem_id in lists), None)
+        for row in candidate.rows
+    }
+    return len(places) == 1 and None not in places

@@ -9,7 +9,7 @@ from agentwebsearch.searching.engine import Hit
 from agentwebsearch.searching.failover import wait_briefly
 from agentwebsearch.searching.links import page_key
 from agentwebsearch.searching.ranking import Batch
-from agentwebsearch.searching.walk import Walk
+from agentwebsearch.searching.walk import Walk, only_doubtful
 
 # The constant of reciprocal rank fusion, as published: agreement counts for more than one high place.
 DAMPING = 60
@@ -35,6 +35,8 @@ def merge(walks: Sequence[Walk], batch: Batch, deadline: Deadline, progress: Pro
             for walk in walks:
                 batch.ranking.note(walk)
             batch.ranking.extend((vote.hit, vote.engine) for vote in fuse(votes))
+            for walk in only_doubtful(walks):
+                walk.take_up()
     finally:
         for walk in walks:
             if walk.flight or not (walk.was_tried and batch.is_full):

@@ -9,7 +9,7 @@ from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.models import EngineReport, SearchResponse
 from agentwebsearch.searching.engine import ResultPage
 from agentwebsearch.searching.ranking import Batch
-from agentwebsearch.searching.walk import Walk
+from agentwebsearch.searching.walk import DOUBTFUL, Walk
 
 _ANSWERED = ("ok", "no_results")
 
@@ -95,7 +95,9 @@ def _caveat(
         narrow = f"These results cover only {covered}, not the whole web."
     if not batch.is_full and (deadline.expired or any(walk.failure for walk in walks)):
         short = _joined("There may be more results than these.", _failures(reports))
-    return _joined(narrow, short)
+    held = batch.ranking.contributions
+    is_doubtful = any(name in held and held[name].first_page.doubtful for name in in_batch)
+    return _joined(DOUBTFUL if is_doubtful else None, narrow, short)
 
 
 def _why_empty(reports: Sequence[EngineReport], batch: Batch) -> str | None:

@@ -1,21 +1,26 @@
 """Telling a page of decoys from a page of answers.
 
 A decoy is about nothing in the query, or about its first word alone. So what counts is how much of the rest of the
-query the results mention, allowing for misspelling and inflection. Where words cannot tell, the results stand.
+query the results mention, allowing for misspelling and inflection. Where words cannot tell, as with a
+translation, the verdict is `unsure`: another engine is asked, and these results are used if it does no better.
 """
 
 import difflib
+import itertools
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
+from typing import Literal
 from urllib.parse import unquote
 
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.engine import Hit
 from agentwebsearch.text import fold, one_line, terms
 from agentwebsearch.urls import host_of
+
+Verdict = Literal["on_topic", "unsure", "off_topic"]
 
 _STOP_WORDS_BY_LANGUAGE = (
     "a about after all an and any are as at be best by can could did do does for from get has have how i if in into is "
@@ -44,40 +49,87 @@ _OPERATOR = re.compile(
 _SITE = re.compile(r"(?<![\w-])(?:site|host|domain):(?:https?://)?[*.]*([\w.-]+)")
 _SAME_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK"}
 _UNSPACED = ("CJK", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR")
+_HAN = re.compile("[\u4e00-\u9fff]")
+# Simplified, traditional and Japanese.
+_HAN_SETS = ("gb2312", "big5", "shift_jis")
 
 
-def refuse_decoys(query: str, hits: Sequence[Hit], *, suspect: bool) -> None:
-    """Raise `off_topic` if the hits are not about the query. The detail shows what was withheld."""
-    if not is_on_topic(query, hits, suspect=suspect):
-        examples = "; ".join(f"“{one_line(hit.title, 60)}” ({one_line(hit.url, 100)})" for hit in hits[:2])
-        raise Failure(
-            "off_topic",
-            f"Its {len(hits)} results look unrelated to the query and were withheld, such as {examples}. "
-            "If these are what you meant, search with their words.",
-        )
-
-
-def is_on_topic(query: str, hits: Sequence[Hit], *, suspect: bool) -> bool:
+def judge(query: str, hits: Sequence[Hit], *, suspect: bool) -> Verdict:
     """`suspect` is for an engine that is known to serve decoys."""
     if not hits or _keeps_to_site(query, hits):
-        return True
-    first, rest = _split(_OPERATOR.sub(" ", query))
+        return "on_topic"
+    words = _OPERATOR.sub(" ", query)
+    first, rest = _split(words)
+    results = _Results(hits, terms(words))
+    has_first = any(any(results.mentions(term)) for term in first)
     scripts = _scripts(" ".join(f"{hit.title} {hit.snippet}" for hit in hits))
     # Results in another script may be a translation. But a suspect's answer to Latin words is seldom that.
     comparable = [term for term in rest if _script(term) in (*scripts, "DIGIT", "LATIN" if suspect else "")]
-    if not any(_script(term) != "DIGIT" for term in comparable) or _needs_simplifying(query, hits):
-        return True
-    texts = [fold(f"{hit.title} {hit.snippet} {unquote(hit.url.partition('://')[2])}") for hit in hits]
-    words = [set(terms(text)) for text in texts]
+    titles = "".join(hit.title for hit in hits)
+    shared = _shared_characters(words, titles)
+    if suspect and shared and len(shared) >= 3 and len(shared.intersection(titles)) <= len(shared) / 3:
+        return "off_topic"
+    # Two ways of writing Chinese characters have too few pairs in common to go by.
+    if shared is not None or all(map(str.isdecimal, comparable)):
+        telling = [term for term in rest if not term.isdecimal()] or first
+        is_mentioned = not telling or any(any(results.mentions(term)) for term in telling)
+        return "on_topic" if is_mentioned or not suspect else "unsure"
+    found = {term: results.mentions(term) for term in comparable}
     # One more word, or a result or two, is too little to tell a decoy from a loose match.
     if len(hits) < 3 or (len(comparable) == 1 and not suspect):
-        return any(any(_mentions(term, texts, words)) for term in [*first, *comparable])
-    found = {term: _mentions(term, texts, words) for term in comparable}
+        return "on_topic" if has_first or any(map(any, found.values())) else "off_topic"
     wanted = min(sum(map(_expected_weight, comparable)), ENOUGH_WEIGHT)
     shares = [min(1, sum(_weight(term) for term in found if found[term][at]) / wanted) for at in range(len(hits))]
-    is_excused = not suspect and any(any(_mentions(term, texts, words)) for term in first if term not in STOP_WORDS)
-    strictness = LENIENCY if is_excused else 1
-    return fmean(shares) >= MEAN_SHARE * strictness or fmean(sorted(shares)[-3:]) >= BEST_SHARE
+    is_excused = has_first and not suspect and not STOP_WORDS.issuperset(first)
+    if fmean(shares) >= MEAN_SHARE * (LENIENCY if is_excused else 1) or fmean(sorted(shares)[-3:]) >= BEST_SHARE:
+        return "on_topic"
+    # The first word may be a name, and the others translated or put another way.
+    return "unsure" if is_excused else "off_topic"
+
+
+def withheld(hits: Sequence[Hit]) -> Failure:
+    """The failure for hits that are not passed on. It shows what they were, in case the verdict is wrong."""
+    examples = "; ".join(f"“{one_line(hit.title, 60)}” ({one_line(hit.url, 100)})" for hit in hits[:2])
+    return Failure(
+        "off_topic",
+        f"Its {len(hits)} results look unrelated to the query and were withheld, such as {examples}. "
+        "If these are what you meant, search with their words.",
+    )
+
+
+class _Results:
+    """The words of a page of results, in which to look for a query's terms."""
+
+    def __init__(self, hits: Sequence[Hit], query_terms: list[str]) -> None:
+        texts = [fold(f"{hit.title} {hit.snippet} {unquote(hit.url.partition('://')[2])}") for hit in hits]
+        self._unspaced = [text.replace(" ", "") for text in texts]
+        self._words = [set(terms(text)) for text in texts]
+        self._vocabulary: set[str] = set().union(*self._words)
+        self._neighbours = list(itertools.pairwise(query_terms))
+
+    def mentions(self, term: str) -> list[bool]:
+        """For each result, whether it has the term: as it is, inside a compound, inflected or spelt correctly."""
+        # What the query writes as two words, a page may write as one: "ha noi", "Hanoi".
+        forms = {term, *("".join(pair) for pair in self._neighbours if term in pair), *self._variants(term)}
+        is_long = len(term) > 4 and not term.isdecimal()
+        return [
+            not forms.isdisjoint(words) or (is_long and term in text)
+            for text, words in zip(self._unspaced, self._words, strict=True)
+        ]
+
+    def _variants(self, term: str) -> set[str]:
+        if len(term) < 4 or term.isdecimal():
+            return set()
+        # The longer the word, the more of its ending may differ.
+        stem = term[: max(4, len(term) - 3)]
+        longest = len(term) + (3 if len(term) > 6 else 0)
+        alike = [word for word in self._vocabulary if word[0] == term[0]]
+        return {
+            *(word for word in alike if word.startswith(stem) and len(word) <= longest),
+            *(word for word in alike if word.startswith(term) and len(word) <= len(term) + 3),
+            *(word for word in alike if sorted(word) == sorted(term)),
+            *(difflib.get_close_matches(term, self._vocabulary, cutoff=0.8) if len(term) > 4 else ()),
+        }
 
 
 def _split(query: str) -> tuple[list[str], list[str]]:
@@ -90,25 +142,6 @@ def _split(query: str) -> tuple[list[str], list[str]]:
         first, others = first[:1], first[1:] + others
     telling = (term for term in others if term not in STOP_WORDS and term not in first)
     return first, list(dict.fromkeys(term for term in telling if len(term) > 1))[:60]
-
-
-def _mentions(term: str, texts: list[str], words: list[set[str]]) -> list[bool]:
-    """For each result, whether it has the term: as it is, inside a compound, inflected or spelt correctly."""
-    if len(term) < 4 or term.isdecimal():
-        return [term in own for own in words]
-    vocabulary = set().union(*words)
-    # The longer the word, the more of its ending may differ.
-    stem = term[: max(4, len(term) - 3)]
-    longest = len(term) + (3 if len(term) > 6 else 0)
-    variants = {word for word in vocabulary if word.startswith(stem) and len(word) <= longest}
-    variants |= {word for word in vocabulary if word.startswith(term) and len(word) <= len(term) + 3}
-    variants |= {word for word in vocabulary if sorted(word) == sorted(term) and word[0] == term[0]}
-    if len(term) == 4:
-        return [not variants.isdisjoint(own) for own in words]
-    variants |= set(difflib.get_close_matches(term, vocabulary, cutoff=0.8))
-    return [
-        term in text.replace(" ", "") or not variants.isdisjoint(own) for text, own in zip(texts, words, strict=True)
-    ]
 
 
 def _weight(term: str) -> int:
@@ -141,12 +174,19 @@ def _keeps_to_site(query: str, hits: Sequence[Hit]) -> bool:
     return all(f".{host_of(hit.url)}".endswith(sites) for hit in hits)
 
 
-def _needs_simplifying(query: str, hits: Sequence[Hit]) -> bool:
-    """Whether traditional Chinese was answered in simplified characters, which share too few pairs with it."""
-    return traditional_share(query) > 0.2 and traditional_share("".join(hit.title for hit in hits)) < 0.03
+def _shared_characters(query: str, titles: str) -> set[str] | None:
+    """Where query and results write Chinese characters in different ways, those of the query that are alike in both."""
+    theirs = min(_HAN_SETS, key=lambda character_set: _share_outside(character_set, titles))
+    if not _HAN.search(titles) or _share_outside(theirs, query) <= 0.2:
+        return None
+    return {character for character in _HAN.findall(query) if not _share_outside(theirs, character)}
 
 
 def traditional_share(text: str) -> float:
-    """The share of the Chinese characters that are not in the simplified set, GB 2312."""
-    han = "".join(re.findall("[\u4e00-\u9fff]", text))
-    return 1 - len(han.encode("gb2312", "ignore")) / 2 / len(han) if han else 0.0
+    """The share of the Chinese characters that are not in the simplified set."""
+    return _share_outside("gb2312", text)
+
+
+def _share_outside(character_set: str, text: str) -> float:
+    han = "".join(_HAN.findall(text))
+    return 1 - len(han.encode(character_set, "ignore")) / 2 / len(han) if han else 0.0

@@ -8,13 +8,16 @@ from selectolax.lexbor import LexborNode
 
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
+from agentwebsearch.searching.access import Access
 from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage, refuse_common_wall, refuse_status
 from agentwebsearch.searching.generic import recover
 from agentwebsearch.searching.links import is_advert, is_opaque
 from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.urls import absolute
+from agentwebsearch.urls import absolute, host_of
 
+CHALLENGE = "The engine asked for a human check, which is never solved here; use another engine."
+CONSENT = "The engine asks for consent to cookies, which is never given for you; use another engine."
 RECOVERED = "The engine's page has changed: the results were recovered from its structure, and may be incomplete."
 OPAQUE = "Some links lead through the engine and hide their target, so they cannot be matched with other URLs."
 
@@ -26,6 +29,9 @@ class ScrapedEngine(Engine):
     """The engine's real origin, against which its links are resolved."""
     challenge: ClassVar[str | None] = None
     """A selector for what only its challenge page has. Never a word: a snippet can contain any."""
+    challenge_hosts: ClassVar[tuple[str, ...]] = ()
+    consent_hosts: ClassVar[tuple[str, ...]] = ()
+    """Where it redirects a visitor whom it stops. These hosts are never requested."""
     empty: ClassVar[str | None] = None
     """A selector for its own statement that nothing matched."""
 
@@ -49,6 +55,12 @@ class ScrapedEngine(Engine):
     def is_empty(self, page: LexborNode) -> bool:
         """Asked only of a page on which no results were found."""
         return bool(self.empty and page.css_first(self.empty))
+
+    def search(self, query: SearchQuery, cursor: Cursor, access: Access) -> ResultPage:
+        request = dataclasses.replace(self.request(query, cursor), before_hop=self._refuse_wall_host)
+        response = access.fetch(request, cookies=self.cookies(query))
+        self.refuse_wall(response)
+        return self.parse(response, query, cursor)
 
     def refuse_wall(self, response: Response) -> None:
         page = parse_html(response.text)
@@ -78,11 +90,16 @@ class ScrapedEngine(Engine):
             ignored = ["exclude_domains"] if query.exclude_domains else []
         return ResultPage(hits=hits, more=bool(token), token=token, note=" ".join(notes), ignored_filters=ignored)
 
+    def _refuse_wall_host(self, url: str) -> None:
+        if host_of(url) in self.challenge_hosts:
+            raise Failure("captcha", CHALLENGE)
+        if host_of(url) in self.consent_hosts:
+            raise Failure("consent_required", CONSENT)
+
     def _hits(self, page: LexborNode) -> list[Hit]:
         linked = ((hit, absolute(hit.url, self.origin)) for hit in self.hits(page) if hit.url and hit.title)
         return [dataclasses.replace(hit, url=url) for hit, url in linked if url and not is_advert(url)]
 
 
 def challenged(response: Response) -> Failure:
-    detail = "The engine asked for a human check, which is never solved here; use another engine."
-    return Failure("captcha", detail, retry_after=response.retry_after)
+    return Failure("captcha", CHALLENGE, retry_after=response.retry_after)

@@ -20,6 +20,7 @@ from agentwebsearch.searching.merging import merge
 from agentwebsearch.searching.outcome import respond
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.ranking import Batch, Ranking
+from agentwebsearch.searching.relevance import withheld
 from agentwebsearch.searching.routing import failover_order
 from agentwebsearch.searching.source import HOLD_SECONDS, MAX_HELD_QUERIES, Source
 from agentwebsearch.searching.walk import Walk
@@ -114,6 +115,8 @@ class Searcher:
         asking = spawn(source.ask, SearchQuery(text=PROBE_QUERY), Cursor(), deadline, on_response=responses.append)
         try:
             page = deadline.result(asking, "waiting for the engine")
+            if page.doubtful:
+                raise withheld(page.hits)
         except Failure as failure:
             report, results = _failed(source, failure, backend="direct"), 0
         else:

@@ -20,7 +20,7 @@ from agentwebsearch.searching.access import Access, CookieStore
 from agentwebsearch.searching.engine import REFUSALS, Cursor, Engine, ResultPage, StopForGood
 from agentwebsearch.searching.health import Clock, Health
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.relevance import refuse_decoys
+from agentwebsearch.searching.relevance import judge, withheld
 from agentwebsearch.searching.tidy import MAX_DETAIL, tidy
 from agentwebsearch.text import one_line
 
@@ -141,9 +141,7 @@ class Source:
             on_response=on_response,
         )
         try:
-            page = tidy(self.engine.search(query, cursor, access))
-            if self.engine.scraped:
-                refuse_decoys(query.text, page.hits, suspect=self.engine.serves_decoys)
+            page = self._without_decoys(tidy(self.engine.search(query, cursor, access)), query)
         except (Exception, SystemExit) as error:
             failure = self._as_failure(error)
             failure.browser_may_help &= self.engine.scraped and not in_browser
@@ -169,6 +167,14 @@ class Source:
                     listing.flight = None
                     if page is not None:
                         listing.pages.append(page)
+
+    def _without_decoys(self, page: ResultPage, query: SearchQuery) -> ResultPage:
+        if not self.engine.scraped:
+            return page
+        verdict = judge(query.text_with_sites, page.hits, suspect=self.engine.serves_decoys)
+        if verdict == "off_topic":
+            raise withheld(page.hits)
+        return dataclasses.replace(page, doubtful=True) if verdict == "unsure" else page
 
     def _is_wall(self, response: Response) -> bool:
         try:

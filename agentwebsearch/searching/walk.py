@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
@@ -9,6 +10,7 @@ from agentwebsearch.models import EngineReport, Status
 from agentwebsearch.searching.engine import Hit, ResultPage
 from agentwebsearch.searching.links import page_key
 from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.searching.relevance import withheld
 from agentwebsearch.searching.source import Flight, Listing, Source
 
 SLOW_SECONDS = 1.8
@@ -16,6 +18,7 @@ SLOW_SECONDS_IN_BROWSER = 6.0
 MAX_PAGES = 100
 # An engine that knows nothing of the domain filters could otherwise be paged to its end for nothing.
 MAX_PAGES_FILTERED_OUT = 3
+DOUBTFUL = "The results hardly mention the query's words and may be unrelated; check them, or try other words."
 
 
 class Walk:
@@ -33,6 +36,9 @@ class Walk:
         self.flight: Flight | None = None
         self.failure: Failure | None = None
         self.ran_out = False
+        self.is_set_aside = False
+        """Its first page is doubtful, and is withheld while another engine may do better."""
+        self.is_taken_up = False
         self._listing: Listing | None = None
         self._asked = False
         self._seen: set[str] = set()
@@ -94,6 +100,9 @@ class Walk:
         except Failure as failure:
             self.failure = failure
             return []
+        if page.doubtful and not self.pages and not self.is_taken_up:
+            self.failure, self.is_set_aside = withheld(page.hits), True
+            return []
         self.pages.append(page)
         new = []
         for hit in page.hits:
@@ -106,6 +115,10 @@ class Walk:
         has_next = page.more and new and len(self.pages) < MAX_PAGES
         self.ran_out = not has_next or self._pages_filtered_out >= MAX_PAGES_FILTERED_OUT
         return admitted
+
+    def take_up(self) -> None:
+        """Go on after all with the doubtful page, which is held."""
+        self.failure, self.is_set_aside, self.is_taken_up = None, False, True
 
     def stop(self, deadline: Deadline) -> None:
         """Wait no longer. Other calls that share the request go on waiting for it."""
@@ -124,6 +137,8 @@ class Walk:
     def report(self, *, contributed: bool) -> EngineReport:
         """A failure on a later page is only a note, as long as the batch has results from the earlier ones."""
         notes = list(dict.fromkeys(page.note for page in self.pages if page.note))
+        if self.pages and self.pages[0].doubtful:
+            notes.append(DOUBTFUL)
         ignored = self.source.ignored_filters(self.query) if self._asked else []
         if self._asked and self.query.category != "web" and not self.is_specialist:
             ignored = [*ignored, "category"]
@@ -147,3 +162,10 @@ class Walk:
         if self._listing and self.flight:
             self.source.leave(self._listing, self.flight)
         self.flight = None
+
+
+def only_doubtful(walks: Sequence[Walk]) -> list[Walk]:
+    """The walks that were set aside, the most credible first, unless one was taken up or an engine did better."""
+    if any(walk.admitted or walk.is_taken_up or (walk.pages and not walk.engine.covers) for walk in walks):
+        return []
+    return sorted((walk for walk in walks if walk.is_set_aside), key=lambda walk: walk.engine.serves_decoys)

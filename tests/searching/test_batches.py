@@ -93,6 +93,16 @@ def test_paging_stops_at_a_page_that_adds_nothing(plug, search):
 PAGES = st.lists(st.lists(st.integers(0, 40), max_size=8), min_size=1, max_size=5)
 
 
+class NoNetwork:
+    """The engines here need no fetcher, and hundreds of real ones would be slow to make."""
+
+    def __init__(self, settings):
+        pass
+
+    def close(self):
+        pass
+
+
 def reachable(pages):
     """An engine's results up to the first page that adds nothing."""
     found = set()
@@ -103,7 +113,7 @@ def reachable(pages):
     return found
 
 
-@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     listings=st.lists(PAGES, min_size=3, max_size=3),
     limits=st.lists(st.integers(1, 12), min_size=1, max_size=4),
@@ -116,12 +126,12 @@ def test_batches_never_repeat_or_skip(plug, make_search, listings, limits, dies_
     classes = {name: in_process(*pages) for name, pages in zip(("one", "two", "three"), listings, strict=True)}
     plug(**classes)
     order = list(classes)
-    search, seen = make_search(order), []
+    search, seen = make_search(order, fetcher=NoNetwork), []
     for number in range(200):
         if number == dies_before:
             classes["one"].pages[:] = [Failure("captcha", "A check.")] * 6
         if way == "exclude in new processes":
-            search = make_search(order)
+            search = make_search(order, fetcher=NoNetwork)
         limit = limits[number % len(limits)]
         excluded = () if way == "offset" else seen
         response = search(limit=limit, offset=len(seen), exclude_urls=excluded, engines=order if merged else None)

@@ -14,7 +14,7 @@ from agentwebsearch.searching.generic import recover
 from agentwebsearch.searching.links import page_key
 from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.relevance import is_on_topic
+from agentwebsearch.searching.relevance import judge
 from agentwebsearch.searching.tidy import tidy
 from support.data import manifest, needs_data, saved
 from support.engines import statuses
@@ -25,6 +25,8 @@ pytestmark = needs_data
 CAPTURES = {entry["file"]: entry for entry in manifest("serp") if entry["engine"] in registry.KEYLESS}
 WITH_RESULTS = [file for file, entry in CAPTURES.items() if entry["expected"]]
 PAGES = [file for file, entry in CAPTURES.items() if file.endswith("html.gz") and not entry.get("urls_replaced")]
+# The capture whose URLs were replaced has also lost the spaces round its bold words.
+GOOD = [file for file in WITH_RESULTS if not (CAPTURES[file].get("decoy") or CAPTURES[file].get("urls_replaced"))]
 TYPES = {"html": "text/html", "xml": "application/xml", "json": "application/json"}
 STATUSES = {"results": {"ok"}, "empty": {"no_results"}, "challenge": {"captcha", "rate_limited", "consent_required"}}
 
@@ -61,14 +63,31 @@ def test_the_generic_parser_finds_the_same_results_and_none_on_a_wall(file):
 
 
 def test_a_capture_is_a_decoy_for_the_other_captures_queries():
-    """Only queries of several Latin words can be judged. A few pairs do share their subject, such as Hanoi's weather."""
+    """A few pairs do share their subject, such as Hanoi's weather."""
     queries = {entry["query"] for entry in CAPTURES.values() if re.fullmatch(r"[^:]+ [^:]+", entry["query"] or "")}
     pairs = [(query, file) for query in queries for file in WITH_RESULTS if query != CAPTURES[file]["query"]]
-    passed = [(query, file) for query, file in pairs if is_on_topic(query, hits_of(file), suspect=True)]
+    passed = [(query, file) for query, file in pairs if judge(query, hits_of(file), suspect=True) != "off_topic"]
     assert len(passed) < 0.03 * len(pairs), passed
 
 
-@pytest.mark.parametrize("file", [file for file in WITH_RESULTS if not CAPTURES[file].get("decoy")])
+@pytest.mark.parametrize("file", GOOD)
 def test_a_typo_in_every_word_does_no_harm(file):
     misspelt = re.sub(r"\b([a-z]{2})([a-z])([a-z])", r"\1\3\2", (CAPTURES[file]["query"] or "").lower())
-    assert is_on_topic(misspelt, hits_of(file), suspect=True)
+    assert judge(misspelt, hits_of(file), suspect=True) == "on_topic"
+
+
+REDESIGNS = {
+    "no bold words": (r"</?(?:b|strong|em)>", ""),
+    "no data attributes": (r"""\sdata-(?!mdurl)[\w-]+=(["']).*?\1""", ""),
+    "no lists or paragraphs": (r"<(/?)(?:li|ol|ul|p)(?=[\s>])", r"<\1div"),
+    "indented": ("><", ">\n  <"),
+}
+
+
+@pytest.mark.parametrize("redesign", REDESIGNS)
+def test_the_generic_parser_survives_more_than_new_names(redesign):
+    for file in set(PAGES) & set(WITH_RESULTS):
+        entry = CAPTURES[file]
+        markup = re.sub(*REDESIGNS[redesign], saved(f"serp/{file}").decode())
+        hits = recover(parse_html(markup), registry.load(entry["engine"], Settings()).origin, entry["query"])
+        assert [page_key(hit.url) for hit in hits] == [page_key(row["url"]) for row in entry["expected"]], file

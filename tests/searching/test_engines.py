@@ -3,11 +3,8 @@
 import time
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from agentwebsearch import Settings
-from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.searching import registry
 from agentwebsearch.searching.dates import split_date
@@ -149,6 +146,9 @@ ARXIV_ERROR = (
     [
         ("yahoo", Reply(status=500), "blocked"),
         ("yahoo", redirect("/yahoo/search"), "blocked"),
+        ("yahoo", redirect("https://consent.yahoo.com/v2/collectConsent"), "consent_required"),
+        ("baidu", redirect("https://wappass.baidu.com/static/captcha/tuxing.html"), "captcha"),
+        ("so360", redirect("https://qcaptcha.so.com/?ret=x"), "captcha"),
         ("mojeek", Reply("Forbidden", 403), "rate_limited"),
         ("so360", Reply(), "blocked"),
         ("searxng", Reply("Forbidden", 403), "not_configured"),
@@ -162,6 +162,19 @@ ARXIV_ERROR = (
 def test_refusals_in_disguise(ask, engines, name, answer, status):
     engines[name].answer = answer
     assert ask(name).engines[0].status == status
+
+
+def test_searxng_running_out_is_no_block_though_one_of_its_engines_is_blocked(ask, engines):
+    end = json_reply({"results": [], "unresponsive_engines": [["brave", "CAPTCHA"]]})
+    engines["searxng"].answer = lambda visit: "results" if visit.query["pageno"] == "1" else end
+    response = ask("searxng", limit=20)
+    assert (len(response.results), response.next_offset, response.engines[0].retry_after) == (10, None, None)
+
+
+def test_json_is_utf_8_whatever_markup_it_quotes(ask, engines):
+    body = '{"items": [{"link": "https://example.org/q", "title": "Größe <meta charset=gbk>"}]}'
+    engines["stackexchange"].answer = Reply(body, content_type="application/json")
+    assert ask("stackexchange").results[0].title == "Größe <meta charset=gbk>"
 
 
 def test_stack_exchanges_backoff_is_obeyed(ask, engines):
@@ -220,12 +233,3 @@ def test_the_words_of_a_challenge_in_a_result_are_no_challenge():
 )
 def test_leading_dates(snippet, day, rest):
     assert split_date(snippet) == (day, rest)
-
-
-@given(st.sampled_from(SCRAPED), st.integers(0, 2500), st.integers(0, 400), st.text(max_size=20))
-def test_a_damaged_page_gives_results_or_a_failure(name, at, length, filling):
-    whole = DIALECTS[name].write(rows_about("tide tables", 6), "tide tables", 10)
-    try:
-        assert all(hit.url.startswith("http") for hit in parse(name, whole[:at] + filling + whole[at + length :]).hits)
-    except Failure as failure:
-        assert failure.status == "unrecognized"  # noqa: PT017

@@ -8,7 +8,7 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.searching.engine import ResultPage
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.routing import BROAD, NARROW, failover_order
-from support.engines import in_process, statuses, titles
+from support.engines import in_process, rows_about, statuses, titles
 from support.web import Reply
 
 
@@ -120,6 +120,52 @@ def test_withheld_results_are_owned_up_to(search, engines):
     assert (response.status, response.results) == ("failed", [])
     assert "withheld" in response.detail
     assert "https://site1.decoy.example/" in response.engines[0].detail
+
+
+UNRELATED = rows_about("Cheap garden furniture", site="decoy.example")
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_doubtful_results_give_way_to_better_ones(patient, make_search, engines, together):
+    engines["bing"].rows = UNRELATED
+    response = make_search("bing,duckduckgo")("kubernetes", engines=["bing", "duckduckgo"] if together else None)
+    assert statuses(response) == {"bing": "off_topic", "duckduckgo": "ok"}
+    assert {result.engine for result in response.results} == {"duckduckgo"}
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_doubtful_results_that_are_all_there_is_come_with_a_warning(patient, make_search, engines, together):
+    engines["bing"].rows = UNRELATED
+    engines["duckduckgo"].answer = "challenge"
+    search = make_search("bing,duckduckgo,brave,wikipedia")
+    response = search("kubernetes", engines=["bing", "duckduckgo"] if together else None)
+    assert (len(response.results), statuses(response)) == (10, {"bing": "ok", "duckduckgo": "captcha"})
+    assert "may be unrelated" in response.detail
+    assert sorted(engines.asked) == ["bing", "duckduckgo"]
+
+
+def test_doubt_costs_one_second_opinion_and_the_batches_go_on(patient, search, engines):
+    rows = engines["duckduckgo"].rows = engines["yahoo"].rows = rows_about("Thời tiết Hanoi hôm nay")
+    batches = [search("hanoi weather today", offset=offset) for offset in (0, 10)]
+    assert [result.url for batch in batches for result in batch.results] == [row.url for row in rows[:20]]
+    assert engines.asked == ["duckduckgo", "yahoo", "duckduckgo"]
+
+
+def test_a_hanging_second_opinion_is_not_waited_for(make_search, engines):
+    engines["bing"].rows = UNRELATED
+    engines["yahoo"].answer = "hang"
+    assert statuses(make_search("bing,yahoo")("kubernetes", timeout=100)) == {"bing": "ok", "yahoo": "timeout"}
+
+
+def test_doubtful_results_do_not_outweigh_an_honest_empty_page(patient, make_search, engines):
+    engines["bing"].rows = UNRELATED
+    engines["yahoo"].answer = "empty"
+    assert make_search("bing,yahoo")("qzxvjkwpyt").status == "no_results"
+
+
+def test_an_engine_that_kept_to_the_included_domains_has_read_the_query(search, engines):
+    engines["bing"].rows = UNRELATED
+    assert statuses(search(engines="bing", include_domains="decoy.example")) == {"bing": "ok"}
 
 
 def test_a_narrow_answer_says_so_and_is_not_held_against_a_better_one(plug, make_search):

@@ -16,7 +16,7 @@ ARTICLE = '<article><h3><a href="{url}">{title}</a></h3><p>{snippet}</p></articl
 
 
 def recovered(body, query="tide tables"):
-    return [(hit.url, hit.title, hit.snippet) for hit in recover(parse_html(body), "https://engine.example", query)]
+    return [(hit.url, hit.title, hit.snippet) for hit in recover(parse_html(body), "https://www.example.net", query)]
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,7 @@ def test_new_layouts(row):
         fill(ARTICLE.replace("<article>", '<article aria-label="Ad">'), OTHERS[:2]),
         fill(ARTICLE, OTHERS, lambda url: f"https://www.bing.com/aclick?u={url}"),
         fill(ARTICLE, OTHERS, lambda url: f"/search?q={url}"),
+        fill('<div><a href="{url}">Cached</a><p><b>tide</b> {snippet}</p></div>', OTHERS),
         *(f"<{tag}>{fill(ARTICLE, OTHERS)}</{tag}>" for tag in ("nav", "aside", "footer")),
     ],
     ids=lambda markup: str(len(markup)),
@@ -65,13 +66,19 @@ def test_adverts_and_navigation_stay_out(intruder):
     assert [url for url, _, _ in recovered(document(intruder + fill(ARTICLE, ROWS)))] == [row.url for row in ROWS]
 
 
+def test_a_card_among_the_results_stays_out_though_it_is_longer():
+    card = fill('<div><h3><a href="{url}">{title}</a></h3><p>{snippet}</p></div>', OTHERS)
+    body = f"{fill(ARTICLE, ROWS[:2])}<div><section>{card}</section></div>{fill(ARTICLE, ROWS[2:4])}"
+    assert [url for url, _, _ in recovered(document(f"<main>{body}</main>"))] == [row.url for row in ROWS[:4]]
+
+
 @pytest.mark.parametrize(
     "body",
     [
         fill(ARTICLE, ROWS[:2]),
         fill('<li><a href="{url}">{title}</a></li>', ROWS),
         fill(ARTICLE, rows_about("Celebrity news of the day")),
-        fill(ARTICLE, rows_about("tide tables", site="engine.example")),
+        fill(ARTICLE, rows_about("tide tables", site="example.net")),
         f"<div>{fill(ARTICLE, ROWS)}</div><section>{fill(ARTICLE, OTHERS[:6])}</section>",
         "<div>" * 5000 + fill(ARTICLE, ROWS),
     ],

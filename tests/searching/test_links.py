@@ -1,3 +1,5 @@
+from urllib.parse import quote
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -58,3 +60,39 @@ def test_an_advert_is_known_inside_a_wrapper():
 @given(st.sampled_from(["", "example.org/", "bing.com/ck/a?u=a1", "duckduckgo.com/l/?uddg="]), st.text())
 def test_any_text_has_a_key(start, rest):
     assert isinstance(page_key(start + rest), str)
+
+
+WORD = st.text("abXY09-_é中 /?&=#%+", min_size=1, max_size=4)
+ADDRESS = st.tuples(
+    st.sampled_from(["example.org", "docs.example.org", "bücher.example", "example.org:8080"]),
+    st.lists(WORD, max_size=2),
+    st.dictionaries(st.sampled_from(["id", "page", "q"]), WORD),
+)
+
+
+@st.composite
+def spelt(draw, address):
+    """One of the ways in which an engine or a caller may write the address."""
+    host, folders, parameters = address
+
+    def one_of(*options):
+        return draw(st.sampled_from(options))
+
+    pairs = [f"{name}={quote(value, safe='')}" for name, value in parameters.items()]
+    query = "&".join(draw(st.permutations([*pairs, *one_of([], ["utm_medium=a"], ["gclid=1", "fbclid=2"])])))
+    path = "".join(f"/{quote(folder, safe='')}" for folder in folders).replace("%C3%A9", one_of("é", "%c3%a9"))
+    origin = one_of("http://", "https://") + one_of("", "www.") + one_of(host, host.upper())
+    url = f"{origin}{path}{one_of('', '/')}?{query}".removesuffix("?") + one_of("", "#", "#part-2")
+    return one_of(url, url.partition("://")[2], bing_link(url), duckduckgo_link(url))
+
+
+@given(ADDRESS, st.data())
+def test_every_spelling_of_an_address_has_one_key(address, data):
+    assert page_key(data.draw(spelt(address))) == page_key(data.draw(spelt(address)))
+
+
+@given(
+    st.lists(ADDRESS, min_size=2, max_size=8, unique_by=lambda at: (at[0], *at[1], *sorted(at[2].items()))), st.data()
+)
+def test_different_addresses_have_different_keys(addresses, data):
+    assert len({page_key(data.draw(spelt(address))) for address in addresses}) == len(addresses)

@@ -3,7 +3,7 @@
 import pytest
 
 from agentwebsearch.searching.engine import Hit
-from agentwebsearch.searching.relevance import is_on_topic
+from agentwebsearch.searching.relevance import judge
 
 PAGES = {
     "asyncio": [
@@ -25,14 +25,14 @@ PAGES = {
 }
 
 
-def judged(query, page, suspect=True):
-    hits = [Hit(url=f"https://site{at}.example.org/", title=title) for at, title in enumerate(PAGES[page])]
-    return is_on_topic(query, hits, suspect=suspect)
+def judged(query, subject, suspect=True):
+    hits = [Hit(url=f"https://site{at}.example.org/", title=title) for at, title in enumerate(PAGES[subject])]
+    return judge(query, hits, suspect=suspect)
 
 
 @pytest.mark.parametrize("suspect", [True, False])
 @pytest.mark.parametrize(
-    ("query", "page"),
+    ("query", "subject"),
     [
         ("python asyncio tutorial", "asyncio"),
         ("pyhton asynico tutroial", "asyncio"),
@@ -47,6 +47,7 @@ def judged(query, page, suspect=True):
         ("site:example.org quarterly revenue", "python"),
         ('intitle:"asyncio" python -django -"web framework" filetype:html OR inurl:docs', "asyncio"),
         ("Wetter Hanoi morgen", "weather"),
+        ("thời tiết Hà Nội", "weather"),
         ("météo à Hanoï", "weather"),
         ("河内天气预报", "weather"),
         ("погода в Ханое", "weather"),
@@ -61,12 +62,12 @@ def judged(query, page, suspect=True):
         ("frist steuererklaerung", "tax"),
     ],
 )
-def test_good_results_are_unharmed(query, page, suspect):
-    assert judged(query, page, suspect)
+def test_good_results_are_unharmed(query, subject, suspect):
+    assert judged(query, subject, suspect) in (("on_topic", "unsure") if suspect else ("on_topic",))
 
 
 @pytest.mark.parametrize(
-    ("query", "page"),
+    ("query", "subject"),
     [
         ("python asyncio cancel task", "python"),
         ("python asyncio", "python"),
@@ -78,16 +79,26 @@ def test_good_results_are_unharmed(query, page, suspect):
         ("rust borrow checker site:docs.rs", "weather"),
         ("四川发生地震", "four"),
         ("四川 地震 伤亡", "learning"),
+        ("机器学习入门教程", "tokyo"),
         ("大阪のおすすめラーメン", "tokyo"),
         ("서울 날씨 예보", "kimchi"),
         ("рецепт борща с говядиной", "moscow"),
     ],
 )
-def test_decoys_are_rejected(query, page):
-    assert not judged(query, page)
+def test_decoys_are_rejected(query, subject):
+    assert judged(query, subject) == "off_topic"
 
 
 def test_an_honest_engine_gets_the_benefit_of_the_doubt_but_not_for_junk():
-    assert judged("sichuan earthquake", "quake", suspect=False)
-    assert judged("python zzyzx", "python", suspect=False)
-    assert not judged("rust borrow checker", "weather", suspect=False)
+    assert judged("sichuan earthquake", "quake", suspect=False) == "on_topic"
+    assert judged("python zzyzx", "python", suspect=False) == "on_topic"
+    assert judged("hanoi tiempo mañana", "weather", suspect=False) == "unsure"
+    assert judged("rust borrow checker", "weather", suspect=False) == "off_topic"
+
+
+@pytest.mark.parametrize(
+    ("query", "verdict"),
+    [("kubernetes", "unsure"), ("机器学习入门", "unsure"), ("hanoi", "on_topic"), ("hanio", "on_topic")],
+)
+def test_one_word_or_another_script_can_raise_no_more_than_a_doubt(query, verdict):
+    assert judged(query, "weather") == verdict

@@ -1,4 +1,4 @@
-"""Synthetic result pages in each engine's format, written by hand. None of this is a capture.
+"""Synthetic result pages in each engine's format. None of this is a capture.
 
 Each dialect reads a request as strictly as the engine is known to, and writes results, empty pages and challenges.
 """
@@ -150,8 +150,9 @@ def stackexchange(rows, words, following):
 
 def arxiv(rows, words, following):
     row = '<entry><title>{title}</title><summary>{snippet}</summary><link rel="alternate" href="{url}"/></entry>'
-    total = f'<totalResults xmlns="http://a9.com/-/spec/opensearch/1.1/">{999 if following else 0}</totalResults>'
-    feed = f'<?xml version="1.0"?><feed xmlns="http://www.w3.org/2005/Atom">{total}{fill(row, rows)}</feed>'
+    total = f"<opensearch:totalResults>{999 if following else 0}</opensearch:totalResults>"
+    namespaces = 'xmlns="http://www.w3.org/2005/Atom" xmlns:opensearch="http://a9.com/-/spec/opensearch/1.1/"'
+    feed = f'<?xml version="1.0"?><feed {namespaces}>{total}{fill(row, rows)}</feed>'
     return Reply(feed, content_type=XML)
 
 

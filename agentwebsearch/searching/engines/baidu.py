@@ -22,6 +22,7 @@ class Baidu(ScrapedEngine):
     origin = "https://www.baidu.com"
     filters = frozenset({"freshness"})
     page_interval = 1.0
+    challenge_hosts = ("wappass.baidu.com",)
     empty = ".nors"
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
@@ -33,8 +34,7 @@ class Baidu(ScrapedEngine):
         return Request(url=f"{self.origin}/s", params=params)
 
     def wall(self, page: LexborNode, response: Response) -> Failure | None:
-        is_check = host_of(response.url) == "wappass.baidu.com" or text_of(page, "title") == "百度安全验证"
-        return challenged(response) if is_check else None
+        return challenged(response) if text_of(page, "title") == "百度安全验证" else None
 
     def hits(self, page: LexborNode) -> Iterator[Hit]:
         for row in page.css("#content_left > div.result:not(.result-op)"):

@@ -40,7 +40,7 @@ class GitHub(Engine):
         super().refuse_wall(response)
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
-        answer = json.loads(response.text)
+        answer = json.loads(response.body)
         hits = [
             Hit(
                 url=item["html_url"],

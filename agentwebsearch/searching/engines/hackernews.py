@@ -29,7 +29,7 @@ class HackerNews(Engine):
         return Request(url="https://hn.algolia.com/api/v1/search", params=params, identity="api")
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
-        answer = json.loads(response.text)
+        answer = json.loads(response.body)
         return ResultPage(hits=[_hit(story) for story in answer["hits"]], more=cursor.page < answer.get("nbPages", 0))
 
 

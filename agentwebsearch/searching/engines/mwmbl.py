@@ -16,7 +16,7 @@ class Mwmbl(Engine):
         return Request(url="https://api.mwmbl.org/api/v1/search/", params={"s": query.text}, identity="api")
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
-        answer = json.loads(response.text)
+        answer = json.loads(response.body)
         rows = answer if isinstance(answer, list) else answer["results"]
         return ResultPage(
             hits=[

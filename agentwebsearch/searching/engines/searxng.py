@@ -46,7 +46,7 @@ class SearXNG(Engine):
         super().refuse_wall(response)
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
-        answer = json.loads(response.text)
+        answer = json.loads(response.body)
         hits = [
             Hit(
                 url=row.get("url", ""),
@@ -57,7 +57,8 @@ class SearXNG(Engine):
             for row in answer["results"]
         ]
         silent = ", ".join(f"{name} ({reason})" for name, reason, *_ in answer.get("unresponsive_engines", ()))
-        if silent and not hits:
+        # Past the first page, the engines that do answer have merely run out.
+        if silent and not hits and cursor.page == 1:
             raise Failure(
                 "blocked", f"The instance's engines did not answer it: {silent}. Try later, or another engine."
             )

@@ -20,6 +20,7 @@ class So360(ScrapedEngine):
     interval = 3.0
     page_interval = 1.0
     scarce = True
+    challenge_hosts = ("qcaptcha.so.com",)
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
         params: dict[str, str | int] = {"q": query.text_with_site, "pn": cursor.page}
@@ -28,7 +29,7 @@ class So360(ScrapedEngine):
         return Request(url=f"{self.origin}/s", params=params)
 
     def wall(self, page: LexborNode, response: Response) -> Failure | None:
-        if host_of(response.url) == "qcaptcha.so.com" or text_of(page, "title") == "访问异常页面":
+        if text_of(page, "title") == "访问异常页面":
             return challenged(response)
         if response.status == 200 and not response.body.strip():
             return Failure("blocked", "360 sent an empty page, as it does to addresses abroad; use another engine.")

@@ -38,7 +38,7 @@ class StackExchange(Engine):
 
     def refuse_wall(self, response: Response) -> None:
         if response.media_type == "application/json" and response.status == 400:
-            error = json.loads(response.text)
+            error = json.loads(response.body)
             if error.get("error_id") == _THROTTLED:
                 wait = re.search(r"in (\d{1,5}) seconds", error.get("error_message", ""))
                 detail = "Stack Exchange is throttling this address; wait, or use another engine."
@@ -46,7 +46,7 @@ class StackExchange(Engine):
         super().refuse_wall(response)
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
-        answer = json.loads(response.text)
+        answer = json.loads(response.body)
         hits = [
             Hit(
                 url=question["link"],

@@ -43,7 +43,7 @@ class Wikipedia(Engine):
         return Request(url=f"{_origin(query)}/w/api.php", params=params, identity="api")
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
-        answer = json.loads(response.text)
+        answer = json.loads(response.body)
         if error := answer.get("error"):
             detail = f"Wikipedia answered: {error.get('info')} Try later, or other words."
             raise Failure("rate_limited" if error.get("code") == "ratelimited" else "unavailable", detail)

@@ -14,8 +14,7 @@ from agentwebsearch.searching.engine import Cursor, Hit, ResultPage
 from agentwebsearch.searching.generic import may_hold_results
 from agentwebsearch.searching.markup import attribute, next_position, text_of, text_without
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.scraped import ScrapedEngine
-from agentwebsearch.urls import host_of
+from agentwebsearch.searching.scraped import CONSENT, ScrapedEngine
 
 _REGIONS = "ar at au br ca ch cl co de dk es fi fr hk id ie in it mx nl no nz pe ph se sg th tw ve vn"
 _HOSTS = {code: f"{code}.search.yahoo.com" for code in _REGIONS.split()} | {
@@ -32,6 +31,7 @@ class Yahoo(ScrapedEngine):
     index = "bing"
     filters = frozenset({"freshness", "language", "region", "safe_search"})
     cooldown = 180.0
+    consent_hosts = ("consent.yahoo.com", "guce.yahoo.com")
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
         params: dict[str, str | int] = {"p": query.text_with_sites}
@@ -61,10 +61,7 @@ class Yahoo(ScrapedEngine):
         super().refuse_wall(response)
 
     def wall(self, page: LexborNode, response: Response) -> Failure | None:
-        if page.css_first("form.consent-form") or host_of(response.url) in ("consent.yahoo.com", "guce.yahoo.com"):
-            detail = "Yahoo asks for consent to cookies, which is never given for you; use another engine."
-            return Failure("consent_required", detail)
-        return None
+        return Failure("consent_required", CONSENT) if page.css_first("form.consent-form") else None
 
     def hits(self, page: LexborNode) -> Iterator[Hit]:
         for row in page.css("div.algo-sr, #web div.algo:not(.algo-sr)"):
