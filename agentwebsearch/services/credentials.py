@@ -1,6 +1,7 @@
 """Finding the user's credentials, and keeping them out of whatever we say."""
 
 import re
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote_plus
@@ -35,7 +36,7 @@ def sendable(credential: str, origin: str) -> str:
 
 
 def home(settings: Settings) -> Path:
-    named = settings.environment.get("USERPROFILE") or settings.environment.get("HOME")
+    named = settings.environment.get("USERPROFILE" if sys.platform == "win32" else "HOME")
     return Path(named) if named else Path.home()
 
 

@@ -14,7 +14,7 @@ from agentwebsearch.searching.markup import plain
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.tidy import MAX_SNIPPET, MAX_TITLE, MAX_URL
 from agentwebsearch.services.kagi import api
-from agentwebsearch.services.loose_json import objects_at, text_at, value_at
+from agentwebsearch.services.loose_json import objects_at, text_at
 from agentwebsearch.settings import Settings
 from agentwebsearch.text import one_line
 from agentwebsearch.urls import absolute, without_credentials
@@ -104,7 +104,7 @@ def _item(item: Json) -> Json:
         "published": one_line(text_at(item, "time"), 40),
         "image": _link(text_at(item, "image", "url")),
         "facts": _facts(objects_at(item, "props", "infobox")),
-        "props": _bounded(value_at(item, "props"), _MAX_DEPTH),
+        "props": _bounded(props, _MAX_DEPTH) if isinstance(props := item.get("props"), dict) else None,
     }
     return {name: value for name, value in fields.items() if value}
 

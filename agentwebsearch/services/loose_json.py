@@ -4,12 +4,17 @@ import json
 from typing import Any
 
 
-def parse_object(source: str) -> dict[str, Any] | None:
-    """None unless it is a JSON object."""
+def parse(source: str | bytes) -> object:
+    """None unless it is JSON."""
     try:
-        value = json.loads(source)
+        return json.loads(source)
     except (ValueError, RecursionError):
         return None
+
+
+def parse_object(source: str | bytes) -> dict[str, Any] | None:
+    """None unless it is a JSON object."""
+    value = parse(source)
     return value if isinstance(value, dict) else None
 
 

@@ -9,7 +9,7 @@ from agentwebsearch.deadline import Deadline, spawn
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.dialer import Dialer, resolve
 from agentwebsearch.fetching.guard import Guard, Target
-from agentwebsearch.urls import parse_typed, without_fragment
+from agentwebsearch.urls import parse_typed
 
 _LOOK_UP_SECONDS = 5.0
 # A fake-IP VPN's answers say nothing about a name.
@@ -22,19 +22,21 @@ _SECRET_PARAMETER = re.compile(
 
 
 def sendable_url(typed: str, dialer: Dialer, deadline: Deadline) -> str:
-    """The address as a service may have it, without its fragment. Raises `refused` or `invalid_url`."""
+    """The address as a service may have it: with no fragment but an app's route. Raises `refused` or `invalid_url`."""
     url = parse_typed(typed)
     dialer.guard.check_url(url)
+    if not url.hash.startswith(("#/", "#!")):
+        url.hash = ""
     if _holds_credential(url):
         raise Failure("refused", "The URL holds a credential, so no service is given it; read it without via.")
     target = Target.of(url)
     if _is_private(target, dialer, deadline):
         raise Failure("refused", f"{target.host} is not a public address, so no service is told of it; drop via.")
-    return without_fragment(url.href)
+    return url.href
 
 
 def _holds_credential(url: URL) -> bool:
-    names = (name for name, _ in parse_qsl(url.search.removeprefix("?")))
+    names = (name for part in (url.search, url.hash) for name, _ in parse_qsl(part.partition("?")[2]))
     return bool(url.username or url.password) or any(map(_SECRET_PARAMETER.fullmatch, names))
 
 

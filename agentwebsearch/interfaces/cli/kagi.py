@@ -1,5 +1,6 @@
 """`agentwebsearch kagi`."""
 
+import json
 import sys
 from typing import Any
 
@@ -53,6 +54,6 @@ def _print_item(number: int, item: dict[str, Any]) -> None:
         click.secho(f"   {item['url']}", fg="cyan")
     if summary := " · ".join(filter(None, (item.get("published", "")[:10], item.get("snippet")))):
         click.echo(f"   {summary}")
-    for name, value in item.get("facts", {}).items():
-        click.echo(f"   {name}: {value}")
+    for name, value in {**item.get("facts", {}), **item.get("props", {})}.items():
+        click.echo(f"   {name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
     click.echo()

@@ -40,8 +40,9 @@ mcpServers: []
 ---
 {instructions}
 """
-# Agent programs put the file's text in place of `@path`. The folder is empty, so only a path can lead to a file.
-_FILE_MENTION = re.compile(r"(?<!\w)\\*@(?=[\"'~.]|\S{0,300}[/\\])")
+# Agent programs put a file's text in place of `@path`. The folder is empty, so only a path that leaves it can lead to
+# a file, and `@types/node` or `https://example.org/@name/post` can stay as it is.
+_FILE_MENTION = re.compile(r"""(?<!\\)\\*+@(?=["'~./\\$%]|[A-Za-z]+:[/\\]|(?:\\ |\S){0,4096}?[/\\]\.\.)""")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +83,7 @@ class AgyRunner:
             agent_file.write_bytes(_AGENT_FILE.format(name=AGENT, tool=tool, instructions=instructions).encode())
             command = self._command(program, folder, deadline)
             with Child(command, deadline, environment=self._environment, folder=folder) as child:
-                _await_start(child)
+                _await_start(child, deadline)
                 content = _FILE_MENTION.sub(r"\\@", prompt)
                 child.feed(json.dumps({"event": "user", "message": {"content": content}}) + "\n")
                 return _await_answer(child, tool)
@@ -121,9 +122,15 @@ def _events(child: Child, within: float | None = None) -> Iterator[dict[str, Any
     return filter(None, map(parse_object, child.lines(within)))
 
 
-def _await_start(child: Child) -> None:
+def _await_start(child: Child, deadline: Deadline) -> None:
     """The prompt is withheld until agy has shown that it runs our agent, and asks before it acts."""
-    first = next((event for event in _events(child, _START_SECONDS) if event.get("event") in ("init", "result")), {})
+    try:
+        first = next((e for e in _events(child, _START_SECONDS) if e.get("event") in ("init", "result")), {})
+    except Failure as failure:
+        if failure.status != "timeout" or deadline.expired:
+            raise
+        detail = f"agy did not start within {_START_SECONDS:.0f} s; run `agy` in a terminal to see what it waits for."
+        raise Failure("timeout", detail) from None
     if first.get("event") != "init":
         raise _explained(child, first.get("result"))
     if text_at(first, "init", "agent") != AGENT:

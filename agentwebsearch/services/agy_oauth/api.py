@@ -18,6 +18,7 @@ from agentwebsearch.services.loose_json import number_at, parse_object, text_at
 SERVICE = "Antigravity"
 
 _BASE = "https://daily-cloudcode-pa.googleapis.com/v1internal"
+_DATA_LINE = re.compile(r"^data: ?(\{.*)", re.MULTILINE)
 
 Json = dict[str, Any]
 
@@ -45,14 +46,13 @@ class Session:
         """The `response` of each event."""
         reply = self._accepted(f"{method}?alt=sse", body, "text/event-stream")
         responses = []
-        for block in re.split(r"\r?\n\r?\n", reply.text):
-            for event in _events(block):
-                if event is None:
-                    raise Failure("unavailable", f"{SERVICE}'s answer broke off; try again.")
-                if "error" in event:
-                    raise self._failure(_as_reply(event, reply))
-                if isinstance(event.get("response"), dict):
-                    responses.append(event["response"])
+        for event in map(parse_object, _DATA_LINE.findall(reply.text)):
+            if event is None:
+                raise Failure("unavailable", f"{SERVICE}'s answer broke off; try again.")
+            if "error" in event:
+                raise self._failure(_as_reply(event, reply))
+            if isinstance(event.get("response"), dict):
+                responses.append(event["response"])
         if not responses:
             raise reply.unrecognized()
         return responses
@@ -90,14 +90,6 @@ class Session:
         if reply.status == 401:
             return Failure("login_required", f"Google rejected the login {error.evidence}; {LOG_IN}.")
         return error.failure("AGENTWEBSEARCH_AGY_OAUTH_MODEL")
-
-
-def _events(block: str) -> list[Json | None]:
-    """None is a broken one. An event may span several `data:` lines, and two may lack a blank line between them."""
-    data = [line.removeprefix("data:") for line in block.split("\n") if line.startswith("data:")]
-    data = [line for line in data if line.strip() not in ("", "[DONE]")]
-    whole = parse_object("\n".join(data))
-    return [parse_object(line) for line in data] if whole is None else [whole]
 
 
 def _as_reply(event: Json, stream: api.Reply) -> api.Reply:

@@ -20,13 +20,11 @@ from agentwebsearch.services import api
 from agentwebsearch.services.credentials import home, required_variable, sendable
 from agentwebsearch.services.loose_json import number_at, parse_object, text_at
 from agentwebsearch.settings import Settings
-from agentwebsearch.text import decode
 
 LOG_IN = "run `agentwebsearch login agy-oauth`"
 
 _TOKEN_ENDPOINT = "https://oauth2.googleapis.com/token"
 _EARLY_SECONDS = 300
-_LOCK_POLL_SECONDS = 0.05
 _SECRET_FIELDS = ("client_secret", "refresh_token", "code", "code_verifier")
 _CLIENT_REMEDY = "agy-oauth needs the id and secret of an OAuth client from you, so set both, or use gemini or agy"
 
@@ -47,7 +45,7 @@ def request_tokens(grant: Mapping[str, str], access: Access) -> Tokens:
     reply = api.post("Google's sign-in", access, Request(url=_TOKEN_ENDPOINT, form=form), secrets=secrets)
     if reply.ok:
         # Not `reply.json`, which would blot out a refresh token that Google repeats.
-        tokens = parse_object(reply.response.text)
+        tokens = parse_object(reply.response.body)
         if tokens is None or not text_at(tokens, "access_token"):
             raise reply.unrecognized()
         return {**{name: value for name, value in tokens.items() if value}, "stored_at": int(time.time())}
@@ -116,7 +114,7 @@ class TokenFile:
 
     def _read(self) -> Tokens:
         try:
-            tokens = parse_object(decode(self.path.read_bytes()))
+            tokens = parse_object(self.path.read_bytes())
         except FileNotFoundError:
             detail = f"There is no agy-oauth login; use gemini or agy, which are safer for your account, or {LOG_IN}."
             raise Failure("not_configured", detail) from None
@@ -143,17 +141,10 @@ class TokenFile:
     def _locked(self, deadline: Deadline) -> Iterator[None]:
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            lock = FileLock(self.path.with_suffix(".lock"), mode=0o600)
-            while not lock.is_locked:
-                try:
-                    lock.acquire(blocking=False)
-                except Timeout:
-                    deadline.sleep(_LOCK_POLL_SECONDS)
-                    deadline.check("waiting for another call to renew the login")
-            try:
+            with FileLock(self.path.with_suffix(".lock"), timeout=deadline.remaining, mode=0o600):
                 yield
-            finally:
-                lock.release()
+        except Timeout:
+            raise deadline.failure("waiting for another call to renew the login") from None
         except OSError as error:
             raise self._inaccessible(error) from None
 

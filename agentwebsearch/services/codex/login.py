@@ -13,7 +13,6 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.services.credentials import home, sendable, variable
 from agentwebsearch.services.loose_json import number_at, parse_object, text_at
 from agentwebsearch.settings import Settings
-from agentwebsearch.text import decode
 
 _FILE_REMEDY = "open Codex, which renews it, or run `codex login`"
 _VARIABLE_REMEDY = "set CODEX_ACCESS_TOKEN to a new token, or unset it and run `codex login`"
@@ -45,7 +44,7 @@ def _from_file(settings: Settings) -> tuple[str, str]:
     named = settings.environment.get("CODEX_HOME", "").strip()
     path = (Path(named).expanduser() if named else home(settings) / ".codex") / "auth.json"
     try:
-        stored = parse_object(decode(path.read_bytes()))
+        stored = parse_object(path.read_bytes())
     except FileNotFoundError:
         raise Failure(
             "not_configured",
@@ -67,6 +66,6 @@ def _claims(token: str) -> dict[str, Any] | None:
     """What the token says of itself, if it is a JWT. Only the service can tell whether that is true."""
     try:
         _, payload, _ = token.split(".")
-        return parse_object(base64.urlsafe_b64decode(f"{payload}==").decode())
+        return parse_object(base64.urlsafe_b64decode(f"{payload}=="))
     except ValueError:
         return None

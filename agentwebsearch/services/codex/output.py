@@ -102,7 +102,7 @@ def _labels(output: str) -> Iterator[re.Match[str]]:
     for label in found:
         number = int(label["number"])
         if previous is None:
-            is_real = label.start() in leading or output[: label.start()].endswith(f"Total lines: {total} ")
+            is_real = label.start() in leading or output.endswith(f"Total lines: {total} ", 0, label.start())
         elif label.start() in leading:
             is_real = number > previous
         else:

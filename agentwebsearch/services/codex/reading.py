@@ -45,8 +45,9 @@ def _read(url: str, session: Session) -> Relayed:
 
 def _add_the_rest(lines: dict[int, str], total: int | None, url: str, session: Session) -> str | None:
     """Windows overlap, so they are merged by line number. Returns the reason, if some lines are still missing."""
+    missing = 0
     for windows in itertools.count(1):
-        missing = next(number for number in itertools.count() if number not in lines)
+        missing = next(number for number in itertools.count(missing) if number not in lines)
         if total is not None and missing >= total:
             break
         if windows >= MAX_WINDOWS or sum(map(len, lines.values())) > MAX_CHARS:
@@ -58,10 +59,12 @@ def _add_the_rest(lines: dict[int, str], total: int | None, url: str, session: S
         if window.total not in (None, total):
             return "The page changed while it was read; try again."
         if window.lines.keys() <= lines.keys():
-            return None if total is None else "Codex gave no more of them; read the page without via."
+            if missing > max(lines, default=-1):
+                break
+            missing = max(lines)  # A line that Codex skips must not cost the rest of the page.
         for number, line in window.lines.items():
             lines[number] = max(lines.get(number, ""), line, key=len)  # A window may end in the middle of a line.
-    return None
+    return "Codex gave no more of them; read the page without via." if len(lines) < (total or 0) else None
 
 
 def _open(url: str, line: int | None, session: Session) -> output.Window:

@@ -7,7 +7,7 @@ from typing import Any
 
 from agentwebsearch.errors import Failure
 from agentwebsearch.services.api import Reply
-from agentwebsearch.services.loose_json import objects_at, text_at
+from agentwebsearch.services.loose_json import objects_at, parse, text_at
 
 # A daily quota returns at Google's midnight. Asking once an hour finds that out soon enough.
 _DAILY_QUOTA_WAIT = 3600.0
@@ -16,8 +16,11 @@ _DAILY_QUOTA_WAIT = 3600.0
 class GoogleError:
     def __init__(self, reply: Reply) -> None:
         self.reply = reply
-        self.message = text_at(reply.json, "error", "message")
-        self._details: list[dict[str, Any]] = objects_at(reply.json, "error", "details")
+        body = parse(reply.text)
+        if isinstance(body, list) and body:  # A streaming method wraps its error in a list.
+            body = body[0]
+        self.message = text_at(body, "error", "message")
+        self._details: list[dict[str, Any]] = objects_at(body, "error", "details")
         self.reasons = {text_at(detail, "reason") for detail in self._details}
 
     @property

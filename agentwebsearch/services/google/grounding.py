@@ -49,10 +49,12 @@ def grounded_page(service: str, replies: Sequence[Json], query: SearchQuery, acc
     sources = _sources(metadata, query, access)
     hits = list({hit.url: hit for group in sources for hit in group if hit}.values())
     searches = [words for found in metadata for words in list_at(found, "webSearchQueries") if isinstance(words, str)]
+    is_stream = len(replies) > 1
     if not hits and not any(searches):
+        if is_stream and not ending:  # The sources come last.
+            raise Failure("unavailable", f"{service}'s answer broke off before its sources; try again.")
         raise not_searched(service)
 
-    is_stream = len(replies) > 1
     cut_short = len(answer) > MAX_ANSWER_CHARS or ending not in (("STOP",) if is_stream else ("STOP", ""))
     notes = caveats(query, hits, cut_short=cut_short)
     if any(links.is_redirect(hit.url) for hit in hits):

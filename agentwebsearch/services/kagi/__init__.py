@@ -27,13 +27,14 @@ class Kagi(AccountEngine):
         wanted = ("news", "search") if query.category == "news" else ("search",)
         stand_ins = api.FALLBACK_CATEGORIES if cursor.page == 1 else ()
         category = next((name for name in (*wanted, *stand_ins) if name in found), None)
+        suggestions = [api.words_at(item, "title") for item in found.get("related_search", ())]
         if category is None:
-            return ResultPage()
+            return ResultPage(suggestions=suggestions)
         is_wanted = category in wanted
         return ResultPage(
             hits=[_hit(item) for item in found[category]],
             more=is_wanted and cursor.page < _LAST_PAGE,
-            suggestions=[api.words_at(item, "title") for item in found.get("related_search", ())],
+            suggestions=suggestions,
             note=None if is_wanted else f"Kagi gave no web results, so these are from its category {category}.",
         )
 
