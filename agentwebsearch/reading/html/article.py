@@ -4,6 +4,7 @@ import functools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from agentwebsearch.errors import Failure
 from agentwebsearch.reading.html.blocks import Box, Layout, TextBlock
 from agentwebsearch.text import visible
 
@@ -17,6 +18,19 @@ _MAX_DEPTH = 60
 _SHORT_TEXT = 40
 _SEARCH_REACH = 20_000
 _KEPT_ATTRIBUTES = ("class", "id", "role", "itemprop")
+
+
+def choose(layout: Layout) -> list[bool] | None:
+    """trafilatura's own choice from the whole page; None if it finds nothing. Raises `Failure` (`too_large`)."""
+    count = len(layout.blocks)
+    if count > MAX_BLOCKS:
+        raise Failure(
+            "too_large",
+            f"The page has {count:,} blocks of text, and the trafilatura extractor takes {MAX_BLOCKS:,}; "
+            'use the extractor "auto".',
+        )
+    taken = read_article(layout, range(count), thorough=True)
+    return [at in taken for at in range(count)] if taken else None
 
 
 def read_article(layout: Layout, offered: Sequence[int], *, thorough: bool = False) -> set[int]:

@@ -1,21 +1,55 @@
 """From a parsed page to its main content."""
 
+from typing import TYPE_CHECKING
+
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.reading.document import Content, Style
-from agentwebsearch.reading.html import metadata
+from agentwebsearch.reading.html import article, metadata
 from agentwebsearch.reading.html.page import ParsedPage
 from agentwebsearch.reading.html.writer import write
 
+if TYPE_CHECKING:
+    from agentwebsearch.reading.html.model.scoring import Model
 
-def main_content(page: ParsedPage, style: Style, deadline: Deadline | None = None) -> Content:
-    """The main content and metadata of a page. Raises `Failure` (`timeout`)."""
-    chosen = [style.extractor == "full" or block.link_chars * 2 <= len(block.text) for block in page.blocks]
-    blocks = write(page, chosen, style, deadline)
+_LANGUAGE_SAMPLE_BLOCKS = 30
+_LANGUAGE_SAMPLE_CHARS = 2000
+
+
+def main_content(
+    page: ParsedPage, style: Style, deadline: Deadline | None = None, *, model: "Model | None" = None
+) -> Content:
+    """The main content and metadata of a page, by `model` or else the shipped one. Raises `Failure`."""
+    title = metadata.title_of(page)
+    if style.extractor == "full" or page.posts or len(page.blocks) <= 1:
+        chosen = [True] * len(page.blocks)
+    else:
+        by_trafilatura = article.choose(page.layout) if style.extractor == "trafilatura" else None
+        chosen = by_trafilatura or _chosen_by_model(page, title, model, deadline)
+        _drop_title(page, chosen, title)
+    sample = [block.text for block, is_chosen in zip(page.blocks, chosen, strict=True) if is_chosen]
     return Content(
-        blocks=tuple(blocks),
-        title=metadata.title_of(page),
+        blocks=tuple(write(page, chosen, style, deadline)),
+        title=title,
         author=metadata.author_of(page, chosen),
         published=metadata.published_of(page, chosen),
-        language=metadata.language_of(page, " ".join(b.text for b in blocks[:30])[:2000]),
+        language=metadata.language_of(page, " ".join(sample[:_LANGUAGE_SAMPLE_BLOCKS])[:_LANGUAGE_SAMPLE_CHARS]),
         hidden_chars=page.hidden_chars,
     )
+
+
+def _chosen_by_model(
+    page: ParsedPage, title: str | None, model: "Model | None", deadline: Deadline | None
+) -> list[bool]:
+    # numpy is slow to import, and searching needs only the parse.
+    from agentwebsearch.reading.html.model.choice import choose
+    from agentwebsearch.reading.html.model.scoring import shipped_model
+
+    return choose(page.layout, (model or shipped_model()).score(page, title, deadline))
+
+
+def _drop_title(page: ParsedPage, chosen: list[bool], title: str | None) -> None:
+    """The title is a field of its own, so it does not open the content too, unless the page has nothing else."""
+    places = [at for at, is_chosen in enumerate(chosen) if is_chosen]
+    for at in places[: min(3, len(places) - 1)]:
+        if page.blocks[at].tag in ("h1", "h2") and metadata.repeats_title(page.blocks[at], title):
+            chosen[at] = False
