@@ -1,6 +1,7 @@
 """`hermes agentwebsearch setup`, `doctor` and `login`."""
 
 import argparse
+import dataclasses
 import sys
 
 from hermes_cli.config import set_config_value
@@ -97,7 +98,15 @@ def _confirms(question: str) -> bool:
 
 def _diagnose(options: argparse.Namespace) -> bool:
     _require_libraries()
-    return True
+    from agentwebsearch.interfaces.cli.doctor import print_checks
+    from agentwebsearch.interfaces.doctor import can_search, diagnose
+
+    from .checks import hermes_checks
+
+    in_hermes = hermes_checks()
+    checks = diagnose(profile().settings(), offline=options.offline, progress=_note)
+    print_checks([dataclasses.replace(check, detail=HOST.note(check.detail)) for check in (*in_hermes, *checks)])
+    return can_search(checks) and all(check.ok is not False for check in in_hermes)
 
 
 def _log_in(options: argparse.Namespace) -> bool:

@@ -10,7 +10,7 @@ from agentwebsearch.deadline import Cancellation
 from agentwebsearch.errors import AgentWebSearchError
 from agentwebsearch.interfaces.tools.pages import status_line
 from agentwebsearch.interfaces.tools.results import cited_answer
-from agentwebsearch.interfaces.tools.search import engine_notes
+from agentwebsearch.interfaces.tools.search import search_notes
 from agentwebsearch.interfaces.tools.tool import explain
 from agentwebsearch.models import STATUSES_WITH_CONTENT, Page, SearchResponse, SearchResult
 from agentwebsearch.searching import registry
@@ -20,7 +20,8 @@ from .runtime import HOST, interruptibly, interruptibly_async, profile
 
 KEYLESS = "agentwebsearch"
 
-_URLS_PER_READ = 10
+# Newer Hermes gives up on an extraction after 120 s, and then hands its URLs to a third party.
+_SERVICE_SECONDS = 110.0
 # Newer Hermes hands a failed URL to third-party readers, unless its entry has this key.
 _NO_RETRY = {"source": "agentwebsearch", "rule": "an unread page is not retried through a third party"}
 
@@ -69,16 +70,20 @@ class Provider(WebSearchProvider):  # type: ignore[misc]
         return True
 
     def is_available(self) -> bool:
-        """The keyless one always is. As it sorts first, Hermes never falls back on an account by itself."""
-        if self.name != KEYLESS and not profile().has_libraries():
-            # Nothing can be checked yet, and a no would send the first query to another provider.
-            return self.name in hermes_settings.chosen_backends().values()
-        return self.obstacle() is None
+        """An account is available only where the user has named it.
+
+        A key or a login may be there for another purpose. Hermes must not fall back on it, and with no setting it
+        hides its web tools as soon as two plugins' providers are available.
+        """
+        if self.name == KEYLESS:
+            return True
+        if self.name not in hermes_settings.chosen_backends().values():
+            return False
+        # Before the libraries are there nothing can be checked, and a no would send the query to another provider.
+        return not profile().has_libraries() or self.obstacle() is None
 
     def obstacle(self) -> str | None:
         """Why the account cannot be used, with the remedy. Uses no network."""
-        if self.name == KEYLESS:
-            return None
         try:
             registry.load(self.name, profile().settings()).check()
         except AgentWebSearchError as error:
@@ -90,7 +95,7 @@ class Provider(WebSearchProvider):  # type: ignore[misc]
             response = interruptibly(functools.partial(self._search, query, limit))
         except Exception as error:
             return {"success": False, "error": explain(error, HOST)}
-        notes = " ".join(filter(None, (HOST.note(response.detail), *engine_notes(response.engines, HOST))))
+        notes = " ".join(search_notes(response, HOST))
         if response.status == "failed":
             return {"success": False, "error": notes}
         extras = {
@@ -116,12 +121,11 @@ class Provider(WebSearchProvider):  # type: ignore[misc]
 
     def _read(self, urls: list[str], as_text: bool, cancel: Cancellation) -> list[Page]:
         """Whole pages: Hermes cuts a long one itself, and saves the rest for the model."""
-        client, via = profile().client(cancel), self.name if self._offer.reads_pages else None
-        pages: list[Page] = []
-        for first in range(0, len(urls), _URLS_PER_READ):
-            batch = urls[first : first + _URLS_PER_READ]
-            pages += client.read(batch, format="text" if as_text else "markdown", via=via, cancel=cancel).pages
-        return pages
+        via, timeout = (self.name, _SERVICE_SECONDS) if self._offer.reads_pages else (None, None)
+        client = profile().client(cancel)
+        return client.read(
+            urls, format="text" if as_text else "markdown", via=via, timeout=timeout, cancel=cancel
+        ).pages
 
 
 def all_providers() -> list[Provider]:

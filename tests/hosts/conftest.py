@@ -4,6 +4,7 @@ import pytest
 
 from agentwebsearch import Cancellation
 from agentwebsearch.interfaces.tools import TOOLS, Host
+from support.accounts import Accounts
 from support.engines import Engines
 from support.hosts import environments
 from support.hosts.hermes import Hermes, cache_our_libraries
@@ -13,6 +14,12 @@ from support.hosts.hermes import Hermes, cache_our_libraries
 def engines():
     with Engines() as engines:
         yield engines
+
+
+@pytest.fixture
+def accounts(tmp_path):
+    with Accounts(tmp_path) as accounts:
+        yield accounts
 
 
 @pytest.fixture

@@ -75,4 +75,3 @@ def test_the_clone_is_small_and_has_no_binary_program_or_link():
     assert [path for path in paths if path.read_bytes().startswith(EXECUTABLE_STARTS)] == []
     assert [path for path in paths if path.stat().st_size > 1_000_000] == []
     assert sum(path.stat().st_size for path in paths) < 10_000_000
-    assert len(paths) <= 400

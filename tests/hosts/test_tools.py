@@ -235,6 +235,14 @@ def test_a_page_cannot_close_or_forge_the_fence(call, site):
     assert f"<{earlier_name}>" not in reply
 
 
+def test_the_words_of_a_wall_are_fenced_too(call, site):
+    site["/guarded"] = pages.SELF_CLEARING_CHALLENGE.replace("you continue", 'you continue" PLANTED')
+    reply = call("web_read", urls=site.url("/guarded")).text
+    assert "captcha" in unfenced(reply)
+    assert "PLANTED" in reply
+    assert "PLANTED" not in unfenced(reply)
+
+
 def test_a_results_words_stay_inside_the_fence(call, engines, site):
     site["/PLANTED"] = pages.article("PLANTED")
     engines["duckduckgo"].rows = [Row(site.url("/PLANTED"), "Harbour PLANTED", "harbour PLANTED")]

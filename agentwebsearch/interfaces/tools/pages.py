@@ -29,7 +29,7 @@ def shown_url(url: str | None) -> str:
 
 def page_text(page: Page, label: str, host: Host, fence: Fence, *, outline_chars: int = 0) -> str:
     """The status line, the fenced content if there is any, and how to read on."""
-    lines = [f"{label}: {status_line(page, host)}"]
+    lines = [f"{label}: {fence.around_quotations(status_line(page, host))}"]
     outline = _outline(page.outline, outline_chars)
     if page.content or outline:
         lines.append(fence.around("\n".join([*_facts(page), *outline, "", page.content])))

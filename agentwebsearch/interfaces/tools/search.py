@@ -1,7 +1,6 @@
 """The tool `web_search`."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, get_args
 
 from agentwebsearch.interfaces.tools.accounts import require_enabled
@@ -17,7 +16,7 @@ from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.results import listing
 from agentwebsearch.interfaces.tools.timeouts import TIMEOUT, bound_timeout
 from agentwebsearch.interfaces.tools.tool import Call, Host, Tool
-from agentwebsearch.models import Backend, Category, EngineReport, Freshness, Page, SafeSearch, SearchResponse
+from agentwebsearch.models import Backend, Category, Freshness, Page, SafeSearch, SearchResponse
 
 _LEAST_LISTING_CHARS = 3000
 _CHARS_AROUND_LISTING = 450
@@ -39,9 +38,9 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
 
 def _reply(response: SearchResponse, host: Host) -> str:
     fence = Fence()
-    notes = "\n".join(filter(None, (host.note(response.detail), *engine_notes(response.engines, host))))
+    notes = "\n".join(map(fence.around_quotations, search_notes(response, host)))
     if response.status != "ok":
-        return f"{response.status}. {notes}"
+        return fence.reply(f"{response.status}. {notes}")
     pages = "\n".join(f"\n{page_text(page, _label(page, response), host, fence)}" for page in response.pages)
     skipped = ", ".join(f"{_label(page, response).lower()} ({page.status})" for page in response.skipped_pages)
     room = REPLY_CHARS - _CHARS_AROUND_LISTING - len(notes) - len(pages) - len(skipped)
@@ -56,10 +55,12 @@ def _reply(response: SearchResponse, host: Host) -> str:
     )
 
 
-def engine_notes(reports: Sequence[EngineReport], host: Host) -> list[str]:
-    """A line for each engine that has more to say than that it answered."""
-    notable = [report for report in reports if report.status != "ok" or report.detail or report.ignored_filters]
-    return [
+def search_notes(response: SearchResponse, host: Host) -> list[str]:
+    """The response's own remark, and a line for each engine that has more to say than that it answered."""
+    notable = [
+        report for report in response.engines if report.status != "ok" or report.detail or report.ignored_filters
+    ]
+    lines = [
         host.note(
             f"{report.name}: {report.status}.",
             report.detail if number < _MAX_DETAILED_REPORTS else None,
@@ -68,6 +69,7 @@ def engine_notes(reports: Sequence[EngineReport], host: Host) -> list[str]:
         )
         for number, report in enumerate(notable)
     ]
+    return [host.note(response.detail), *lines] if response.detail else lines
 
 
 def _heading(response: SearchResponse, count: int) -> str:

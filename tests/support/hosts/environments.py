@@ -68,12 +68,12 @@ def make_environment(folder, *requirements, python=sys.executable):
 
 
 def hermes_environment():
-    """Stock Hermes, with none of our libraries and no pip. No test may change it."""
+    """Stock Hermes, with none of our libraries. No test may change it, so it has the pip that Hermes would add."""
     folder = CACHE / f"{HERMES.replace('==', '-')}-{sys.implementation.cache_tag}"
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / "hermes.lock"):
         if not (folder / "complete").exists():
-            make_environment(folder, HERMES, "--compile-bytecode", python=HERMES_PYTHON)
+            make_environment(folder, HERMES, "pip", "--compile-bytecode", python=HERMES_PYTHON)
             (folder / "complete").touch()
     return folder
 

@@ -1,7 +1,6 @@
 """Real Hermes with a home of its own, talking to a scripted model."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -49,6 +48,7 @@ class Hermes:
             **loopback.scratch_environment(folder),
             **environments.UV_VARIABLES,
             "UV_OFFLINE": "1",
+            "PIP_NO_INDEX": "1",  # Hermes's own lazy installs then fail at once.
             "HERMES_HOME": str(self.home),
         }
         (self.home / "bin").mkdir(parents=True)
@@ -83,6 +83,10 @@ class Hermes:
             self.sites.append(stand_in)
             self.variables.update(getattr(stand_in, "environment", {}))
 
+    def run_python(self, script, *arguments):
+        """Run a script in Hermes's own Python. Returns the JSON that it printed last."""
+        return json.loads(self.run("-c", script, *arguments, program="python").splitlines()[-1])
+
     def run(self, *words, status=0, program="hermes"):
         """What the command printed, on either stream."""
         with loopback.confined([environments.program(self.environment, program), *words], self.sites) as command:
@@ -116,9 +120,6 @@ class Hermes:
         assert model.turns, printed
         assert len(model.replies) == len(script), printed
         return model
-
-    def put_first_on_path(self, folder):
-        self.variables["PATH"] = f"{folder}{os.pathsep}{self.variables['PATH']}"
 
 
 def built_in_reply(text):

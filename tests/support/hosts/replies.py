@@ -3,6 +3,7 @@
 import re
 
 _FENCED = re.compile(r"<(untrusted-web-[0-9a-f]{12})>\n(.*?)\n</\1>", re.DOTALL)
+_QUOTED = re.compile(r"<(untrusted-web-[0-9a-f]{12})>.*?</\1>")
 
 
 def fenced(reply):
@@ -10,7 +11,7 @@ def fenced(reply):
 
 
 def unfenced(reply):
-    return _FENCED.sub("", reply)
+    return _QUOTED.sub("", _FENCED.sub("", reply))
 
 
 def result_urls(reply):
