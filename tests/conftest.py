@@ -12,6 +12,7 @@ import agentwebsearch
 from support.web import Site
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
+hypothesis_settings.register_profile("fuzz", database=None, deadline=None, max_examples=3000)  # For scripts/fuzz.py.
 hypothesis_settings.load_profile("seeded")
 
 _ACCOUNT_VARIABLES = ("KAGI_", "GEMINI_", "CODEX_", "AGY_")

@@ -19,9 +19,12 @@ from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.guard import Target
+from agentwebsearch.fetching.idle import IdleTimer
 
-_HOSTS_KEPT = 32
-_CONNECTIONS_KEPT_PER_HOST = 10
+SECONDS_KEPT = 30.0
+# Together well under the 256 open files that macOS allows a program.
+_HOSTS_KEPT = 20
+_CONNECTIONS_KEPT_PER_HOST = 6
 
 
 class Hop:
@@ -120,8 +123,15 @@ class Transport(HTTPAdapter):
         self._environment = environment
         self._tls_lock = threading.Lock()
         self._tls: ssl.SSLContext | None = None
+        # A connection that a router has forgotten meanwhile would take a request and never answer.
+        self._idle = IdleTimer(SECONDS_KEPT, self.poolmanager.clear)
+
+    def close(self) -> None:
+        self._idle.stop()
+        self.poolmanager.clear()
 
     def get_connection_with_tls_context(self, *_: Any, **__: Any) -> HTTPConnectionPool:
+        self._idle.touch()
         target = _current_hop.get().target
         options = {"ssl_context": self._tls_context()} if target.scheme == "https" else None
         pool: HTTPConnectionPool = self.poolmanager.connection_from_url(

@@ -8,7 +8,9 @@ from agentwebsearch import Settings, __version__
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request
+from agentwebsearch.fetching import transport
 from agentwebsearch.fetching.fetcher import Fetcher
+from support.processes import eventually
 from support.web import Reply, redirect
 
 
@@ -29,6 +31,14 @@ def test_connections_are_reused_across_calls_and_redirects(site, fetch):
     site["/a"], site["/b"] = redirect("/b"), "there"
     assert [fetch(site.url("/a")).text for _ in range(3)] == ["there"] * 3
     assert site.connections == 1
+
+
+def test_idle_connections_are_given_up(site, fetch, monkeypatch):
+    monkeypatch.setattr(transport, "SECONDS_KEPT", 0.05)
+    site["/"] = "there"
+    fetch(site.url())
+    assert eventually(lambda: site.visits[0].handler.connection.fileno() == -1)
+    assert fetch(site.url()).text == "there"
 
 
 def test_a_kept_connection_that_the_server_drops_is_replaced(site, fetch):
