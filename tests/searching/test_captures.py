@@ -77,7 +77,7 @@ def test_a_typo_in_every_word_does_no_harm(file):
 
 
 REDESIGNS = {
-    "no bold words": (r"</?(?:b|strong|em)>", ""),
+    "no bold words": (r"</?(?:b|strong|em)(?:\s[^>]*)?>", ""),
     "no data attributes": (r"""\sdata-(?!mdurl)[\w-]+=(["']).*?\1""", ""),
     "no lists or paragraphs": (r"<(/?)(?:li|ol|ul|p)(?=[\s>])", r"<\1div"),
     "indented": ("><", ">\n  <"),

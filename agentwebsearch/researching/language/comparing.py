@@ -17,6 +17,7 @@ _PREFIXES = listed(VOCABULARY["negating_prefixes"])
 _SHORTEST_NEGATED_STEM = 4
 # Words that only look like another with a negating prefix.
 _NO_OPPOSITES = re.compile("in(?:flamm|valu|habit|come|put|form|sight|take|crea|stall|deed|door)|imp(?:ort|r|l)|displ")
+_DIRECTION = re.compile(r"\b(from|to) (?:the )?([^\W\d]+)")
 _LEADING_LABEL = re.compile(r"(?:\S+ ){0,2}?\S*\d\S* \S+ \S")
 
 
@@ -67,7 +68,8 @@ def _compare_cores(first: Statement, second: Statement) -> Relation:
 
 def _speaker(statement: Statement) -> str | None:
     opening = statement.words[0] if statement.words else None
-    return None if opening in statement.core.word_set or statement.text.lower().startswith("according") else opening
+    is_anyone = opening in statement.language.meanings("unnamed_speakers")
+    return None if is_anyone or opening in statement.core.word_set else opening
 
 
 def _compare(first: Statement, second: Statement) -> Relation:
@@ -101,14 +103,23 @@ def _opposite_pair(only_first: frozenset[str], only_second: frozenset[str], stat
 
 
 def _is_prefixed(shorter: str, longer: str) -> bool:
-    is_prefixed = longer.endswith(shorter) and longer.removesuffix(shorter) in _PREFIXES
+    # The stem of "safe" keeps its e, and that of "unsafe" does not.
+    is_prefixed = any(longer.rstrip("e") == prefix + shorter.rstrip("e") for prefix in _PREFIXES)
     return is_prefixed and len(shorter) >= _SHORTEST_NEGATED_STEM and not _NO_OPPOSITES.match(longer)
 
 
 def _swaps_roles(first: Statement, second: Statement) -> bool:
-    """Whether two words changed sides round a third, as in "A beats B" and "B beats A"."""
+    """Whether two words changed sides round a third, as in "A beats B" and "B beats A", or "from" became "to"."""
+    if any(_directions(one, "from") & _directions(other, "to") for one, other in ((first, second), (second, first))):
+        return True
     places = [second.words.index(word) for word in first.words if word in second.word_set]
     return any(max(places[:at]) > places[at] > min(places[at + 1 :]) for at in range(1, len(places) - 1))
+
+
+def _directions(statement: Statement, way: str) -> set[str]:
+    """The words that follow this one of "from" and "to", and never the other."""
+    found = _DIRECTION.findall(statement.text.lower())
+    return {word for said, word in found if said == way} - {word for said, word in found if said != way}
 
 
 def _compare_polarity(first: Statement, second: Statement, opposite: frozenset[str]) -> Relation:

@@ -119,8 +119,10 @@ class Language:
 @functools.lru_cache(maxsize=20_000)
 def _stem(algorithm: str, word: str) -> str:
     # A stemmer holds state, so threads cannot share one.
-    stem: str = snowballstemmer.stemmer(algorithm).stemWord(word)
-    return stem
+    stemmer = snowballstemmer.stemmer(algorithm)
+    stem: str = stemmer.stemWord(word)
+    # A Russian noun without an ending may look as if it had one, and must meet its other forms.
+    return str(stemmer.stemWord(stem)) if algorithm == "russian" else stem
 
 
 LANGUAGES = {code: Language(code, table) for code, table in _load("languages.toml").items()}

@@ -22,7 +22,8 @@ _EASTERN_SCALE = f"(?:(?!千[米克瓦])[{''.join(_EASTERN_SCALES)}])"
 @functools.cache
 def number_pattern(language: Language) -> str:
     scale = any_of(language.scales)
-    word = f"(?:(?:{scale})(?: (?:and|et|e|y)(?= ))?|{_number_words(language)})"
+    hundreds = any_of(word for word, value in language.numbers.items() if value >= 100)
+    word = f"(?:(?:{scale}|{hundreds})(?: (?:and|et|e|y)(?= ))?|{_number_words(language)})"
     letter = "[\uac00-\ud7af]" if language.code == "ko" else None
     in_words = f"{word}(?:[ -]?{word}){{0,8}}"
     return "|".join(

@@ -25,6 +25,7 @@ _FOREIGN_NEGATION = re.compile(whole(any_of(listed(VOCABULARY["foreign_negation"
 _KOREAN_NEGATION = re.compile(r"(?:않|없|아니|아닌|아닙|못하|못합|못했)\w*")
 _KOREAN_ENDING = re.compile(
     r"(?<=\w\w)(?:[하한합했해되된됩됐]|이다|입니|이었)\w*|(?<=\w)(?:에서|으로|습니다|[은는이가을를의에로와과도지다])+\b"
+    r"|\b(?:이다|입니|이었)\w*"
 )
 
 _SAYS = (
