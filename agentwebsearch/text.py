@@ -39,7 +39,7 @@ def visible(text: str) -> str:
     >>> visible("a\\x1b[0m\\u200bb\\U000e0041")
     'a[0mb'
     """
-    if not _SUSPECT.search(text):
+    if (text.isascii() and text.isprintable()) or not _SUSPECT.search(text):
         return text
     return _JOINER_RUN.sub(r"\1", _INVISIBLE.sub(r"\1", text))
 

@@ -53,10 +53,10 @@ def parse_typed(typed: str) -> URL:
 def absolute(link: str, base: str | None = None) -> str | None:
     """The http(s) address that a link in a page leads to, or None."""
     try:
-        url = URL(link, base) if base else URL(link)
+        href: str = (URL(link, base) if base else URL(link)).href
     except ValueError:
         return None
-    return url.href if url.protocol in WEB_SCHEMES else None
+    return href if href.startswith(("http:", "https:")) else None
 
 
 def host_of(url: str) -> str:

@@ -51,7 +51,9 @@ def main() -> None:
     args.output.write_text(model + "\n", encoding="utf-8")
     print(f"Wrote {args.output}, trained on {len(examples):,} pages", file=sys.stderr)
     if args.folds:
-        print(json.dumps({name: round(score, 4) for name, score in cross_validate(pages, examples, args.folds).items()}))
+        print(
+            json.dumps({name: round(score, 4) for name, score in cross_validate(pages, examples, args.folds).items()})
+        )
 
 
 if __name__ == "__main__":

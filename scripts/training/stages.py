@@ -18,8 +18,8 @@ Result = TypeVar("Result")
 
 INNER_FOLDS = 4
 _BLOCK_TREES = {"min_data_in_leaf": 60, "feature_fraction": 0.25, "lambda_l2": 50}
-FIRST = {**_BLOCK_TREES, "num_iterations": 60, "learning_rate": 0.15, "max_depth": 6, "num_leaves": 32}
-SECOND = {**_BLOCK_TREES, "num_iterations": 160, "learning_rate": 0.05, "max_depth": 6, "num_leaves": 32}
+FIRST = {**_BLOCK_TREES, "num_iterations": 45, "learning_rate": 0.2, "max_depth": 6, "num_leaves": 32}
+SECOND = {**_BLOCK_TREES, "num_iterations": 120, "learning_rate": 0.065, "max_depth": 6, "num_leaves": 32}
 KIND = {"num_iterations": 100, "learning_rate": 0.1, "max_depth": 3, "min_data_in_leaf": 10, "feature_fraction": 0.2}
 _KINDS = {"article": "article", "thread": "forum"}
 

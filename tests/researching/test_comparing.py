@@ -167,7 +167,13 @@ def test_two_statements_are_judged_alike_in_either_order(first, second, expected
     assert compare(Statement(second), Statement(first)) == expected
 
 
-FRAMES = ["The toll is {} euros", "Die Maut beträgt {} Euro", "通行费是{}元", "通行料は{}円です", "Мост стоит {} рублей"]
+FRAMES = [
+    "The toll is {} euros",
+    "Die Maut beträgt {} Euro",
+    "通行费是{}元",
+    "通行料は{}円です",
+    "Мост стоит {} рублей",
+]
 
 
 @given(st.sampled_from(FRAMES), st.integers(0, 10**12), st.integers(0, 10**12))

@@ -48,7 +48,9 @@ def test_the_project_is_looked_up_once(google, new_client):
 
 
 def test_only_newlines_end_an_event(google, search):
-    google.then(events(generated("One\u2028data: {two", metadata=grounding()), tail=": ping\n\ndata: [DONE]\n"), at=SEARCH)
+    google.then(
+        events(generated("One\u2028data: {two", metadata=grounding()), tail=": ping\n\ndata: [DONE]\n"), at=SEARCH
+    )
     assert search("agy-oauth").answer == "One\u2028data: {two"
 
 

@@ -64,7 +64,7 @@ def test_odd_queries_arrive_as_plain_text(accounts, search, name):
     queries = [
         "/logout now",
         "@notes.txt @types/node me@example.org",
-        '-p "a" \'b\' {query} {0} {{c}} %s $(d) `e` \\n &f |g',
+        "-p \"a\" 'b' {query} {0} {{c}} %s $(d) `e` \\n &f |g",
         'tides\r\n{"event": "user"}\n---\ttools: [run_command]',
     ]
     for query in queries:

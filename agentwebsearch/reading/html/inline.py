@@ -15,7 +15,7 @@ from agentwebsearch.urls import absolute
 MAX_TARGET_LENGTH = 2000
 _MAX_DESCRIPTION_LENGTH = 500
 _MARKERS = {"bold": "**", "italic": "*", "struck": "~~"}
-_SPACES = re.compile(rf"[^\S{LINE_BREAK}]+")
+_SPACES = re.compile(rf"[^\S {LINE_BREAK}][^\S{LINE_BREAK}]*| [^\S{LINE_BREAK}]+")
 _BREAKS = re.compile(rf" ?{LINE_BREAK}[ {LINE_BREAK}]*")
 _NOT_A_POWER = re.compile(r"st|nd|rd|th|er|re|e|ème|[oa]|TM|SM|[\W_]*|\[.*\]|\(.*\)")
 _FILE_NAME = re.compile(r"\S+\.(?:png|jpe?g|gif|webp|svg|avif)|image|img|picture|photo|icon|logo|avatar", re.IGNORECASE)
@@ -46,15 +46,16 @@ class InlineWriter:
             closing[span.end - 1].append(span)
         stack: list[list[_Token]] = [[]]
         for at, part in enumerate(block.parts):
-            stack.extend([] for _ in range(opening.get(at, 0)))
-            stack[-1].append(_Token("text", part if part == LINE_BREAK else visible(_SPACES.sub(" ", part))))
+            if at in opening:
+                stack += [[] for _ in range(opening[at])]
+            stack[-1].append(_Token("text", _tidied(part)))
             for span in closing.get(at, ()):
                 inner = stack.pop()
                 stack[-1].extend(self._marked(span, inner, is_heading))
         return self._joined(stack[0])
 
     def _marked(self, span: Span, inner: list[_Token], is_heading: bool) -> list[_Token]:
-        raw = "".join(token.value for token in inner)
+        raw = "".join([token.value for token in inner])
         if span.kind == "image":
             return self._image(span)
         if span.kind in ("math", "display_math"):
@@ -126,20 +127,27 @@ class InlineWriter:
         return absolute(href, self._base_url)
 
     def _joined(self, tokens: list[_Token], *, in_label: bool = False) -> str:
-        tokens = _merged(_without_stray_emphasis(_merged(tokens)))
+        tokens = _merged(tokens)
+        if len(tokens) > 2 and len(kept := _without_stray_emphasis(tokens)) < len(tokens):
+            tokens = _merged(kept)
         written = []
         for at, token in enumerate(tokens):
             value = token.value
             if token.kind == "text":
-                value = visible(_SPACES.sub(" ", value))
+                value = _tidied(value)
                 if self._is_markdown:
                     value = markdown.escape(value, in_label=in_label, before_markup=at + 1 < len(tokens))
             elif token.kind == "code":
-                value = markdown.code_span(visible(_SPACES.sub(" ", value)))
+                value = markdown.code_span(_tidied(value))
             elif in_label and token.kind == "markup":
                 value = value.replace("[", "\\lbrack ").replace("]", "\\rbrack ")
             written.append(value)
-        return _BREAKS.sub("\n", "".join(written)).strip()
+        text = "".join(written)
+        return (_BREAKS.sub("\n", text) if LINE_BREAK in text else text).strip()
+
+
+def _tidied(text: str) -> str:
+    return visible(text if text.isprintable() and "  " not in text else _SPACES.sub(" ", text))
 
 
 def _around_words(tokens: list[_Token], mark: Callable[[list[_Token]], list[_Token]]) -> list[_Token]:
@@ -160,6 +168,8 @@ def _around_words(tokens: list[_Token], mark: Callable[[list[_Token]], list[_Tok
 
 def _merged(tokens: list[_Token]) -> list[_Token]:
     """Join neighbours of one kind, so that nothing can be assembled from pieces that were harmless apart."""
+    if len(tokens) == 1 and tokens[0].value:
+        return tokens[:]
     runs: list[tuple[_Token, list[str]]] = []
     for token in tokens:
         if not token.value:

@@ -40,6 +40,8 @@ _SPAN_KINDS: dict[str, SpanKind] = {
     "label": "control",
 }
 _ATOM_TAGS = frozenset({"br", "img", "math", "mjx-container", "script", "noscript", *_CODE_TAGS, *_FIELD_TAGS})
+_TAGS_TO_INSPECT = _ATOM_TAGS | {"dialog", "code"}
+_ATTRIBUTES_TO_INSPECT = frozenset({"hidden", "style", "id", "name"})
 # Icon fonts spell their glyphs as words; permalink signs and edit links only show under the pointer.
 _ORNAMENT_CLASS = re.compile(
     r"(?:^|\s)(?:material-(?:icons|symbols)[-\w]*|headerlink|hash-link|header-anchor|mw-editsection)(?:\s|$)"
@@ -69,6 +71,8 @@ class _Walk:
         self.box = Box("body", body, None, "", "", 0, 0)
         self.layout.boxes.append(self.box)
         self.special_classes: dict[str, bool] = {}
+        self.plain_classes: set[str | None] = {None}
+        """Those that can neither hide an element nor make it special."""
         self.open_spans: dict[SpanKind, tuple[int, LexborNode]] = {}
         self.anchors: list[str] = []
         self.images = 0
@@ -84,6 +88,7 @@ class _Walk:
         stack: list[tuple[LexborNode, Box | SpanKind | None]] = []
         node = self.box.node.first_child
         steps = 0
+        plain_classes = self.plain_classes
         while node is not None or stack:
             if node is None:
                 node, opened = stack.pop()
@@ -102,10 +107,18 @@ class _Walk:
                 if deadline and not steps % _STEPS_PER_CHECK:
                     deadline.check("reading the page")
                 attributes = node.attributes
-                if not self.take_whole(node, tag, attributes):
-                    stack.append((node, self.open(node, tag, attributes)))
-                    node = node.first_child
-                    continue
+                is_plain = (
+                    attributes.get("class") in plain_classes
+                    and tag not in _TAGS_TO_INSPECT
+                    and _ATTRIBUTES_TO_INSPECT.isdisjoint(attributes)
+                )
+                if is_plain or not self.take_whole(node, tag, attributes):
+                    child = node.first_child
+                    if child is not None or tag not in _BOX_TAGS:
+                        stack.append((node, self.open(node, tag, attributes)))
+                        node = child
+                        continue
+                    self.end_run()
             node = node.next
         self.end_run()
         self.box.end = len(self.layout.blocks)
@@ -123,6 +136,8 @@ class _Walk:
                 is_special = self.special_classes.get(classes)
                 if is_special is None:
                     is_special = self.special_classes[classes] = bool(_SPECIAL_CLASS.search(classes.lower()))
+                    if not is_special and not self.visibility.may_hide(classes):
+                        self.plain_classes.add(classes)
                 if is_special and self.take_special(node, tag, classes):
                     return True
         elif tag == "dialog":
@@ -196,25 +211,28 @@ class _Walk:
             self.parts[-1] += " "
 
     def open_box(self, node: LexborNode, tag: str, attributes: Attributes) -> Box:
-        self.end_run()
+        if self.parts or self.inline_names:
+            self.end_run()
         classes = names = attributes.get("class") or ""
-        for naming in ("id", "role", "itemprop"):
-            if naming in attributes:
-                names = f"{names} {attributes[naming]}"
+        if "id" in attributes or "role" in attributes or "itemprop" in attributes:
+            names = " ".join(
+                [names, *(f"{attributes[key]}" for key in ("id", "role", "itemprop") if key in attributes)]
+            )
         layout = self.layout
         self.box = Box(tag, node, self.box, names, classes, len(layout.boxes), len(layout.blocks))
         layout.boxes.append(self.box)
         return self.box
 
     def close_box(self) -> None:
-        self.end_run()
+        if self.parts or self.inline_names:
+            self.end_run()
         box = self.box
         box.end = len(self.layout.blocks)
         if box.end == box.first:
             self.layout.boxes.pop()
-        self.box = box.parent or box
-        self.box.images += box.images
-        self.box.fields += box.fields
+        self.box = parent = box.parent or box
+        parent.images += box.images
+        parent.fields += box.fields
 
     def break_line(self) -> None:
         """Two breaks in a row are how older pages end a paragraph."""
@@ -269,14 +287,18 @@ class _Walk:
             self.inline_names.clear()
             return
         spans = self.spans
-        for kind, (start, node) in reversed(self.open_spans.items()):
-            if start < len(parts):
-                spans.append(Span(start, len(parts), kind, node))
-            self.open_spans[kind] = (0, node)
+        if self.open_spans:
+            for kind, (start, node) in reversed(self.open_spans.items()):
+                if start < len(parts):
+                    spans.append(Span(start, len(parts), kind, node))
+                self.open_spans[kind] = (0, node)
         text = " ".join("".join(parts).split())
-        if not text.isprintable() or not text.isascii():
+        if not text.isascii() or not text.isprintable():
             text = self.without_invisibles(text)
-        link_chars = sum(len(" ".join("".join(parts[s.start : s.end]).split())) for s in spans if s.kind == "link")
+        link_chars = 0
+        for start, end, kind, _ in spans:
+            if kind == "link":
+                link_chars += len(text if end - start == len(parts) else " ".join("".join(parts[start:end]).split()))
         block = TextBlock(text, min(link_chars, len(text)), self.box, parts, spans, [], " ".join(self.inline_names))
         if text:
             block.anchors, self.anchors = self.anchors, []

@@ -17,10 +17,9 @@ _FORMATTING_WEIGHT = 3
 _SEARCH_REACH = 12
 
 _VALUE = r"""=\s*+(?:"[^"]*+"|'[^']*+')?+"""
+_RAW_TEXT = "|".join(rf"(?i:{name})[\s>][^<]*+(?:<(?!/(?i:{name}))[^<]*+)*+" for name in ("script", "style"))
 _TAG = re.compile(
-    r"<(?:!--.*?(?:--!?>|(?<=--)>|\Z)|(?i:script)[\s>].*?(?:</(?i:script)|\Z)|(?i:style)[\s>].*?(?:</(?i:style)|\Z)"
-    rf"|(/?[a-zA-Z][^\s/>]*+)([^>=]*+(?:{_VALUE}[^>=]*+)*+))",
-    re.DOTALL,
+    rf"<(?:!--.*?(?:--!?>|(?<=--)>|\Z)|{_RAW_TEXT}|(/?[a-zA-Z][^\s/>]*+)([^>=]*+(?:{_VALUE}[^>=]*+)*+))", re.DOTALL
 )
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)\s*+(?:=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?+""")
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"}
@@ -39,8 +38,9 @@ def check_markup(text: str) -> None:
     tags: list[tuple[str, str]] = _TAG.findall(text)
     if len(tags) > MAX_TAGS:
         raise _refusal(f"has {len(tags):,} tags, and the limit is {MAX_TAGS:,}")
-    _check_names(tags, len(text))
-    formatting = len({tag for tag in tags if tag[1] and tag[0].lower() in _FORMATTING})
+    distinct = set(tags)
+    _check_names(distinct, len(text))
+    formatting = len({tag for tag in distinct if tag[1] and tag[0].lower() in _FORMATTING})
     if len(tags) ** 2 > _MAX_SEARCH_STEPS or 3 * formatting * len(tags) > _MAX_REOPENED:
         _check_nesting(tags)
 
@@ -49,7 +49,7 @@ def _refusal(reason: str) -> Failure:
     return Failure("too_large", f"The page's markup {reason}, which is too much to read; try another source.")
 
 
-def _check_names(tags: list[tuple[str, str]], size: int) -> None:
+def _check_names(tags: set[tuple[str, str]], size: int) -> None:
     crowded = [rest for name, rest in tags if len(rest) > 2 * MAX_ATTRIBUTES]
     # The attributes of repeated `html` and `body` tags pile up on one element.
     crowded.append(" ".join(rest for name, rest in tags if len(name) == 4 and name.lower() in ("html", "body")))

@@ -27,6 +27,7 @@ _LINE_START = re.compile(
 )
 _DEFINITION = re.compile(r"(?<=\]):")
 _BACKTICKS = re.compile("`+")
+_SAFE_TARGET = re.compile(r'[^ ()<>\\`|"]*+(?:\([^ ()<>\\`|"]*+\)[^ ()<>\\`|"]*+)*+')
 _UNSAFE_IN_TARGET = {ord(char): f"%{ord(char):02X}" for char in ' ()<>\\`|"'}
 
 
@@ -59,7 +60,8 @@ def _around_tex(text: str) -> str:
 
 def escape_line_starts(text: str) -> str:
     """Keep lines of a paragraph from becoming headings, lists, rules, fences or link definitions."""
-    text = _LINE_START.sub(r"\g<0>\\", text)
+    if "\n" in text or _LINE_START.match(text):
+        text = _LINE_START.sub(r"\g<0>\\", text)
     if (
         text.startswith("[")
         and (colon := _DEFINITION.search(text))
@@ -94,6 +96,4 @@ def _longest_backtick_run(text: str) -> int:
 
 def destination(url: str) -> str:
     """A URL that cannot end its link early. Balanced brackets, as in Wikipedia's addresses, stay."""
-    if re.fullmatch(r'[^ ()<>\\`|"]*+(?:\([^ ()<>\\`|"]*+\)[^ ()<>\\`|"]*+)*+', url):
-        return url
-    return url.translate(_UNSAFE_IN_TARGET)
+    return url if _SAFE_TARGET.fullmatch(url) else url.translate(_UNSAFE_IN_TARGET)

@@ -16,6 +16,7 @@ NEVER_SHOWN = frozenset(
 )
 
 # The style sheets that give these classes their meaning are rarely in the page itself.
+_HIDING_HINT = re.compile("hid|none|invis|sr|screen")
 _HIDING_CLASS = re.compile(r"(?:^|\s)(?:hidden|hide|d-none|is-hidden|u-hidden|invisible|display-none)(?:\s|$)")
 _SCREEN_READER_CLASS = re.compile(
     r"(?:^|\s)(?:[-\w]{0,20}[-_])?(?:sr-only|visually-?hidden|screen-?reader(?:-text|-only)?|element-invisible"
@@ -44,6 +45,7 @@ class Visibility:
         """`paid_parts` are the selectors of what is behind a paywall; None if the page declares no paywall."""
         self._tree = tree
         self._sheet = styles.StyleSheet(tree)
+        self._sheet_classes = {name[1:] for name in self._sheet.suspects if name.startswith(".")}
         self._withheld_names = {name for selector in paid_parts or () for name in re.findall(r"[-\w]+", selector)}
         self._is_paid = paid_parts is not None
         self._suspect_classes: dict[str, bool] = {}
@@ -73,18 +75,19 @@ class Visibility:
             is_animated = "data-w-id" in attributes and "opacity" in style and "none" not in style
             if not is_animated and styles.hides(style, has_children=_has_children(node)):
                 return True
-        is_suspect = self._suspect_classes.get(classes)
-        if is_suspect is None:
-            is_suspect = self._suspect_classes[classes] = self._may_hide(classes)
-        if not is_suspect and not ("id" in attributes and f"#{attributes['id']}" in self._sheet.suspects):
+        if not self.may_hide(classes) and not ("id" in attributes and f"#{attributes['id']}" in self._sheet.suspects):
             return False
         if _SHOWN_WHEN_WIDE.search(classes) or (style and "display" in style):
             return False
         return _hides_by_convention(classes) or self._sheet.hides(node, has_children=_has_children(node))
 
-    def _may_hide(self, classes: str) -> bool:
-        suspects = self._sheet.suspects
-        return _hides_by_convention(classes) or any(f".{name}" in suspects for name in classes.split())
+    def may_hide(self, classes: str) -> bool:
+        """Whether a `class` attribute could have a part in hiding its element."""
+        is_suspect = self._suspect_classes.get(classes)
+        if is_suspect is None:
+            is_in_sheet = not self._sheet_classes.isdisjoint(classes.split())
+            is_suspect = self._suspect_classes[classes] = is_in_sheet or _hides_by_convention(classes)
+        return is_suspect
 
     def _opens_on_request(self, node: LexborNode, attributes: Attributes) -> bool:
         own_id = attributes.get("id") or ""
@@ -138,7 +141,7 @@ def _is_panel(node: LexborNode, own_names: str, around: str) -> bool:
 
 def _hides_by_convention(classes: str) -> bool:
     lowered = classes.lower()
-    if not re.search("hid|none|invis|sr|screen", lowered):
+    if not _HIDING_HINT.search(lowered):
         return False
     return bool(_HIDING_CLASS.search(classes) or _SCREEN_READER_CLASS.search(classes))
 

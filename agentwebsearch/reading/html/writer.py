@@ -68,7 +68,7 @@ class _Writer:
             self.anchors = self.anchors_of(at, chosen)
             if self.is_whole_page or (at and chosen[at - 1] and (chosen[at] or self.shares_parent(at))):
                 self.add_pictures(at)
-            if chosen[at]:
+            if chosen[at] and not self.names_language(at, chosen):
                 self.add_block(block)
         if self.is_whole_page or not blocks or (chosen[-1] and self.shares_parent(len(blocks))):
             self.add_pictures(len(blocks))
@@ -83,6 +83,13 @@ class _Writer:
         while start > max(0, at - _ANCHOR_REACH) and not chosen[start - 1]:
             start -= 1
         return [anchor for block in blocks[start : at + 1] for anchor in block.anchors]
+
+    def names_language(self, at: int, chosen: Sequence[bool]) -> bool:
+        """Whether a block is the label over a code block, which the fence repeats."""
+        block, *after = self.layout.blocks[at : at + 2]
+        if not (self.is_markdown and after and after[0].is_code and chosen[at + 1]) or block.is_code:
+            return False
+        return not self.context(block.box).level and block.text.lower() == code_language(after[0].node)
 
     def shares_parent(self, at: int) -> bool:
         """Whether the pictures before block `at` close the section that the block before them is in."""

@@ -70,10 +70,12 @@ def _complete_structures(layout: Layout, shape: Shape, chances: Floats, chosen: 
         cells = slice(table.first, table.end)
         mean = np.average(chances[cells], weights=shape.length[cells])
         is_among_content = is_inside[table.first] and shape.link_share[cells].mean() < 0.5
-        chosen[cells] = np.average(chosen[cells], weights=shape.length[cells]) > 0.3 or (is_among_content and mean > 0.1)
+        chosen[cells] = np.average(chosen[cells], weights=shape.length[cells]) > 0.3 or (
+            is_among_content and mean > 0.1
+        )
     share_chosen = shape.in_groups(chosen * shape.length) / shape.in_groups(shape.length)
     is_code = np.array([block.is_code for block in layout.blocks])
-    chosen |= is_code & ((chances > 0.1) | is_inside | (shifted(chosen, -1) > 0))
+    chosen |= is_code & ((chances > 0.01) | is_inside | (shifted(chosen, -1) > 0))
     is_item = np.array([block.box.tag == "li" for block in layout.blocks])
     chosen |= is_item & (share_chosen[shape.levels[1]] > 0.5) & (chances > 0.05)
     is_announcing = (shape.heading_level > 0) & (shape.link_share < 0.5) & (shifted(chosen, 1) > 0)
@@ -102,7 +104,9 @@ def _post_bodies(layout: Layout, shape: Shape, chances: Floats) -> list[Box]:
                 best, best_purity = boxes, purity
     if not best:
         return []
-    is_aside = shape.over_boxes(np.array([bool(_NOT_A_POST.search(box.names)) for box in layout.boxes]) & shape.box_is_part)
+    is_aside = shape.over_boxes(
+        np.array([bool(_NOT_A_POST.search(box.names)) for box in layout.boxes]) & shape.box_is_part
+    )
     return [box for box in best if is_aside[box.first] <= np.median(is_aside[[box.first for box in best]])]
 
 

@@ -15,7 +15,7 @@ from agentwebsearch.reading.html import article
 from agentwebsearch.reading.html.blocks import Layout
 from agentwebsearch.reading.html.model import context, features
 from agentwebsearch.reading.html.model.forest import Forest
-from agentwebsearch.reading.html.model.shape import Floats, Shape
+from agentwebsearch.reading.html.model.shape import Floats, Indices, Shape
 from agentwebsearch.reading.html.model.words import Bags, PageWords
 from agentwebsearch.reading.html.page import ParsedPage
 
@@ -24,6 +24,8 @@ Rows = NDArray[np.float32]
 MODEL_FILE = "weights.json"
 WORTH_A_SECOND_LOOK = 0.02
 WORTH_OFFERING = 0.15
+_SURE = 0.8
+_DOUBTFUL_SHARE = 0.1
 LEXICONS = ("around", "near", "inline", "text")
 
 
@@ -43,7 +45,9 @@ class Description:
     def first_rows(self, lexicons: dict[str, dict[str, float]]) -> Rows:
         bags = (self.words.boxes, self.words.boxes, self.words.inline, self.words.texts)
         scores = [_weighed(bag, lexicons[name]) for bag, name in zip(bags, LEXICONS, strict=True)]
-        return np.concatenate((self.rows, features.matrix(context.word_features(self.shape, *scores), self.shape.count)))
+        return np.concatenate(
+            (self.rows, features.matrix(context.word_features(self.shape, *scores), self.shape.count))
+        )
 
     def page_rows(self, first_rows: Rows, chances: Floats) -> Rows:
         """The page as one sample: the mean of its likely content's features, and of all its blocks'."""
@@ -65,10 +69,16 @@ def article_votes(layout: Layout, chances: Floats, article_chance: float) -> Flo
     """trafilatura's word on the likely blocks of an article: 1 to keep, -1 to drop, 0 where it was not asked."""
     votes = np.zeros(len(chances))
     offered = np.flatnonzero(chances > WORTH_OFFERING)
-    if article_chance > 0.5 and 1 < len(offered) <= article.MAX_BLOCKS:
+    if article_chance > 0.5 and 1 < len(offered) <= article.MAX_BLOCKS and _is_in_doubt(layout, chances, offered):
         votes[offered] = -1
         votes[list(article.read_article(layout, offered.tolist()))] = 1
     return votes
+
+
+def _is_in_doubt(layout: Layout, chances: Floats, offered: Indices) -> bool:
+    """trafilatura takes a quarter of an article's time, so it is not asked where the model is sure of the text."""
+    lengths = [len(layout.blocks[at].text) for at in offered.tolist()]
+    return bool(np.average(chances[offered] < _SURE, weights=lengths) > _DOUBTFUL_SHARE)
 
 
 @dataclass(frozen=True)
