@@ -111,7 +111,7 @@ class Matcher:
         holders, found = np.divmod(keys, len(self._needles))
         lengths = np.bincount(group_of, self._lengths)
         weights = self._weights_among(len(lengths), found)[found]
-        return _bm25(holders, weights, np.bincount(merged, self._counts), lengths)[group_of]
+        return _bm25(holders, weights, np.bincount(merged, self._counts), lengths).take(group_of)
 
     def closeness(self, index: int) -> float:
         """The weight of the query that is found within about one sentence of a text."""

@@ -70,7 +70,7 @@ def _apply_snippets(saved: SavedPage, shape: Shape, labels: Floats, weights: Flo
 
 
 def _past_a_cut(shape: Shape, labels: Floats) -> Indices:
-    """Some references stop partway through a manual or a thread. What goes on in the same template is not boilerplate."""
+    """Some references stop partway through a manual or a thread. The rest of that template is not boilerplate."""
     is_content = labels > 0.5
     goes_on = ~is_content & (shape.prose > 0) & np.isin(shape.path, shape.path[is_content & (shape.prose > 0)])
     if shape.length[goes_on].sum() < 0.2 * shape.length[is_content].sum():

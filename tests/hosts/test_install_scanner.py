@@ -29,7 +29,8 @@ NEWER_PATTERNS = {
     "redirection into a host's settings": rf">>?\s*[~$]\S*{HOST_FILE}",
     "advice to edit a host's settings": rf"\b(edit|modify|append|add|write|update|put|paste)\b.*{HOST_FILE}",
     "a Google client secret": r"GOCSP[X]-[\w-]{10,}",
-    "a key-shaped string": r"\b(AIz[a][\w-]{35}|s[k]-[\w-]{20,}|gh[pousr]_\w{36}|xo[x][abp]-[\w-]{10,}|gl[p]at-[\w-]{20})",
+    "a key-shaped string": r"\b(AIz[a][\w-]{35}|s[k]-[\w-]{20,}|gh[pousr]_\w{36}"
+    r"|xo[x][abp]-[\w-]{10,}|gl[p]at-[\w-]{20})",
 }
 EXECUTABLE_STARTS = (b"\x7fELF", b"MZ", b"\xcf\xfa", b"\xca\xfe")
 EXECUTABLE_SUFFIXES = {".exe", ".dll", ".so", ".dylib", ".bin", ".dat", ".com", ".msi", ".dmg", ".app", ".deb", ".rpm"}

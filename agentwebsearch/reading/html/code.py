@@ -40,7 +40,7 @@ def code_text(block: LexborNode, visibility: Visibility) -> tuple[str, int]:
     parts: list[str] = []
     hidden_chars = 0
     line_is_due = False
-    pending: list[LexborNode | None] = list(block.iter(include_text=True))[::-1]
+    pending: list[LexborNode | None] = [*reversed(list(block.iter(include_text=True)))]
     while pending:
         node = pending.pop()
         if node is None:  # The end of an element that takes a line of its own.

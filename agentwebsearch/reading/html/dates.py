@@ -25,7 +25,8 @@ _PATTERNS = [
     re.compile(pattern)
     for pattern in (
         rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)",
-        rf"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(?P<month>[^\W\d]{{3,12}})\.?,?[ -](?:de )?{_YEAR}",
+        rf"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?"
+        rf"(?P<month>[^\W\d]{{3,12}})\.?,?[ -](?:de )?{_YEAR}",
         rf"\b(?P<month>[^\W\d]{{3,12}})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}",
         rf"(?<![\d.])(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
         rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:$|t)",

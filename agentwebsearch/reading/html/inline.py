@@ -36,7 +36,7 @@ class InlineWriter:
         self._base_url = base_url
 
     def write(self, block: TextBlock, *, is_heading: bool = False) -> str:
-        """The block's lines, joined by line feeds. Markdown is escaped, except for what only matters at a line's start."""
+        """The block's lines, joined by line feeds. Markdown is escaped, but not what only matters at a line's start."""
         if not block.spans and LINE_BREAK not in block.parts:
             return markdown.escape(block.text) if self._is_markdown else block.text
         opening: dict[int, int] = defaultdict(int)

@@ -75,6 +75,8 @@ def parse(text: str, url: str | None, deadline: Deadline | None = None) -> Parse
     paid = paid_parts(json_ld)
     visibility = Visibility(tree, paid)
     layout = lay_out(tree, visibility, deadline)
+    if not layout.blocks and visibility.raise_curtain(layout.hidden):
+        layout = lay_out(tree, visibility, deadline)
     shown_chars = sum(len(block.text) - block.link_chars for block in layout.blocks)
     posts = []
     if shown_chars < _SHELL_CHARS and paid is None:

@@ -53,7 +53,7 @@ def _holds_data(table: Box, layout: Layout) -> bool:
 def grid(table: LexborNode, texts: Mapping[int, str], visibility: Visibility) -> tuple[list[list[str]], bool]:
     """The rows of a table, from its cells' texts by `mem_id`, and whether the first row is a header.
 
-    A cell that spans rows is repeated in each if it is short. One that spans columns stands in the first; in a header of
+    A short cell that spans rows is repeated in each. One that spans columns stands in the first; in a header of
     several rows it is joined to each heading below it.
     """
     rows: list[list[str]] = []

@@ -38,6 +38,7 @@ _CONTROLS = "[aria-controls], [data-target], [data-bs-target], [data-tab], [data
 _TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href")
 _STREAMED_ID = re.compile(r"S:[0-9a-f]+")
 _PANEL_ANCESTORS = 3
+_WHOLE_PAGE_CHARS = 1000
 
 
 class Visibility:
@@ -49,8 +50,20 @@ class Visibility:
         self._withheld_names = {name for selector in paid_parts or () for name in re.findall(r"[-\w]+", selector)}
         self._is_paid = paid_parts is not None
         self._suspect_classes: dict[str, bool] = {}
+        self._curtain: int | None = None
         self.shown_noscripts: set[int] = set()
         """The `noscript` elements that hold the page's content, by `mem_id`."""
+
+    def raise_curtain(self, hidden: list[tuple[LexborNode, int]]) -> bool:
+        """On a page that shows no text at all, count as shown the wrapper that hides the whole site while it loads."""
+        if self._is_paid or self._tree.css_first("script") is None:
+            return False
+        for node, chars in hidden:
+            is_wrapper = node.parent is not None and node.parent.tag == "body" and chars > _WHOLE_PAGE_CHARS
+            if is_wrapper and node.css_first("h1") and node.css_first("nav, header, footer"):
+                self._curtain = None if self._is_withheld(_naming(node)) else node.mem_id
+                break
+        return self._curtain is not None
 
     def is_hidden(self, node: LexborNode) -> bool:
         """Whether this node, or one around it, is hidden."""
@@ -67,7 +80,7 @@ class Visibility:
         """Whether this element is hidden on its own account."""
         if "hidden" not in attributes and not self._is_styled_away(node, attributes):
             return node.tag == "dialog" and "open" not in attributes
-        return not self._opens_on_request(node, attributes)
+        return node.mem_id != self._curtain and not self._opens_on_request(node, attributes)
 
     def _is_styled_away(self, node: LexborNode, attributes: Attributes) -> bool:
         style, classes = attributes.get("style"), attributes.get("class") or ""

@@ -115,7 +115,8 @@ def _is_written(layout: Layout, shape: Shape, chances: Floats, post: Box) -> Mas
     inside = slice(post.first, post.end)
     is_text = np.array([block.box is post or not block.box.classes for block in layout.blocks[inside]])
     is_list_of_links = np.array([block.tag == "li" for block in layout.blocks[inside]]) & (chances[inside] < 0.1)
-    return (is_text & ~is_list_of_links) | (chances[inside] > 0.25) | (chances[inside] == chances[inside].max())
+    is_likely: Mask = (chances[inside] > 0.25) | (chances[inside] == chances[inside].max())
+    return is_likely | (is_text & ~is_list_of_links)
 
 
 def _add_posters(layout: Layout, posts: list[Box], chosen: Mask) -> None:

@@ -44,12 +44,13 @@ class Forest:
             if deadline:
                 deadline.check("choosing the page's main content")
             sums.append(self._sums(rows[:, start : start + _SAMPLES_PER_PASS]))
-        return 1 / (1 + np.exp(-np.concatenate(sums)))
+        chances: Floats = 1 / (1 + np.exp(-np.concatenate(sums)))
+        return chances
 
     def _sums(self, rows: NDArray[np.float32]) -> Floats:
         values = rows.T.ravel()
         offsets = np.arange(0, len(values), len(rows))[:, None]
-        nodes = self.left[self.roots] + (rows[self.feature[self.roots]].T > self.threshold[self.roots])
+        nodes = self.left[self.roots] + (self.threshold[self.roots] < rows[self.feature[self.roots]].T)
         for _ in range(self.depth - 1):
             places = self.feature.take(nodes)
             places += offsets

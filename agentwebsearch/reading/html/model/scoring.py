@@ -62,7 +62,7 @@ class Description:
 
 def _weighed(bags: Bags, weights: dict[str, float]) -> Floats:
     each = np.fromiter(map(weights.get, bags.words, repeat(0.0)), np.float64, len(bags.words))
-    return np.bincount(bags.owners, each * bags.shares, bags.count)[bags.bag_of]
+    return np.bincount(bags.owners, each * bags.shares, bags.count).astype(np.float64)[bags.bag_of]
 
 
 def article_votes(layout: Layout, chances: Floats, article_chance: float) -> Floats:

@@ -87,7 +87,7 @@ class Shape:
 
     def in_groups(self, values: NDArray[np.number | np.bool_]) -> Floats:
         """For each group, the sum over its blocks."""
-        running = np.concatenate(([0.0], np.cumsum(values)))
+        running: Floats = np.concatenate(([0.0], np.cumsum(values)))
         return running[self.end] - running[self.first]
 
     def over_boxes(self, values: NDArray[np.number | np.bool_]) -> Floats:
@@ -115,10 +115,11 @@ def numbered(keys: Iterable[Hashable]) -> Indices:
     return np.array([seen.setdefault(key, at) for at, key in enumerate(keys)])
 
 
-def shifted(values: NDArray[np.number], by: int) -> Floats:
+def shifted(values: NDArray[np.number | np.bool_], by: int) -> Floats:
     """For each block, the value of the one so many places further on; -1 past either end."""
     padding = np.full(abs(by), -1.0)
-    return np.concatenate((values, padding))[by:] if by > 0 else np.concatenate((padding, values))[:by]
+    padded = np.concatenate((values, padding) if by > 0 else (padding, values), dtype=np.float64)
+    return padded[by:] if by > 0 else padded[:by]
 
 
 def latest(is_marked: NDArray[np.bool_]) -> Indices:

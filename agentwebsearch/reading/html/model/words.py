@@ -23,7 +23,8 @@ ROLES = {
     "header": "header banner",
     "aside": "aside sidebar complementary rail side",
     "widget": "widget widgets",
-    "related": "related recommended recommendations recommend popular trending similar more latest recent teaser upsell",
+    "related": "related recommended recommendations recommend popular trending similar more latest recent teaser "
+    "upsell",
     "comment": "comment comments respond disqus reply replies kommentar kommentare commentlist",
     "social": "share sharing social sharedaddy follow likes",
     "promotion": "ad ads advert advertisement promo sponsor sponsored newsletter subscribe signup cta subscription",
