@@ -11,22 +11,18 @@ there, and so can each `Site` in `sites`, at its usual address.
 """
 
 import contextlib
-import functools
 import json
 import os
 import shlex
 import shutil
-import socket
 import subprocess
-import sys
-import tempfile
-import threading
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
 from support.data import REQUIRED, ROOT
+from support.hosts.loopback import confined
 from support.web import Reply, Site, json_reply
 
 VERSION = "0.72.0"
@@ -40,20 +36,6 @@ QUIET_SETTINGS = {
     "telemetry": {"enabled": False},
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
 }
-
-# Runs inside the namespace: brings loopback up, hands the test a listening socket for each site, and becomes the CLI.
-_ENTER = """
-import fcntl, json, os, socket, struct, sys
-SET_FLAGS, UP = 0x8914, 1
-fcntl.ioctl(socket.socket(), SET_FLAGS, struct.pack("16sH22x", b"lo", UP))
-listeners = [socket.create_server(tuple(address)) for address in json.loads(sys.argv[2])]
-if listeners:
-    with socket.socket(socket.AF_UNIX) as door:
-        door.connect(sys.argv[1])
-        socket.send_fds(door, [b"."], [listener.fileno() for listener in listeners])
-os.execvp(sys.argv[3], sys.argv[3:])
-"""
-_UNSHARE = ["unshare", "--map-root-user", "--net", sys.executable, "-I", "-c", _ENTER]
 
 
 def _has_node():
@@ -168,9 +150,9 @@ class GeminiCli(contextlib.ExitStack):
         (self.home / ".gemini" / "settings.json").write_text(json.dumps(QUIET_SETTINGS))
         scratch = Path(folder) / "scratch"
         scratch.mkdir()
-        self.is_isolated = _can_isolate()
-        if self.is_isolated:
-            program = self._isolated(program, Path(folder) / "bin", [self.model, *sites])
+        command = self.enter_context(confined([program], [self.model, *sites]))
+        if len(command) > 1:
+            program = self._wrapped(command, Path(folder) / "bin")
         self.command = str(program)
         self.environment = {
             **{name: os.environ[name] for name in ("SYSTEMROOT", "COMSPEC", "PATHEXT") if name in os.environ},
@@ -183,37 +165,8 @@ class GeminiCli(contextlib.ExitStack):
             "NO_COLOR": "1",
         }
 
-    def _isolated(self, program, folder, sites):
-        # A socket's path must be short, and a test's own folder is not.
-        path = f"{self.enter_context(tempfile.TemporaryDirectory())}/door"
-        door = self.enter_context(socket.create_server(path, family=socket.AF_UNIX))
-        by_address = {site.server_address: site for site in sites}
-
-        def receive(connection, _):
-            with connection:
-                for descriptor in socket.recv_fds(connection, 1, len(sites))[1]:
-                    listener = self.enter_context(socket.socket(fileno=descriptor))
-                    self._accept(listener, by_address[listener.getsockname()].process_request)
-
-        self._accept(door, receive)
+    def _wrapped(self, command, folder):
         folder.mkdir()
-        words = shlex.join([*_UNSHARE, path, json.dumps(list(by_address)), str(program)])
-        (folder / "gemini").write_text(f'#!/bin/sh\nexec {words} "$@"\n')
+        (folder / "gemini").write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
         (folder / "gemini").chmod(0o755)
         return folder / "gemini"
-
-    def _accept(self, listener, handle):
-        def serve():
-            with contextlib.suppress(OSError):
-                while True:
-                    handle(*listener.accept())
-
-        self.callback(listener.shutdown, socket.SHUT_RDWR)
-        threading.Thread(target=serve, daemon=True).start()
-
-
-@functools.cache
-def _can_isolate():
-    if not shutil.which("unshare"):
-        return False
-    return subprocess.run([*_UNSHARE, "", "[]", "true"], capture_output=True).returncode == 0

@@ -116,7 +116,8 @@ def _is_written(layout: Layout, shape: Shape, chances: Floats, post: Box) -> Mas
     is_text = np.array([block.box is post or not block.box.classes for block in layout.blocks[inside]])
     is_list_of_links = np.array([block.tag == "li" for block in layout.blocks[inside]]) & (chances[inside] < 0.1)
     is_likely: Mask = (chances[inside] > 0.25) | (chances[inside] == chances[inside].max())
-    return is_likely | (is_text & ~is_list_of_links)
+    is_likely |= is_text & ~is_list_of_links
+    return is_likely
 
 
 def _add_posters(layout: Layout, posts: list[Box], chosen: Mask) -> None:
