@@ -88,7 +88,8 @@ class Shape:
     def in_groups(self, values: NDArray[np.number | np.bool_]) -> Floats:
         """For each group, the sum over its blocks."""
         running: Floats = np.concatenate(([0.0], np.cumsum(values)))
-        return np.subtract(running.take(self.end), running.take(self.first))
+        sums: Floats = running.take(self.end) - running.take(self.first)
+        return sums
 
     def over_boxes(self, values: NDArray[np.number | np.bool_]) -> Floats:
         """For each block, the sum over the boxes around it."""
