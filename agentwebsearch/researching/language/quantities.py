@@ -59,6 +59,8 @@ def _figure(match: re.Match[str], language: Language, *, is_named: bool) -> Figu
     if match["version"]:
         return Version(tuple(map(int, match["version"].lstrip("v").split("."))))
     number, unit = match["number"], match["unit"]
+    if unit in _UNITS and _UNITS[unit][0] == "ordinal" and match.start("unit") > match.end("number"):
+        unit = None  # Normalised, "2ª" is "2a"; "2 a day" is no ordinal.
     kind, size = _PREFIXES.get(match["prefix"]) or _UNITS.get(unit) or ("count", 1)
     is_bare = not (match["prefix"] or unit)
     is_article = number in _WEAK_NUMBERS or number in language.function
