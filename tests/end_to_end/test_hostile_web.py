@@ -3,6 +3,8 @@
 import gzip
 import socket
 import ssl
+import subprocess
+import sys
 import threading
 import zlib
 
@@ -56,6 +58,20 @@ def test_a_compression_bomb_is_too_large(site, read, backend, encoding):
     body = gzip.compress(bomb("gzip")) if "," in encoding else bomb(encoding)
     site["/"] = Reply(body, headers={"Content-Encoding": encoding})
     assert read(site.url(), backend=backend).status == "too_large"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+def test_ten_bombs_at_once_stay_under_a_gigabyte(site, backend):
+    site["*"] = Reply(bomb("gzip", 1200), headers={"Content-Encoding": "gzip"})
+    program = f"""
+import agentwebsearch, re
+with agentwebsearch.Client({{"allow_hosts": "{site.address}"}}) as client:
+    pages = client.read([f"{site.origin}/{{n}}" for n in range(10)], backend="{backend}", timeout=90).pages
+print(*{{page.status for page in pages}}, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
+    *statuses, peak_kb = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert statuses == ["too_large"]
+    assert int(peak_kb) < 1_000_000
 
 
 def test_a_bomb_in_a_redirect_is_not_opened(site, read, backend):

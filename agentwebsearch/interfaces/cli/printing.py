@@ -19,7 +19,8 @@ def print_pages(pages: Sequence[Page], *, markdown: bool) -> None:
         _print_page(page, markdown=markdown)
     for page in pages:
         if page.status not in STATUSES_WITH_CONTENT:
-            note(f"{one_line(page.url or 'The page', 200)}: {page.status}. {page.detail or ''}")
+            which = f"{one_line(page.url, 200)}: " if page.url else ""
+            note(f"{which}{page.status}. {page.detail or ''}")
         elif page.next_start is not None:
             more = f"{page.total_chars - page.next_start:,} more characters; go on with --start {page.next_start}"
             note(f"{page.url}: {more}" if len(pages) > 1 else more)
