@@ -3,6 +3,7 @@
 import contextlib
 import ipaddress
 import os
+import signal
 import sys
 
 import pytest
@@ -14,6 +15,9 @@ from support.web import Site
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 hypothesis_settings.register_profile("fuzz", database=None, deadline=None, max_examples=3000)  # For scripts/fuzz.py.
 hypothesis_settings.load_profile("seeded")
+
+# A background job ignores Ctrl-C and passes that on to its children, which some tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _ACCOUNT_VARIABLES = ("KAGI_", "GEMINI_", "CODEX_", "AGY_")
 _escapes = []

@@ -1,4 +1,7 @@
-"""Every option of the tools gives the same result through the library, the CLI, the plugin and MCP."""
+"""Every option of the tools gives the same result through the library, the CLI, the plugin and MCP.
+
+Research has test_research_tool.py.
+"""
 
 import json
 import subprocess
@@ -14,7 +17,7 @@ from support.hosts.mcp_host import Server, text_of
 from support.hosts.replies import content, fenced, unfenced
 from support.web import Reply, json_reply
 
-PARAMETERS = {tool.name: tool.parameters for tool in TOOLS}
+PARAMETERS = {tool.name: tool.parameters for tool in TOOLS if tool.name != "web_research"}
 SLOW_SECONDS = 3
 
 

@@ -83,8 +83,6 @@ def test_when_it_never_starts_talking(agy, failure, monkeypatch):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 def test_when_the_command_is_killed(agy, environment, tmp_path, start, name):
-    if signal.getsignal(getattr(signal, name)) == signal.SIG_IGN:
-        pytest.skip("a background job and its children ignore this signal")
     environment["TMPDIR"] = str(tmp_path)
     with start("search", "--engine", "agy", "tides") as command:
         assert eventually(lambda: len(still_running(agy)) == 2)
