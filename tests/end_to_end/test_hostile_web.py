@@ -1,13 +1,16 @@
 """Servers that misbehave, on both backends. Each ends in the right status, and the next call works."""
 
+import contextlib
 import gzip
 import socket
 import ssl
 import subprocess
 import sys
 import threading
+import time
 import zlib
 
+import psutil
 import pytest
 import trustme
 
@@ -60,18 +63,23 @@ def test_a_compression_bomb_is_too_large(site, read, backend, encoding):
     assert read(site.url(), backend=backend).status == "too_large"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
 def test_ten_bombs_at_once_stay_under_a_gigabyte(site, backend):
     site["*"] = Reply(bomb("gzip", 1200), headers={"Content-Encoding": "gzip"})
     program = f"""
-import agentwebsearch, re
+import agentwebsearch
 with agentwebsearch.Client({{"allow_hosts": "{site.address}"}}) as client:
     pages = client.read([f"{site.origin}/{{n}}" for n in range(10)], backend="{backend}", timeout=90).pages
-print(*{{page.status for page in pages}}, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+print(*{{page.status for page in pages}})
 """
-    *statuses, peak_kb = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert statuses == ["too_large"]
-    assert int(peak_kb) < 1_000_000
+    # Sampled from outside: the peak that a child reports of itself includes its parent's.
+    peak = 0
+    with psutil.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE, text=True) as child:
+        while child.poll() is None:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                peak = max(peak, child.memory_info().rss)
+            time.sleep(0.01)
+        assert child.stdout.read().split() == ["too_large"]
+    assert 0 < peak < 10**9
 
 
 def test_a_bomb_in_a_redirect_is_not_opened(site, read, backend):

@@ -35,7 +35,7 @@ def answer(python, site, tmp_path):
 
 
 def test_it_reads_articles_and_says_when_a_browser_is_needed(answer, site):
-    truth = truths("articles")[0]
+    truth = max(truths("articles"), key=lambda truth: len(truth["text"]))
     site["/article"], site["/app"] = Reply(saved(f"articles/html/{truth['id']}.html.gz")), SCRIPT_ONLY
     story, app = answer("read", site.url("/article"), site.url("/app"), "--format", "text")["pages"]
     assert (story["status"], story["backend"]) == ("ok", "direct")
