@@ -63,6 +63,8 @@ class Response:
     body: bytes = field(default=b"", repr=False)
     ending: Ending = "complete"
     """Unless `complete`, the body is only the beginning."""
+    dropped_bytes: int = 0
+    """How much more than `body` had arrived when it passed its limit."""
     redirected_from: tuple[str, ...] = ()
     """The addresses before `url`, the requested one first."""
     backend: str = "direct"

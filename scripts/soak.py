@@ -9,6 +9,7 @@ import argparse
 import asyncio
 import json
 import os
+import statistics
 import subprocess
 import sys
 import time
@@ -141,24 +142,28 @@ def page_shapes(size: int) -> Iterator[tuple[str, str]]:
     yield "text", "\n\n".join(texts)
 
 
-def cost_of(page: str) -> tuple[float, int]:
-    """Processor time, and the peak of what Python allocates."""
-    times = []
-    for _ in range(5):
-        began = time.process_time()
+def seconds_for(page: str, repeats: int) -> float:
+    began = time.process_time()
+    for _ in range(repeats):
         agentwebsearch.extract(page.encode())
-        times.append(time.process_time() - began)
+    return (time.process_time() - began) / repeats
+
+
+def memory_for(page: str) -> int:
+    """The peak of what Python allocates."""
     tracemalloc.start()
     agentwebsearch.extract(page.encode())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return min(times), peak
+    return peak
 
 
 def scale_pages() -> list[str]:
     problems = []
     for (shape, usual), (_, large) in zip(page_shapes(300), page_shapes(3000), strict=True):
-        time_ratio, memory_ratio = (more / less for less, more in zip(cost_of(usual), cost_of(large), strict=True))
+        # Equal work in turns, so that the machine's noise weighs on both alike.
+        time_ratio = statistics.median(seconds_for(large, 1) / seconds_for(usual, 10) for _ in range(9))
+        memory_ratio = memory_for(large) / memory_for(usual)
         print(f"{shape} of {len(large) // 1000} kB against a tenth: {time_ratio:.1f}× time, {memory_ratio:.1f}× memory")
         problems += [f"a large {shape} costs too much"] * (max(time_ratio, memory_ratio) > MOST_COST_OF_TEN_TIMES)
     return problems

@@ -145,14 +145,13 @@ def _received(request: Request, url: URL, answer: requests.Response, hop: Hop) -
         ending = _download(answer.raw, body, hop)
     elif answer.raw.length_remaining is not None and answer.raw.length_remaining <= _SMALL_BODY_BYTES:
         answer.raw.drain_conn()  # So that the connection serves the next hop.
-    return Response(
+    response = Response(
         url=without_credentials(url.href),
         status=answer.status_code,
         headers=headers,
-        body=bytes(body),
-        ending=ending,
         redirected_from=request.redirected_from,
     )
+    return body.added_to(response, ending)
 
 
 def _download(stream: urllib3.HTTPResponse, body: Body, hop: Hop) -> Ending:

@@ -28,7 +28,7 @@ async def with_body(
         ending = "out_of_time"
     except PlaywrightError:
         ending = "cut_off"
-    response = dataclasses.replace(response, body=bytes(body), ending=ending)
+    response = body.added_to(response, ending)
     if ending == "complete" and _seems_cut_off(response, body.declared_size):
         return dataclasses.replace(response, ending="cut_off")
     return response

@@ -124,11 +124,17 @@ class Transport(HTTPAdapter):
         self._tls_lock = threading.Lock()
         self._tls: ssl.SSLContext | None = None
         # A connection that a router has forgotten meanwhile would take a request and never answer.
-        self._idle = IdleTimer(SECONDS_KEPT, self.poolmanager.clear)
+        self._idle = IdleTimer(SECONDS_KEPT, self._close_connections)
 
     def close(self) -> None:
         self._idle.stop()
         self.poolmanager.clear()
+
+    def _close_connections(self) -> None:
+        # urllib3 would leave a pool that a failure's traceback refers to open until the next garbage collection.
+        pools = self.poolmanager.pools
+        for key in pools.keys():  # noqa: SIM118 (it cannot be iterated)
+            pools.pop(key).close()
 
     def get_connection_with_tls_context(self, *_: Any, **__: Any) -> HTTPConnectionPool:
         self._idle.touch()

@@ -116,9 +116,10 @@ def _refuse_unreadable(response: Response, body_type: BodyType) -> None:
 
 def _size(response: Response) -> str:
     declared = response.headers.get("content-length", "").strip()
-    if declared.isdecimal() and len(declared) < 20 and int(declared) >= len(response.body):
+    received = len(response.body) + response.dropped_bytes
+    if declared.isdecimal() and len(declared) < 20 and int(declared) >= received:
         return f"{int(declared):,} bytes"
-    return f"{'' if response.ending == 'complete' else 'at least '}{len(response.body):,} bytes"
+    return f"{'' if response.ending == 'complete' else 'at least '}{received:,} bytes"
 
 
 def _read(

@@ -41,6 +41,20 @@ def test_idle_connections_are_given_up(site, fetch, monkeypatch):
     assert fetch(site.url()).text == "there"
 
 
+def test_idle_connections_are_closed_while_something_refers_to_their_pool(site, fetch, monkeypatch):
+    monkeypatch.setattr(transport, "SECONDS_KEPT", 0.05)
+    pools, find_pool = [], transport.Transport.get_connection_with_tls_context
+
+    def remember_pool(*arguments, **options):
+        pools.append(find_pool(*arguments, **options))
+        return pools[-1]
+
+    monkeypatch.setattr(transport.Transport, "get_connection_with_tls_context", remember_pool)
+    site["/"] = "there"
+    fetch(site.url())
+    assert eventually(lambda: site.visits[0].handler.connection.fileno() == -1)
+
+
 def test_a_kept_connection_that_the_server_drops_is_replaced(site, fetch):
     site["/"] = lambda visit: None if len(site.visits) == 2 else "there"
     assert [fetch(site.url()).text for _ in range(2)] == ["there"] * 2
