@@ -1,7 +1,7 @@
 """Days of use in minutes: mixed calls through one client and through the MCP server, on a loopback web.
 
 A tenth of the calls meet a fault and a twentieth need the browser. The exit status is 1 if a call is lost, mixed up or
-late; if memory grows by a tenth after the first fifth of the calls; if a thread, socket or process is left over; if
+late; if memory grows by a tenth after a warm-up of further calls; if a thread, socket or process is left over; if
 Chromium outlives a host that is killed; or if a page ten times the size costs much more than ten times as much.
 """
 
@@ -31,6 +31,7 @@ from support.processes import descendants, eventually, is_running
 THREADS = 16
 MOST_GROWTH = 0.10
 MOST_COST_OF_TEN_TIMES = 13
+WARM_UP_CALLS = 1000  # Enough to fill the caches, and for every thread to meet every kind of page.
 _CALLS_PER_ROUND = 500
 
 Replies = list[tuple[str, float]]
@@ -51,12 +52,12 @@ async def soak(name: str, make: Host, process: psutil.Process, calls: list[Call]
                     print(f"  {fault} after {took:.1f} s: {call.arguments}\n    {reply[:400]}")
         return at_rest(process)
 
-    began = time.monotonic()
     # One call loads the libraries, some of which keep a thread of their own.
     before = await run([next(call for call in calls if call.kind == "article")])
+    warm = await run(calls[:WARM_UP_CALLS])
     seconds.clear()
-    warm = await run(calls[: len(calls) // 5])
-    after = await run(calls[len(calls) // 5 :])
+    began = time.monotonic()
+    after = await run(calls[WARM_UP_CALLS:])
     growth = after.memory / warm.memory - 1
     seconds.sort()
     print(
@@ -179,7 +180,7 @@ def main() -> None:
     with Web() as web:
         for run, count in ((soak_library, options.calls), (soak_mcp, options.mcp_calls)):
             if count:
-                problems += asyncio.run(run(web, workload.calls(web, count, options.seed)))
+                problems += asyncio.run(run(web, workload.calls(web, WARM_UP_CALLS + count, options.seed)))
         problems += kill_the_host(web)
     problems += scale_pages()
     sys.exit("\n".join(problems) or 0)

@@ -49,7 +49,8 @@ async def mcp_server_fetch() -> AsyncIterator[Read]:
 
     async def read(urls: list[str]) -> list[str]:
         fetches = [fetch_url(url, "benchmark", allow_private_ips=True) for url in urls]
-        return [content for content, _ in await asyncio.gather(*fetches)]
+        outcomes = await asyncio.gather(*fetches, return_exceptions=True)  # Its reader fails on some pages.
+        return ["" if isinstance(outcome, BaseException) else outcome[0] for outcome in outcomes]
 
     yield read
 
