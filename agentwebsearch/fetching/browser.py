@@ -28,7 +28,7 @@ from agentwebsearch.text import one_line
 
 T = TypeVar("T")
 
-MAX_OPEN_PAGES = 4
+MAX_OPEN_PAGES = 5
 
 _WATCH_SECONDS = 0.25
 _CLOSING_PATIENCE = 5.0

@@ -31,6 +31,33 @@ _WINDOWS_PROGRAMS = (
 _HOME_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")
 _SECRET_WORDS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PROXY")
 
+_FEATURES_OFF = (
+    # Every context opens a window, whose toolbar and spare renderer would double the cost of a page.
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    # This list replaces Playwright's, so it repeats what alters navigation or makes requests of its own.
+    "AimEnabled",
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+    "TcpPortRandomizationWin",
+    "ThirdPartyStoragePartitioning",
+    "Translate",
+    "msEdgeUpdateLaunchServicesPreferredVersion",
+    "msForceBrowserSignIn",
+)
 FLAGS = (
     # Nothing may go round the guard's proxy: no look-ups of its own, no QUIC, no WebRTC over UDP.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -42,6 +69,7 @@ FLAGS = (
     "--disable-remote-fonts",
     "--disable-gpu",
     "--js-flags=--max-old-space-size=512",
+    f"--disable-features={','.join(_FEATURES_OFF)}",
 )
 UNWANTED_DEFAULT_FLAGS = ("--disable-popup-blocking",)
 
