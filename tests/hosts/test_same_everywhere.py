@@ -63,7 +63,8 @@ def calls(site):
     domains = {"include_domains": ["site1.example.org", "example.net"], "engines": ["duckduckgo"]}
     return [
         ("web_search", {"query": "tide", "limit": 2, "offset": 1, "exclude_urls": [url("/2")], **filters}),
-        ("web_search", {"query": "harbour tide", "read": 2, "max_chars": 600, "exclude_domains": ["example.net"]}),
+        ("web_search", {"query": "harbour tide", "read": 2, "max_chars": 600}),
+        ("web_search", {"query": "tide charts", "exclude_domains": ["site1.example.org"], "engines": ["duckduckgo"]}),
         ("web_search", {"query": "tide", "read": 1, "backend": "headless_browser"}),
         ("web_search", {"query": "tide tables", **domains}),
         ("web_search", {"query": "slow tide", "timeout": 1}),
