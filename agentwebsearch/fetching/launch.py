@@ -30,13 +30,13 @@ class Running:
     gateway: Gateway
     process: psutil.Process | None
     """None when Chromium runs where we cannot see it, as in a Flatpak."""
+    driver: psutil.Process | None
 
     def is_alive(self) -> bool:
-        """Playwright tells of a Chromium that died, but not of its own driver's death, which Chromium follows."""
+        """Playwright tells of a Chromium that died, but not of its own driver's death, which Chromium outlasts."""
         try:
-            has_ended = self.process and (
-                not self.process.is_running() or self.process.status() == psutil.STATUS_ZOMBIE
-            )
+            watched = filter(None, (self.process, self.driver))
+            has_ended = any(not process.is_running() or process.status() == psutil.STATUS_ZOMBIE for process in watched)
         except psutil.Error:
             return False
         return self.browser.is_connected() and not has_ended
@@ -69,7 +69,8 @@ async def running_chromium(settings: Settings, dialer: Dialer) -> AsyncIterator[
     ):
         async with async_playwright() as playwright:
             browser = await _launch_first_found(playwright.chromium, settings, gateway, home)
-            running = Running(browser, gateway, await _main_process(browser))
+            process = await _main_process(browser)
+            running = Running(browser, gateway, process, process.parent() if process else None)
             try:
                 yield running
             finally:
