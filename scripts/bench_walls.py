@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measure wall reporting on saved pages: as it is, without the vendor table, leaving one site out, and in time.
 
     python scripts/bench_walls.py DATA [--verbose] [--every N]

@@ -4,7 +4,7 @@ import contextlib
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from agentwebsearch import WorkerOutput
@@ -39,6 +39,7 @@ def test_the_answer_is_found_in_any_wrapping(wrappers):
 
 
 @given(VALUES.map(json.dumps) | st.text())
+@example('{"errors": []}')
 def test_any_output_is_an_answer_or_is_invalid(printed):
     with contextlib.suppress(InvalidOutput):
         assert parse(unwrap(printed).text, WorkerOutput).answer.isprintable()

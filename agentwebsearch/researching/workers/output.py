@@ -111,7 +111,7 @@ def _inner(wrapper: dict[str, Any]) -> str:
 
 def _error(wrapper: dict[str, Any]) -> str | None:
     error = wrapper.get("error") or wrapper.get("errors")
-    if isinstance(error, list):
+    if error and isinstance(error, list):
         error = error[0]
     if error:
         return " ".join(filter(None, (str(value_at(error, "code") or ""), text_at(error, "message")))) or str(error)
