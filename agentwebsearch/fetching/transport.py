@@ -128,13 +128,14 @@ class Transport(HTTPAdapter):
 
     def close(self) -> None:
         self._idle.stop()
-        self.poolmanager.clear()
+        self._close_connections()
 
     def _close_connections(self) -> None:
         # urllib3 would leave a pool that a failure's traceback refers to open until the next garbage collection.
         pools = self.poolmanager.pools
-        for key in pools.keys():  # noqa: SIM118 (it cannot be iterated)
-            pools.pop(key).close()
+        with pools.lock:
+            for key in pools.keys():  # noqa: SIM118 (it cannot be iterated)
+                pools.pop(key).close()
 
     def get_connection_with_tls_context(self, *_: Any, **__: Any) -> HTTPConnectionPool:
         self._idle.touch()
