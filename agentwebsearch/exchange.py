@@ -24,6 +24,11 @@ SizeLimit = Callable[[bytes, Mapping[str, str]], int]
 """From a body's first `SNIFF_BYTES` and its headers to the most bytes worth having of it."""
 
 
+def content_length(value: str) -> int | None:
+    """None unless the header's value is a number that a body could have."""
+    return int(value) if value.isdecimal() and len(value) < 20 else None
+
+
 def html_size_limit(head: bytes, headers: Mapping[str, str]) -> int:
     return MAX_HTML_BYTES
 

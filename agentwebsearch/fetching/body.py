@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 
-from agentwebsearch.exchange import SNIFF_BYTES, Ending, Response, SizeLimit
+from agentwebsearch.exchange import SNIFF_BYTES, Ending, Response, SizeLimit, content_length
 
 CHUNK_BYTES = 256 * 1024
 _PIECE_BYTES = 2 * CHUNK_BYTES  # The first piece holds all that is read of a robots.txt.
@@ -18,8 +18,7 @@ class Body:
         self._limit: int | None = None
         self._pieces = [bytearray()]
         self._size = 0
-        declared = headers.get("content-length", "")
-        self.declared_size = int(declared) if declared.isdecimal() and len(declared) < 20 else 0
+        self.declared_size = content_length(headers.get("content-length", "")) or 0
 
     def __len__(self) -> int:
         return self._size

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from agentwebsearch.arguments import MAX_TIMEOUT
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import Response
+from agentwebsearch.exchange import Response, content_length
 from agentwebsearch.models import STATUSES_WITH_CONTENT
 from agentwebsearch.reading.document import Content, Document, Style, Verdict
 from agentwebsearch.reading.formats.feed import read_feed
@@ -115,10 +115,10 @@ def _refuse_unreadable(response: Response, body_type: BodyType) -> None:
 
 
 def _size(response: Response) -> str:
-    declared = response.headers.get("content-length", "").strip()
+    declared = content_length(response.headers.get("content-length", "").strip())
     received = len(response.body) + response.dropped_bytes
-    if declared.isdecimal() and len(declared) < 20 and int(declared) >= received:
-        return f"{int(declared):,} bytes"
+    if declared is not None and declared >= received:
+        return f"{declared:,} bytes"
     return f"{'' if response.ending == 'complete' else 'at least '}{received:,} bytes"
 
 
