@@ -81,7 +81,7 @@ def test_html_served_as_source_stays_source():
     ("body", "declared", "named"),
     [
         (PNG, "text/html", "image/png"),
-        (gzip.compress(NOISE), None, "application/gzip"),
+        (gzip.compress(NOISE, mtime=0), None, "application/gzip"),
         (NOISE, "video/mp4", "video/mp4"),
         (NOISE, None, "application/octet-stream"),
         (b'<svg xmlns="http://www.w3.org/2000/svg"><path d="M0 0"/></svg>', None, "image/svg+xml"),
