@@ -16,7 +16,7 @@ from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.relevance import judge
 from agentwebsearch.searching.tidy import tidy
-from support.data import manifest, needs_data, saved
+from support.data import manifest, needs_data, saved, saved_cases
 from support.engines import statuses
 from support.web import Reply
 
@@ -38,13 +38,13 @@ def hits_of(file):
     return tidy(engine.parse(response, SearchQuery(text="example"), Cursor())).hits
 
 
-@pytest.mark.parametrize("file", WITH_RESULTS)
+@pytest.mark.parametrize("file", saved_cases(WITH_RESULTS, at_least=28))
 def test_titles_and_links(file):
     expected = [(" ".join(html.unescape(row["title"]).split()), row["url"]) for row in CAPTURES[file]["expected"]]
     assert [(hit.title, page_key(hit.url)) for hit in hits_of(file)] == [(t, page_key(url)) for t, url in expected]
 
 
-@pytest.mark.parametrize("file", CAPTURES)
+@pytest.mark.parametrize("file", saved_cases(CAPTURES, at_least=41))
 def test_status(make_search, engines, file):
     entry, name = CAPTURES[file], CAPTURES[file]["engine"]
     kind = f"{TYPES[file.split('.')[-2]]}; charset=utf-8"
@@ -54,7 +54,7 @@ def test_status(make_search, engines, file):
     assert statuses(response)[name] in ({"off_topic"} if entry.get("decoy") else STATUSES[entry["state"]])
 
 
-@pytest.mark.parametrize("file", PAGES)
+@pytest.mark.parametrize("file", saved_cases(PAGES, at_least=30))
 def test_the_generic_parser_finds_the_same_results_and_none_on_a_wall(file):
     entry = CAPTURES[file]
     origin = registry.load(entry["engine"], Settings()).origin
@@ -70,7 +70,7 @@ def test_a_capture_is_a_decoy_for_the_other_captures_queries():
     assert len(passed) < 0.03 * len(pairs), passed
 
 
-@pytest.mark.parametrize("file", GOOD)
+@pytest.mark.parametrize("file", saved_cases(GOOD, at_least=25))
 def test_a_typo_in_every_word_does_no_harm(file):
     misspelt = re.sub(r"\b([a-z]{2})([a-z])([a-z])", r"\1\3\2", (CAPTURES[file]["query"] or "").lower())
     assert judge(misspelt, hits_of(file), suspect=True) == "on_topic"

@@ -3,14 +3,14 @@
 import pytest
 
 from agentwebsearch import extract
-from support.data import manifest, needs_data, saved
+from support.data import manifest, needs_data, saved, saved_cases
 
 # Labelled `ok`, but its full text is in a hidden section: a visitor sees the teaser and an offer.
 RELABELLED = {"ok/topagrar-prompt.html.gz": "paywall"}
 
 
 @needs_data
-@pytest.mark.parametrize("entry", manifest("walls"), ids=lambda entry: entry["file"])
+@pytest.mark.parametrize("entry", saved_cases(manifest("walls"), at_least=117), ids=lambda entry: entry["file"])
 def test_a_saved_page_gets_its_label_with_its_own_status_and_with_200(entry):
     label = RELABELLED.get(entry["file"], entry["label"])
     for code in {entry["http_status"], 200}:
