@@ -125,12 +125,11 @@ class Client:
             # A home page that stands in for a result is not the page that was found.
             found = [result.url for result in response.results if not result.domain_only]
             best = self._pages.read_best(found, pages_wanted, plan, deadline)
+            pages = to_pages(best.readable, options, deadline)
         skipped = [
             (url, dataclasses.replace(page, content=Content(title=page.content.title))) for url, page in best.skipped
         ]
-        return dataclasses.replace(
-            response, pages=to_pages(best.readable, options), skipped_pages=to_pages(skipped, ReadOptions())
-        )
+        return dataclasses.replace(response, pages=pages, skipped_pages=to_pages(skipped, ReadOptions()))
 
     def read(
         self,
@@ -178,7 +177,8 @@ class Client:
                 )
             else:
                 reads = self._pages.read_all(asked, plan, deadline, start=options.start, query=options.query)
-        return ReadResponse(pages=to_pages([(without_credentials(url), page) for url, page in reads], options))
+            documents = [(without_credentials(url), page) for url, page in reads]
+            return ReadResponse(pages=to_pages(documents, options, deadline))
 
     def research(
         self,

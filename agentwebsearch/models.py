@@ -72,6 +72,14 @@ class Page(Record):
     retry_after: float | None = None
     hidden_chars: int = 0
     """Characters left out because people cannot see them."""
+    omitted_chars: int = 0
+    """Visible characters outside the main content. A query searches them too, and `extractor="full"` keeps them."""
+    omitted_prose: bool = False
+    """They hold prose, such as comments or reviews, and not only menus and notices."""
+    next_url: str | None = None
+    """The next page of this article, thread or list."""
+    facts: dict[str, str] = field(default_factory=dict)
+    """From the page's structured data, such as `price` and `currency`: numbers, dates, codes and fixed words."""
 
 
 @dataclass(frozen=True, kw_only=True)

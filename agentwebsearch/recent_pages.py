@@ -1,5 +1,6 @@
 """Pages held in memory for a few minutes, so that reading on downloads nothing."""
 
+import sys
 import threading
 from collections.abc import Hashable
 
@@ -49,5 +50,8 @@ def page_address(typed_url: str) -> str:
 
 def _weight(document: Document) -> int:
     weight = len(document.content.text) + _CHARS_PER_BLOCK * len(document.content.blocks)
+    if markup := document.content.markup:
+        # One emoji makes every character of a string take four bytes.
+        weight += sys.getsizeof(markup.source) + len(markup.chosen)
     # Half at most, so that even the largest page is held, under both of its addresses.
     return min(max(weight, _CHARS_PER_PAGE), CHARS_KEPT // 2)

@@ -8,6 +8,7 @@ from agent.web_search_provider import WebSearchProvider
 
 from agentwebsearch.deadline import Cancellation
 from agentwebsearch.errors import AgentWebSearchError
+from agentwebsearch.interfaces.remarks import facts_line, omission_line
 from agentwebsearch.interfaces.tools.pages import status_line
 from agentwebsearch.interfaces.tools.results import cited_answer
 from agentwebsearch.interfaces.tools.search import search_notes
@@ -143,8 +144,14 @@ def _entry(url: str, page: Page) -> dict[str, Any]:
         origin = f"HTTP {page.http_status} from origin: " if page.http_status else ""
         return _unread(url, origin + HOST.note(f"{page.status}.", page.detail))
     # Hermes drops every other field, so this is the only place to say that a text is a teaser or a part.
-    caveat = f"[{status_line(page, HOST)}]\n\n" if page.status != "ok" or page.detail else ""
-    return {"url": url, "title": page.title or "", "content": caveat + page.content}
+    remarks = (
+        status_line(page, HOST) if page.status != "ok" or page.detail else "",
+        omission_line(page, f'call {HOST.name_of("web_read")} with extractor="full" or a query'),
+        f"Facts: {facts_line(page)}" if page.facts else "",
+        f"Next page: <{page.next_url}>" if page.next_url else "",
+    )
+    heading = "".join(f"[{remark}]\n\n" for remark in remarks if remark)
+    return {"url": url, "title": page.title or "", "content": heading + page.content}
 
 
 def _unread(url: str, error: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A page once it is read: its whole text in blocks, before any cut."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -34,6 +35,17 @@ class Block:
     """The URL fragments that lead here."""
 
 
+@dataclass(frozen=True)
+class Markup:
+    """What it takes to write, later and only if asked for, the text that the extractor left out."""
+
+    source: str = field(repr=False)
+    url: str | None
+    style: Style
+    chosen: bytes = field(repr=False)
+    """For each of the page's text blocks, 1 if it is main content."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Content:
     """The main content and its metadata, free of invisible characters."""
@@ -44,6 +56,12 @@ class Content:
     published: str | None = None
     language: str | None = None
     hidden_chars: int = 0
+    omitted_chars: int = 0
+    omitted_prose: bool = False
+    markup: Markup | None = None
+    """None when nothing was left out, or when a paywall may withhold it."""
+    next_url: str | None = None
+    facts: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def text(self) -> str:
@@ -63,7 +81,7 @@ class Verdict:
 
 @dataclass(frozen=True, kw_only=True)
 class Document:
-    """All that is known of one response. It holds no bytes and no tree, so it is cheap to keep."""
+    """All that is known of one response. It holds no tree, so it is cheap to keep."""
 
     final_url: str | None = None
     http_status: int | None = None

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agentwebsearch.deadline import Deadline
+from agentwebsearch.errors import Failure
 from agentwebsearch.models import Page
-from agentwebsearch.reading.digest import GAP, digest
-from agentwebsearch.reading.document import Document
+from agentwebsearch.reading.document import Content, Document
 from agentwebsearch.reading.layout import Layout
+from agentwebsearch.reading.lookup import OUTSIDE, Lookup
 from agentwebsearch.reading.options import ReadOptions
-from agentwebsearch.reading.passages import PASSAGE_CHARS, Ranking, rank_passages
+from agentwebsearch.reading.passages import PASSAGE_CHARS
 from agentwebsearch.text import one_line
 
 QUERY_CHARS = 8000
@@ -19,6 +20,8 @@ QUERY_CHARS = 8000
 _MIN_PASSAGE_CHARS = 20
 _CHARS_SEARCHED_PER_SECOND = 3_000_000
 _PART = 0.6
+_LEAST_SECONDS = 0.5
+"""For looking in the pages that arrived, when a slow one used up the time."""
 
 
 def to_pages(
@@ -28,6 +31,8 @@ def to_pages(
 
     With little left of `deadline`, a query searches only the first part of a huge text, and the page says so.
     """
+    if deadline and deadline.remaining < _LEAST_SECONDS:
+        deadline = Deadline(_LEAST_SECONDS)
     readable = max(1, sum(bool(document.content.blocks) for _, document in documents))
     share = None if options.max_chars is None else options.max_chars // readable
     sources = [_Source(url, document, options, share, deadline) for url, document in documents]
@@ -57,8 +62,9 @@ class _Source:
         self._url = url
         self._document = document
         self._layout = Layout(document.content)
-        self._start, self._start_note = self._beginning(options)
-        self._ranking: Ranking | None = None
+        self._outside_section: Content | None = None
+        self._start, self._start_note = self._beginning(options, deadline)
+        self._lookup: Lookup | None = None
         self._searched_to = len(self._layout.text)
         self.need = len(self._layout.text) - self._start
         if options.query and self.need:
@@ -66,16 +72,19 @@ class _Source:
             size = PASSAGE_CHARS * 3 // 2 if share is None else min(PASSAGE_CHARS * 3 // 2, int(share * _PART))
             size = max(size, _MIN_PASSAGE_CHARS)
             if deadline:
-                affordable = int(max(deadline.remaining, 0.5) * _CHARS_SEARCHED_PER_SECOND)
+                affordable = int(max(deadline.remaining, _LEAST_SECONDS) * _CHARS_SEARCHED_PER_SECOND)
                 self._searched_to = self._layout.cut(self._start, affordable)
-            self._ranking = rank_passages(
-                document.content, options.query, start=self._start, end=self._searched_to, size=size
-            )
-            self.need = sum(len(passage.text) for passage in self._ranking.passages)
+            self._lookup = Lookup(document, self._layout, options.query, self._start, self._searched_to, size, deadline)
+            self.need = self._lookup.need
+        elif self._outside_section:
+            self.need = len(self._outside_section.text)
 
     def page(self, room: int | None) -> Page:
         document, content, text = self._document, self._document.content, self._layout.text
-        excerpt = self._run(room) if self._ranking is None else self._passages(self._ranking, room)
+        if self._lookup:
+            excerpt = self._passages(self._lookup, room)
+        else:
+            excerpt = self._outside_run(self._outside_section, room) if self._outside_section else self._run(room)
         notes = (document.verdict.detail, self._start_note, excerpt.note)
         return Page(
             url=self._url,
@@ -97,9 +106,13 @@ class _Source:
             outline=[] if excerpt.text == text else self._layout.outline(excerpt.next_start or self._start),
             retry_after=document.verdict.retry_after,
             hidden_chars=content.hidden_chars,
+            omitted_chars=content.omitted_chars,
+            omitted_prose=content.omitted_prose,
+            next_url=content.next_url,
+            facts=dict(content.facts),
         )
 
-    def _beginning(self, options: ReadOptions) -> tuple[int, str | None]:
+    def _beginning(self, options: ReadOptions, deadline: Deadline | None) -> tuple[int, str | None]:
         total = len(self._layout.text)
         if not total:
             return 0, None
@@ -112,29 +125,44 @@ class _Source:
         if not fragment or fragment.startswith(("/", "!")):
             return 0, None
         start = self._layout.start_of(fragment)
-        if start is None and fragment.lower() != "top":
+        if start is not None or fragment.lower() == "top":
+            return start or 0, None
+        try:
+            section = self._section_outside(fragment, deadline)
+        except Failure:
+            return 0, f"Time ran out while looking for #{one_line(fragment, 60)}, so this is from the beginning."
+        if section is None:
             return 0, f"The text has no section #{one_line(fragment, 60)}, so this is from its beginning."
-        return start or 0, None
+        if isinstance(section, str):
+            return self._layout.start_of_words(section) or 0, None
+        self._outside_section = section
+        return 0, None
+
+    def _section_outside(self, fragment: str, deadline: Deadline | None) -> Content | str | None:
+        content = self._document.content
+        if content.markup is None:
+            return None
+        from agentwebsearch.reading.omitted import OmittedText
+
+        return OmittedText(content, content.markup, deadline).section(fragment)
 
     def _run(self, room: int | None) -> _Excerpt:
         text = self._layout.text
         end = len(text) if room is None else self._layout.cut(self._start, room)
         return _Excerpt(text[self._start : end], end if end < len(text) else None)
 
-    def _passages(self, ranking: Ranking, room: int | None) -> _Excerpt:
+    def _outside_run(self, section: Content, room: int | None) -> _Excerpt:
+        """Offsets count in the main content, so there is none to go on from."""
+        label = f"{OUTSIDE}\n\n"
+        label = label if room is None or room > 2 * len(label) else ""
+        end = len(section.text) if room is None else Layout(section).cut(0, room - len(label))
+        more = "It is cut here; for the rest," if end < len(section.text) else "For the whole page from there,"
+        note = f'This section is outside the main content. {more} read the same URL with extractor="full".'
+        return _Excerpt(label + section.text[:end], None, note)
+
+    def _passages(self, lookup: Lookup, room: int | None) -> _Excerpt:
         next_start = self._searched_to if self._searched_to < len(self._layout.text) else None
-        notes = (
-            [f"Time allowed a search of only part of the text; go on with start={next_start}."] if next_start else []
-        )
-        if not ranking.passages:
-            where = "in the part searched" if self._start or next_start else "in this page"
-            notes.append(f"Nothing {where} matches the query; try other words, or read it without a query.")
-            return _Excerpt("", next_start, " ".join(notes))
-        chosen = digest(self._layout, ranking.passages, self._start, QUERY_CHARS if room is None else room)
-        if chosen.text != self._layout.text:
-            notes.append(f"Only passages that match the query are shown; {GAP} marks what is left out.")
-        if ranking.found_share < 0.6:
-            notes.append(f"The match is weak: the text lacks {one_line(', '.join(ranking.missing_words), 80)}.")
-        if chosen.shown < len(ranking.passages):
-            notes.append("More passages match; raise max_chars or narrow the query.")
-        return _Excerpt(chosen.text, next_start, " ".join(notes))
+        text, notes = lookup.text_and_notes(QUERY_CHARS if room is None else room)
+        if next_start:
+            notes.insert(0, f"Time allowed a search of only part of the text; go on with start={next_start}.")
+        return _Excerpt(text, next_start, " ".join(notes))

@@ -98,9 +98,17 @@ class Layout:
                     return start
         if len(self.blocks) == 1 and (line := _LINE_NUMBER.fullmatch(name)):
             return self._start_of_line(int(line[1]))
-        letters = _letters(name)
+        letters = letters_of(name)
         for block, start in zip(self.blocks, self.starts, strict=True):
-            if letters and any(_letters(label) == letters for label in (block.heading, *block.anchors) if label):
+            if letters and any(letters_of(label) == letters for label in (block.heading, *block.anchors) if label):
+                return start
+        return None
+
+    def start_of_words(self, words: str) -> int | None:
+        """Where the first block is that has the opening of this plain text."""
+        opening = letters_of(words[:40])
+        for block, start in zip(self.blocks, self.starts, strict=True):
+            if opening in letters_of(without_link_targets(block.text[:2000])):
                 return start
         return None
 
@@ -136,6 +144,11 @@ def pieces(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, in
     yield start, end
 
 
+def without_link_targets(text: str) -> str:
+    """Words inside addresses would make every link to a topic look like a passage on it."""
+    return re.sub(r"\]\(https?://[^\s)]*", "]", text) if "](" in text else text
+
+
 def _thinned(entries: list[OutlineEntry], room: int, near: int) -> list[OutlineEntry]:
     """Half the room for the next entries, and the rest spread evenly, so that every part is a few steps away."""
     first = bisect.bisect_left(entries, near, key=lambda entry: entry.start)
@@ -145,5 +158,6 @@ def _thinned(entries: list[OutlineEntry], room: int, near: int) -> list[OutlineE
     return following + [others[(step + 1) * len(others) // spread - 1] for step in range(spread)]
 
 
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
+    """The folded letters and digits, by which a heading and a fragment are compared."""
     return "".join(filter(str.isalnum, fold(text)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from agentwebsearch.reading.document import Content
-from agentwebsearch.reading.layout import Layout, pieces
+from agentwebsearch.reading.layout import Layout, pieces, without_link_targets
 
 PASSAGE_CHARS = 1000
 
@@ -68,7 +68,7 @@ def rank_passages(
     )
     if not units:
         return Ranking()
-    matcher = Matcher(query, [_without_link_targets(layout.text[unit.start : unit.end]) for unit in units])
+    matcher = Matcher(query, [without_link_targets(layout.text[unit.start : unit.end]) for unit in units])
     found_share, missing_words = matcher.found_share(), tuple(matcher.missing_words())
     if not found_share:
         return Ranking(missing_words=missing_words)
@@ -154,8 +154,3 @@ def _in_context(layout: Layout, units: list[_Unit], own: list[float]) -> list[fl
             introduces = following == "code" or layout.text[unit.end - 1] in ":："
             lead_in = own[index] if introduces else 0.0
     return scores
-
-
-def _without_link_targets(text: str) -> str:
-    """Words inside addresses would make every link to a topic look like a passage on it."""
-    return re.sub(r"\]\(https?://[^\s)]*", "]", text) if "](" in text else text

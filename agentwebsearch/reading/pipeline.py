@@ -23,6 +23,7 @@ from agentwebsearch.reading.formats.table import read_table
 from agentwebsearch.reading.refresh import refresh_url
 from agentwebsearch.reading.walls import judge, teaser
 from agentwebsearch.text import one_line
+from agentwebsearch.urls import site_of
 
 if TYPE_CHECKING:
     from agentwebsearch.reading.html import ParsedPage
@@ -60,6 +61,8 @@ def read_response(
         content, verdict = outcome.content, _judged(response, page, outcome)
         if verdict.status == "paywall" and page is not None:
             content = teaser(response, page, content)
+        if next_url := _next_by_header(response):
+            content = dataclasses.replace(content, next_url=content.next_url or next_url)
         target = refresh_url(response, page, content, verdict)
     except Failure as failure:
         verdict = _unread(response, failure)
@@ -131,6 +134,21 @@ def _read(
 
     page = parse(response.text, response.url or None, deadline)
     return page, Outcome(main_content(page, style, deadline))
+
+
+def _next_by_header(response: Response) -> str | None:
+    """The `Link` header's `rel=next`, by which APIs page their lists."""
+    if "next" not in response.headers.get("link", "").lower():
+        return None
+    from requests.utils import parse_header_links
+
+    from agentwebsearch.reading.html.pagination import target_of
+
+    for link in parse_header_links(response.headers["link"]):
+        url = target_of(link["url"], response.url) if "next" in link.get("rel", "").lower().split() else None
+        if url and url != response.url and (not response.url or site_of(url) == site_of(response.url)):
+            return url
+    return None
 
 
 def _judged(response: Response, page: "ParsedPage | None", outcome: Outcome) -> Verdict:

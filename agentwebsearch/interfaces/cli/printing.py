@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import click
 
 from agentwebsearch.interfaces.cli.common import note
+from agentwebsearch.interfaces.remarks import facts_line, omission_line
 from agentwebsearch.models import STATUSES_WITH_CONTENT, EngineReport, Page, SearchResponse, SearchResult
 from agentwebsearch.text import one_line
 
@@ -21,9 +22,12 @@ def print_pages(pages: Sequence[Page], *, markdown: bool) -> None:
         if page.status not in STATUSES_WITH_CONTENT:
             which = f"{one_line(page.url, 200)}: " if page.url else ""
             note(f"{which}{page.status}. {page.detail or ''}")
-        elif page.next_start is not None:
-            more = f"{page.total_chars - page.next_start:,} more characters; go on with --start {page.next_start}"
-            note(f"{page.url}: {more}" if len(pages) > 1 else more)
+            continue
+        which = f"{page.url}: " if len(pages) > 1 else ""
+        if page.next_start is not None:
+            note(f"{which}{page.total_chars - page.next_start:,} more characters; go on with --start {page.next_start}")
+        if omission := omission_line(page, "read the page with --extractor full or --query"):
+            note(which + omission)
 
 
 def print_search(response: SearchResponse) -> None:
@@ -57,12 +61,16 @@ def print_markdown(text: str) -> None:
 def _print_page(page: Page, *, markdown: bool) -> None:
     if page.title:
         click.secho(f"# {page.title}" if markdown and not sys.stdout.isatty() else page.title, bold=True)
-    if facts := [fact for fact in (page.final_url or page.url, page.author, page.published) if fact]:
-        click.secho(one_line(" · ".join(facts)), dim=True)
+    if byline := [part for part in (page.final_url or page.url, page.author, page.published) if part]:
+        click.secho(one_line(" · ".join(byline)), dim=True)
+    if page.facts:
+        click.secho(f"Facts: {facts_line(page)}", dim=True)
+    if page.next_url:
+        click.secho(f"Next page: {page.next_url}", dim=True)
     # On stdout, so that a teaser or half a page is never piped on as if it were whole.
     if page.detail:
         click.secho(f"[{page.status}] {page.detail}", fg="yellow")
-    if page.title or facts or page.detail:
+    if page.title or byline or page.facts or page.next_url or page.detail:
         click.echo()
     if markdown:
         print_markdown(page.content)

@@ -1,20 +1,26 @@
 """Pages as a model reads them. Our words stand outside the fence, and all that the page says inside it."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 
+from agentwebsearch.interfaces.remarks import facts_line, omission_line
 from agentwebsearch.interfaces.tools.fence import Fence
 from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.tool import Host
 from agentwebsearch.models import OutlineEntry, Page
+from agentwebsearch.reading.digest import GAP
+from agentwebsearch.reading.layout import break_before
 from agentwebsearch.text import one_line
 
 REPLY_CHARS = 10_000
 """Codex cuts the middle out of a reply at about 12,000 characters."""
 MAX_CHARS = 30_000
-"""With all that surrounds the content, a reply stays under 40,000 characters, where the Gemini CLI cuts."""
-CHARS_AROUND_PAGE = 400
+MAX_REPLY_CHARS = 39_000
+"""With all that surrounds the content. The Gemini CLI cuts at 40,000."""
+CHARS_AROUND_PAGE = 450
 
+_CHARS_TO_READ_ON = 140
 _MAX_URL = 200
 _MAX_TITLE = 120
 
@@ -31,8 +37,8 @@ def page_text(page: Page, label: str, host: Host, fence: Fence, *, outline_chars
     """The status line, the fenced content if there is any, and how to read on."""
     lines = [f"{label}: {fence.around_quotations(status_line(page, host))}"]
     outline = _outline(page.outline, outline_chars)
-    if page.content or outline:
-        lines.append(fence.around("\n".join([*_facts(page), *outline, "", page.content])))
+    if page.content or outline or page.facts or page.next_url:
+        lines.append(fence.around("\n".join([*_header(page), *outline, "", page.content])))
     if page.next_start is not None:
         lines.append(
             f"Characters {page.start}-{page.next_start} of {page.total_chars}. "
@@ -40,7 +46,27 @@ def page_text(page: Page, label: str, host: Host, fence: Fence, *, outline_chars
         )
     elif page.start and page.content:
         lines.append(f"This is from character {page.start} to the end, at {page.total_chars}.")
-    return "\n".join(lines)
+    lines.append(omission_line(page, f'call {host.name_of("web_read")} with extractor="full" or a query'))
+    return "\n".join(filter(None, lines))
+
+
+def shortened(pages: Sequence[Page], excess: int) -> list[Page]:
+    """The pages with `excess` fewer characters of content, each giving up its share."""
+    total = sum(len(page.content) for page in pages)
+    share = max(0.5, 1 - excess / total) if total else 1
+    return [_cut(page, int(len(page.content) * share)) for page in pages]
+
+
+def _cut(page: Page, room: int) -> Page:
+    if len(page.content) - room <= 0 or len(page.content) <= _CHARS_TO_READ_ON * 2:
+        return page
+    if page.start + len(page.content) != (
+        page.next_start or page.total_chars
+    ):  # Passages have no offset to go on from.
+        end = break_before(page.content, 0, room - len(GAP) - 2)
+        return dataclasses.replace(page, content=f"{page.content[:end].removesuffix(GAP).rstrip()}\n\n{GAP}")
+    end = break_before(page.content, 0, room if page.next_start else max(room // 2, room - _CHARS_TO_READ_ON))
+    return dataclasses.replace(page, content=page.content[:end], next_start=page.start + end)
 
 
 def status_line(page: Page, host: Host) -> str:
@@ -55,12 +81,14 @@ def status_line(page: Page, host: Host) -> str:
     return host.note(f"{page.status} ({in_brackets})." if in_brackets else f"{page.status}.", page.detail)
 
 
-def _facts(page: Page) -> list[str]:
+def _header(page: Page) -> list[str]:
     facts = {
         "Title": one_line(page.title or "", _MAX_TITLE),
         "Author": one_line(page.author or "", 60),
         "Published": one_line(page.published or "", 30),
         "Final URL": shown_url(page.final_url) if _has_moved(page) else "",
+        "Facts": facts_line(page),
+        "Next page": page.next_url,
     }
     return [f"{name}: {value}" for name, value in facts.items() if value]
 

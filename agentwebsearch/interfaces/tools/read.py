@@ -7,15 +7,17 @@ from agentwebsearch.interfaces.tools.accounts import require_enabled
 from agentwebsearch.interfaces.tools.fence import Fence
 from agentwebsearch.interfaces.tools.pages import (
     CHARS_AROUND_PAGE,
+    MAX_REPLY_CHARS,
     REPLY_CHARS,
     max_chars_parameter,
     page_text,
+    shortened,
     shown_url,
 )
 from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.timeouts import TIMEOUT, bound_timeout
-from agentwebsearch.interfaces.tools.tool import Call, Tool
-from agentwebsearch.models import Backend, Extractor, Format
+from agentwebsearch.interfaces.tools.tool import Call, Host, Tool
+from agentwebsearch.models import Backend, Extractor, Format, Page
 from agentwebsearch.searching import registry
 
 _OUTLINE_CHARS = 700
@@ -31,13 +33,22 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
     if "via" in options:
         options["via"] = _service(options["via"], call)
     bound_timeout(options, [options["via"]] if "via" in options else [], call.host)
+    most = MAX_REPLY_CHARS if "max_chars" in options else REPLY_CHARS
     options.setdefault("max_chars", REPLY_CHARS - _OUTLINE_CHARS - min(count, _MAX_URLS) * CHARS_AROUND_PAGE)
     pages = call.client.read(**options, cancel=call.cancel, progress=call.progress).pages
-
-    fence = Fence()
     # Whoever reads on has seen the outline.
-    outline_chars = 0 if options.get("start") else _OUTLINE_CHARS // count
-    texts = [page_text(page, shown_url(page.url), call.host, fence, outline_chars=outline_chars) for page in pages]
+    reply = _reply(pages, options, call.host, 0 if options.get("start") else _OUTLINE_CHARS // count)
+    # Facts and long addresses can take more than their share. The outline gives way first, then the content.
+    if len(reply) > most:
+        reply = _reply(pages, options, call.host, 0)
+    if len(reply) > most:
+        reply = _reply(shortened(pages, len(reply) - most), options, call.host, 0)
+    return reply
+
+
+def _reply(pages: list[Page], options: dict[str, Any], host: Host, outline_chars: int) -> str:
+    fence = Fence()
+    texts = [page_text(page, shown_url(page.url), host, fence, outline_chars=outline_chars) for page in pages]
     style = [name for name in _STYLE if name in options]
     goes_on = any(page.next_start is not None for page in pages)
     return fence.reply("\n\n".join(texts), f"Keep the same {' and '.join(style)}." if style and goes_on else None)

@@ -1,5 +1,6 @@
 """The tool `web_search`."""
 
+import dataclasses
 import math
 from typing import Any, get_args
 
@@ -7,9 +8,11 @@ from agentwebsearch.interfaces.tools.accounts import require_enabled
 from agentwebsearch.interfaces.tools.fence import Fence
 from agentwebsearch.interfaces.tools.pages import (
     CHARS_AROUND_PAGE,
+    MAX_REPLY_CHARS,
     REPLY_CHARS,
     max_chars_parameter,
     page_text,
+    shortened,
     shown_url,
 )
 from agentwebsearch.interfaces.tools.parameters import Parameter
@@ -31,9 +34,14 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
     require_enabled(named, settings)
     bound_timeout(options, named or settings.engines, call.host)
     around = _CHARS_AROUND_LISTING + options.get("read", 0) * CHARS_AROUND_PAGE
+    most = MAX_REPLY_CHARS if "max_chars" in options else REPLY_CHARS
     options.setdefault("max_chars", REPLY_CHARS - _LEAST_LISTING_CHARS - around)
     response = call.client.search(**options, cancel=call.cancel, progress=call.progress)
-    return _reply(response, call.host)
+    reply = _reply(response, call.host)
+    if len(reply) > most and response.pages:  # Facts and long addresses can take more than their share.
+        pages = shortened(response.pages, len(reply) - most)
+        reply = _reply(dataclasses.replace(response, pages=pages), call.host)
+    return reply
 
 
 def _reply(response: SearchResponse, host: Host) -> str:

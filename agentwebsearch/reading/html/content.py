@@ -3,9 +3,12 @@
 from typing import TYPE_CHECKING
 
 from agentwebsearch.deadline import Deadline
-from agentwebsearch.reading.document import Content, Style
+from agentwebsearch.reading.document import Content, Markup, Style
 from agentwebsearch.reading.html import article, metadata
+from agentwebsearch.reading.html.facts import facts_of
+from agentwebsearch.reading.html.leftovers import Leftovers
 from agentwebsearch.reading.html.page import ParsedPage
+from agentwebsearch.reading.html.pagination import next_url_of
 from agentwebsearch.reading.html.writer import write
 
 if TYPE_CHECKING:
@@ -20,11 +23,14 @@ def main_content(
 ) -> Content:
     """The main content and metadata of a page, by `model` or else the shipped one. Raises `Failure`."""
     title = metadata.title_of(page)
+    omitted_chars, omitted_prose = 0, False
     if style.extractor == "full" or page.posts or len(page.blocks) <= 1:
         chosen = [True] * len(page.blocks)
     else:
         by_trafilatura = article.choose(page.layout) if style.extractor == "trafilatura" else None
         chosen = by_trafilatura or _chosen_by_model(page, title, model, deadline)
+        omitted_chars = _omitted_chars(page, chosen, title)
+        omitted_prose = bool(omitted_chars) and Leftovers(page.blocks, chosen).has_prose()
         _drop_title(page, chosen, title)
     sample = [block.text for block, is_chosen in zip(page.blocks, chosen, strict=True) if is_chosen]
     return Content(
@@ -34,6 +40,21 @@ def main_content(
         published=metadata.published_of(page, chosen),
         language=metadata.language_of(page, " ".join(sample[:_LANGUAGE_SAMPLE_BLOCKS])[:_LANGUAGE_SAMPLE_CHARS]),
         hidden_chars=page.hidden_chars,
+        omitted_chars=omitted_chars,
+        omitted_prose=omitted_prose,
+        markup=None if all(chosen) else Markup(page.source, page.url, style, bytes(chosen)),
+        next_url=next_url_of(page),
+        facts=facts_of(page, title),
+    )
+
+
+def _omitted_chars(page: ParsedPage, chosen: list[bool], title: str | None) -> int:
+    """As plain text, with the breaks between blocks. The title is a field of its own, so it is not missing."""
+    omitted = [block for block, is_chosen in zip(page.blocks, chosen, strict=True) if not is_chosen]
+    return sum(
+        len(block.text) + 2
+        for block in omitted
+        if not (block.box.tag in ("h1", "h2") and metadata.repeats_title(block, title))
     )
 
 

@@ -24,6 +24,7 @@ _DATE_META = (
     *("dcterms.issued", "og:published_time", "parsely-pub-date", "pubdate", "publishdate", "publish-date"),
     *("publish_date", "sailthru.date", "dcterms.created", "dc.date", "dcterms.date", "date"),
 )
+_MODIFIED_META = ("article:modified_time", "og:updated_time", "datemodified", "dcterms.modified", "dc.date.modified")
 _AUTHOR_NAMES = re.compile(r"author|byline|username|autor|auteur|creator|posted-by", re.IGNORECASE)
 _DATE_NAMES = re.compile(r"date|time|publish|posted|meta|byline|datum|info", re.IGNORECASE)
 _UPDATED = re.compile(r"updat|modifi|aktualis|actualiz|mis à jour|edited|reviewed|更新", re.IGNORECASE)
@@ -154,6 +155,12 @@ def _date_candidates(page: ParsedPage, chosen: Sequence[bool]) -> Iterator[str |
                 yield block.text
     if in_path := re.search(r"/(20\d\d[-/]\d\d[-/]\d\d)\b", page.url or ""):
         yield in_path[1]
+
+
+def modified_of(page: ParsedPage) -> str | None:
+    pages = [item for item in page.json_ld if any(kind.endswith("Page") for kind in types_of(item))]
+    declared = [text_of(item.get("dateModified")) for item in (*_works(page), *pages[:3])]
+    return next(filter(None, map(iso_date, (*declared, *map(page.meta.get, _MODIFIED_META)))), None)
 
 
 def language_of(page: ParsedPage, sample: str) -> str | None:

@@ -11,12 +11,15 @@ from agentwebsearch.reading.html import threads
 from agentwebsearch.reading.html.blocks import Layout, TextBlock
 from agentwebsearch.reading.html.layout import lay_out
 from agentwebsearch.reading.html.limits import check_markup
-from agentwebsearch.reading.html.structured import paid_parts, read_json_ld
+from agentwebsearch.reading.html.microdata import read_microdata
+from agentwebsearch.reading.html.structured import listed, paid_parts, read_json_ld
 from agentwebsearch.reading.html.visibility import Visibility
 from agentwebsearch.text import one_line
+from agentwebsearch.urls import absolute
 
 _SHELL_CHARS = 600
 """A page that shows less than this may keep its content in `noscript` or in data."""
+_MAX_ENTRIES = 500
 _POSTS = 'article, [itemtype*="DiscussionForumPosting"], [itemtype*="Comment"], [class*="post" i]'
 
 
@@ -62,6 +65,46 @@ class ParsedPage:
                     if key := attributes.get(naming):
                         found.setdefault(key.strip().lower(), content.strip())
         return found
+
+    @cached_property
+    def microdata(self) -> list[dict[str, Any]]:
+        return read_microdata(self.tree)
+
+    @cached_property
+    def visible_text(self) -> str:
+        return "\n".join(block.text for block in self.blocks)
+
+    @cached_property
+    def base_url(self) -> str | None:
+        """What relative links are resolved against."""
+        return self._address_in_head("base[href]") or self.url
+
+    @cached_property
+    def canonical_url(self) -> str | None:
+        declared = self.meta.get("og:url")
+        return self._address_in_head("link[rel=canonical]") or (absolute(declared, self.url) if declared else None)
+
+    @property
+    def address(self) -> str | None:
+        """Where the page came from, or else where it says that it is."""
+        return self.url or self.canonical_url
+
+    def _address_in_head(self, selector: str) -> str | None:
+        node = self.tree.head.css_first(selector) if self.tree.head else None
+        return absolute(node.attrs.get("href") or "", self.url) if node else None
+
+    def resolved(self, value: object) -> list[dict[str, Any]]:
+        """The objects in a JSON-LD value, each completed by the top-level object that has its `@id`."""
+        entries = ({"@id": entry} if isinstance(entry, str) else entry for entry in listed(value)[:_MAX_ENTRIES])
+        return [
+            self._by_id.get(str(entry["@id"]), {}) | entry if "@id" in entry else entry
+            for entry in entries
+            if isinstance(entry, dict)
+        ]
+
+    @cached_property
+    def _by_id(self) -> dict[str, dict[str, Any]]:
+        return {item["@id"]: item for item in reversed(self.json_ld) if isinstance(item.get("@id"), str)}
 
     def is_hidden(self, node: LexborNode) -> bool:
         """Whether the markup keeps this node, or one around it, from people."""

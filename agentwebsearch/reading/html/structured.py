@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
@@ -9,15 +10,17 @@ from selectolax.lexbor import LexborHTMLParser
 from agentwebsearch.text import one_line
 
 _MAX_VALUE_LENGTH = 2000
+_MAX_VALUES = 50
+_DECODER = json.JSONDecoder(strict=False)
+_OPENING = re.compile(r"\{|(?<!CDATA)\[(?=\s*\{)")
+# Strings are matched first, so that nothing inside one is taken for a comment or a last comma.
+_STRAY = re.compile(r"""("(?:[^"\\]++|\\.)*+"?)|/\*.*?(?:\*/|\Z)|//[^\n]*|,(?=\s*[\]}])""", re.DOTALL)
 
 
 def read_json_ld(tree: LexborHTMLParser) -> list[dict[str, Any]]:
     found: list[dict[str, Any]] = []
     for node in tree.css('script[type*="ld+json" i]'):
-        try:
-            pending = [json.loads(node.text(), strict=False)]
-        except (ValueError, RecursionError):
-            continue
+        pending: list[Any] = [_decoded(node.text())]
         while pending:
             value = pending.pop()
             if isinstance(value, list):
@@ -28,6 +31,23 @@ def read_json_ld(tree: LexborHTMLParser) -> list[dict[str, Any]]:
     return found
 
 
+def _decoded(script: str) -> list[Any]:
+    """The values in a script. Sites wrap them in CDATA or comments, escape them as HTML, and leave stray commas."""
+    if "&quot;" in script[:100] and '"' not in script:
+        script = html.unescape(script)
+    values: list[Any] = []
+    end, is_repaired = 0, False
+    while len(values) < _MAX_VALUES and (opening := _OPENING.search(script, end)):
+        try:
+            value, end = _DECODER.raw_decode(script, opening.start())
+            values.append(value)
+        except (ValueError, RecursionError):
+            if is_repaired:
+                break
+            script, end, is_repaired = _STRAY.sub(r"\1", script[opening.start() :]), 0, True
+    return values
+
+
 def listed(value: object) -> list[Any]:
     if isinstance(value, list):
         return value
@@ -36,7 +56,7 @@ def listed(value: object) -> list[Any]:
 
 def types_of(item: object) -> list[str]:
     kinds = listed(item.get("@type")) if isinstance(item, dict) else []
-    return [kind.rpartition("/")[2] for kind in kinds if isinstance(kind, str)]
+    return [kind.rstrip("/").rpartition("/")[2].removeprefix("schema:") for kind in kinds if isinstance(kind, str)]
 
 
 def has_type(item: object, name: str) -> bool:

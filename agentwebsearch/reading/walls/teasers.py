@@ -26,7 +26,9 @@ def teaser(response: Response, page: ParsedPage, content: Content) -> Content:
         runs = _runs(tuple(words_of(_LINK_TARGET.sub("]", text[:_MAX_TEASER_CHARS]))))
         return len(runs & shown) >= _LEAST_SHARE_SHOWN * len(runs)
 
-    return dataclasses.replace(content, blocks=tuple(block for block in content.blocks if is_shown(block.text)))
+    blocks = tuple(block for block in content.blocks if is_shown(block.text))
+    # Without the markup, no query or fragment can reach what lies behind the cut.
+    return dataclasses.replace(content, blocks=blocks, markup=None, omitted_prose=False)
 
 
 def _runs(words: tuple[str, ...]) -> set[tuple[str, ...]]:
