@@ -183,9 +183,16 @@ class Lookup:
         room -= len(OUTSIDE) + len(_BREAK)
         if not passages or room < min(len(passages[0].text), _SENTENCE_CHARS):
             return Digest()
-        chosen = digest(self._outside.layout, passages, 0, room)
+        chosen = digest(self._outside.layout, [self._under_own_heading(passage) for passage in passages], 0, room)
         text = chosen.text.removeprefix(GAP + _BREAK)
         return dataclasses.replace(chosen, text=f"{OUTSIDE}{_BREAK}{text}") if text else Digest()
+
+    def _under_own_heading(self, passage: Passage) -> Passage:
+        """The parts of a page follow each other here, so a heading further up may be another part's."""
+        just_before = self._outside.layout.index_at(passage.start) - 1
+        return dataclasses.replace(
+            passage, heading_blocks=(just_before,) if just_before in passage.heading_blocks else ()
+        )
 
     def _where(self) -> str:
         if self._start or self._end < len(self._layout.text) or self._is_out_of_time:

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from support.engines import Engines
-from support.pages import SELF_CLEARING_CHALLENGE, article, paragraphs
+from support.pages import PRODUCT, SELF_CLEARING_CHALLENGE, article, paragraphs
 from support.web import Reply
 
 FIRST = paragraphs()[0]
@@ -164,3 +164,10 @@ class TestDoctor:
             exit_status, checks = doctor(AGENTWEBSEARCH_PROXY=f"127.0.0.1:{reserved.getsockname()[1]}")
         assert exit_status == 1
         assert "proxy" in checks["bing"]["detail"]
+
+
+def test_read_gives_facts_and_the_next_page_and_says_what_was_left_out(site, run):
+    site["/"] = PRODUCT
+    done = run("read", site.url())
+    assert f"Facts: price 24.50 EUR\nNext page: {site.url('/?page=2')}\n" in done.stdout
+    assert "--extractor full" in done.stderr

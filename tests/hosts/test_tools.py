@@ -289,3 +289,26 @@ def test_a_fault_of_ours_is_an_error_that_quotes_nothing(caplog):
     assert "KeyError" in reply.text
     assert "broken_client" in caplog.text
     assert quoted not in reply.text + caplog.text
+
+
+def test_a_reply_gives_facts_and_the_next_page_and_says_what_was_left_out(call, engines, site):
+    site["/lantern"], site["/plain"] = pages.PRODUCT, pages.article()
+    engines["duckduckgo"].rows = [Row(site.url("/lantern"), "Harbour lantern", "harbour lantern")]
+    for reply in (call("web_read", urls=site.url("/lantern")), call("web_search", query="harbour", read=1, limit=1)):
+        assert f"Facts: price 24.50 EUR\nNext page: {site.url('/lantern?page=2')}\n" in fenced(reply.text)[-1]
+        assert re.search(r'^Left out: \d+ characters.*web_read with extractor="full"', unfenced(reply.text), re.M)
+    assert "Left out" not in call("web_read", urls=site.url("/plain")).text
+
+
+@pytest.mark.parametrize("query", [None, "harbour"])
+def test_facts_and_next_pages_come_out_of_the_replys_budget(call, client, site, query):
+    texts = "".join(f"<p>{text}</p>" for text in pages.paragraphs(40, seed=1))
+    site["*"] = pages.PRODUCT.replace("</article>", f"{texts}</article>")
+    urls = [site.url(f"/{number}/{'a' * 100}") for number in range(6)]
+
+    reply = call("web_read", urls=urls, query=query).text
+
+    assert len(reply) <= 10_000
+    assert reply.count("Next page: ") == 6
+    if not query:
+        assert content(fenced(reply)[0]) == client.read(urls[0]).pages[0].content[: number_after("start", reply)]

@@ -53,3 +53,23 @@ SELF_CLEARING_CHALLENGE = (
     "<script>fetch('/answer', {method: 'POST', body: String(6 * 7)}).then(() => location.assign('/cleared'))</script>"
     "</body></html>"
 )
+
+
+def json_ld(data):
+    return f'<script type="application/ld+json">{json.dumps(data)}</script>'
+
+
+COMMENTS = '<section id="comments"><h2>Comments</h2><ol>{}</ol></section>'.format(
+    "".join(
+        f'<li class="comment" id="comment-{number}"><p>Visitor {number} writes that a grandfather of theirs '
+        f"tended the lighthouse lamp for {number + 20} winters.</p></li>"
+        for number in range(8)
+    )
+)
+
+PRODUCT = article(
+    "Storm lantern",
+    head=json_ld({"@type": "Product", "name": "Storm lantern", "offers": {"price": 24.5, "priceCurrency": "EUR"}})
+    + '<link rel="next" href="?page=2">',
+    extra=COMMENTS,
+)

@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.reading.document import Content, Markup, Style
 from agentwebsearch.reading.html import article, metadata
+from agentwebsearch.reading.html.authors import author_of
+from agentwebsearch.reading.html.credits import Credits
 from agentwebsearch.reading.html.facts import facts_of
 from agentwebsearch.reading.html.leftovers import Leftovers
 from agentwebsearch.reading.html.page import ParsedPage
 from agentwebsearch.reading.html.pagination import next_url_of
+from agentwebsearch.reading.html.publication import modified_of, published_of
 from agentwebsearch.reading.html.writer import write
 
 if TYPE_CHECKING:
@@ -33,18 +36,20 @@ def main_content(
         omitted_prose = bool(omitted_chars) and Leftovers(page.blocks, chosen).has_prose()
         _drop_title(page, chosen, title)
     sample = [block.text for block, is_chosen in zip(page.blocks, chosen, strict=True) if is_chosen]
+    credits = Credits(page, chosen, title)
+    modified = modified_of(credits)
     return Content(
         blocks=tuple(write(page, chosen, style, deadline)),
         title=title,
-        author=metadata.author_of(page, chosen),
-        published=metadata.published_of(page, chosen),
+        author=author_of(credits),
+        published=published_of(credits),
         language=metadata.language_of(page, " ".join(sample[:_LANGUAGE_SAMPLE_BLOCKS])[:_LANGUAGE_SAMPLE_CHARS]),
         hidden_chars=page.hidden_chars,
         omitted_chars=omitted_chars,
         omitted_prose=omitted_prose,
         markup=None if all(chosen) else Markup(page.source, page.url, style, bytes(chosen)),
         next_url=next_url_of(page),
-        facts=facts_of(page, title),
+        facts=facts_of(page, title) | ({"modified": modified} if modified else {}),
     )
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from agentwebsearch.reading import money
 from agentwebsearch.reading.html.dates import iso_date
-from agentwebsearch.reading.html.metadata import modified_of
 from agentwebsearch.reading.html.page import ParsedPage
 from agentwebsearch.reading.html.structured import listed, text_of, types_of
 from agentwebsearch.reading.html.subjects import Item, Subjects
@@ -59,7 +58,6 @@ def facts_of(page: ParsedPage, title: str | None) -> dict[str, str]:
         "condition": _condition([*items, *(offer for source in offers for offer in source)]),
         **next(filter(None, (_rating_facts(page, item) for item in items)), {}),
         **_other_facts(items),
-        "modified": modified_of(page),
     }
     return {name: value for name, value in facts.items() if value}
 

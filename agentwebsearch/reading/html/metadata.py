@@ -1,166 +1,119 @@
-"""Title, author, date and language, from the parse that the text comes from."""
+"""A page's title and language, from the parse that the text comes from."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from agentwebsearch.reading.html.blocks import TextBlock
-from agentwebsearch.reading.html.dates import iso_date
 from agentwebsearch.reading.html.languages import guess_language, language_code
 from agentwebsearch.reading.html.page import ParsedPage
-from agentwebsearch.reading.html.structured import listed, text_of, types_of
-from agentwebsearch.text import fold, one_line
+from agentwebsearch.reading.html.structured import has_type, text_of, unescaped, works_in
+from agentwebsearch.text import fold, one_line, terms
+from agentwebsearch.urls import host_of
 
 MAX_TITLE_LENGTH = 300
-_MAX_NAME_LENGTH = 80
-_MAX_AUTHORS = 10
-_BYLINE_REACH = 12
+_MAX_HEADINGS = 10
+_LEAST_SHARED_TERMS = 3
 
-_TITLE_SEPARATOR = re.compile(r" +(?:[-|–—·•»/]|::) +|[|｜]")
-_WORK_TYPE = re.compile("Article|Posting|Report|Recipe|Review$|Question|HowTo|Book|Episode")
-_AUTHOR_META = ("author", "article:author", "dc.creator", "dcterms.creator", "parsely-author", "sailthru.author", "byl")
-_DATE_META = (
-    *("article:published_time", "datepublished", "citation_publication_date", "citation_date", "dc.date.issued"),
-    *("dcterms.issued", "og:published_time", "parsely-pub-date", "pubdate", "publishdate", "publish-date"),
-    *("publish_date", "sailthru.date", "dcterms.created", "dc.date", "dcterms.date", "date"),
-)
-_MODIFIED_META = ("article:modified_time", "og:updated_time", "datemodified", "dcterms.modified", "dc.date.modified")
-_AUTHOR_NAMES = re.compile(r"author|byline|username|autor|auteur|creator|posted-by", re.IGNORECASE)
-_DATE_NAMES = re.compile(r"date|time|publish|posted|meta|byline|datum|info", re.IGNORECASE)
-_UPDATED = re.compile(r"updat|modifi|aktualis|actualiz|mis à jour|edited|reviewed|更新", re.IGNORECASE)
-_BY = re.compile(
-    r"(?:(?:written|posted|words|story) )?(?:by|von|par|por|door|author|autor|作者)(?:\s*[:：]\s*|\s+)", re.IGNORECASE
-)
-_AFTER_NAME = re.compile(
-    r"\s*(?:[|·•/(]| [-–—] |,? (?:on|am|le|in|updated|published|posted|last)\b|,? \w+\.? \d|\s\d).*", re.IGNORECASE
-)
+_SEPARATOR = re.compile(r" +(?:[-|–—·•»«›>/~]|::|--) +|[|｜]|(?<=[^\x00-\u2e7f])[_-](?=[^\x00-\u2e7f])")
+_TITLE_META = ("citation_title", "og:title", "twitter:title", "dc.title", "dcterms.title")
+_SITE_META = ("og:site_name", "application-name", "apple-mobile-web-app-title")
+_NOT_A_WORD = re.compile(r"\W+")
+_PLACEHOLDERS = frozenset({"", "untitled", "untitleddocument", "undefined", "null", "document", "notitle", "title"})
 
 
 def title_of(page: ParsedPage) -> str | None:
     """The heading that the page's declared titles agree with, or else a declared title without the site's name."""
-    headlines = (text_of(work.get("headline")) for work in _works(page))
-    declared = [page.meta.get("og:title"), *headlines, page.meta.get("twitter:title"), page.title]
-    titles = [one_line(title, MAX_TITLE_LENGTH) for title in declared if title and one_line(title)]
-    headings = [_words(block) for block in page.blocks if block.tag == "h1" and len(block.text) <= MAX_TITLE_LENGTH][
-        :10
-    ]
-    site = _key(page.meta.get("og:site_name", ""))
-    own = [_without_site(title, site) for title in titles]
-    for heading in headings:
-        key = _key(heading)
-        if key and key != site and any(key in _key(title) and 2 * len(key) >= len(_key(title)) for title in own):
-            return heading
-    return next((title for title in own if _key(title) != site), None) or next(iter(own + headings), None)
+    sites = site_keys(page)
+    declared = dict.fromkeys(filter(None, (*map(page.meta.get, _TITLE_META), page.title)))
+    titles = [one_line(unescaped(title[: 4 * MAX_TITLE_LENGTH]), MAX_TITLE_LENGTH) for title in declared]
+    titles = [title for title in titles if title]
+    # A home page's title is the site's name, and what follows it is only a tagline.
+    is_home = page.url is not None and page.url.count("/") == 3 and page.url.endswith("/")
+    own = titles if is_home else [_without_site(title, sites) for title in titles]
+    own = [title for title in own if (key := key_of(title)) not in sites and key not in _PLACEHOLDERS]
+    headlines = [text for work in works_in(page.json_ld)[:3] if (text := text_of(work.get("headline")))]
+    headlines = [one_line(headline, MAX_TITLE_LENGTH) for headline in headlines]
+    headings = _headings(page, "h1", sites)
+    if heading := _agreed(page, headings, [*own, *headlines], sites):
+        return heading
+    # A `headline` may be a tagline or another article's, so it only helps to tell the title from what surrounds it.
+    if headline := next((line for line in headlines if any(_is_part(line, title) for title in own)), None):
+        return headline
+    return next(iter([*own, *map(_words, headings), *headlines, *titles]), None)
 
 
 def repeats_title(block: TextBlock, title: str | None) -> bool:
-    return title is not None and len(block.text) <= MAX_TITLE_LENGTH and _key(block.text) == _key(title)
+    return title is not None and len(block.text) <= MAX_TITLE_LENGTH and key_of(block.text) == key_of(title)
+
+
+def key_of(text: str) -> str:
+    """What stays the same however a name is punctuated."""
+    return _NOT_A_WORD.sub("", fold(text))
+
+
+def site_keys(page: ParsedPage) -> set[str]:
+    """The names that the site goes by, as `key_of` gives them."""
+    names = [page.meta.get(name) for name in _SITE_META]
+    names += [text_of(item.get("name")) for item in page.json_ld[:20] if has_type(item, "WebSite")]
+    if page.url:
+        host = host_of(page.url).removeprefix("www.")
+        names += [host, *host.split(".")[-2:-1]]
+    return {key_of(name[:MAX_TITLE_LENGTH]) for name in names if name} - {""}
+
+
+def _headings(page: ParsedPage, tag: str, sites: set[str]) -> list[TextBlock]:
+    found = [block for block in page.blocks if block.box.tag == tag and len(block.text) <= MAX_TITLE_LENGTH]
+    return [block for block in found[:_MAX_HEADINGS] if (key := key_of(block.text)) and key not in sites]
+
+
+def _agreed(page: ParsedPage, headings: list[TextBlock], titles: list[str], sites: set[str]) -> str | None:
+    """The heading that is a declared title or its main part, else its first part, else has mostly the same words."""
+    titles = list(dict.fromkeys(titles))
+    if main := next((block for block in headings if any(_is_part(block.text, title) for title in titles)), None):
+        return _words(main)
+    # A linked `h1` is often the site's logo, above an `h2` with the title.
+    unlinked = [block for block in headings if not block.link_chars]
+    firsts = {key_of(_SEPARATOR.split(title, maxsplit=1)[0]) for title in titles}
+    if first := next((block for block in unlinked if key_of(block.text) in firsts), None):
+        return _words(first)
+    mains = {key_of(part) for title in titles for part in (title, max(_SEPARATOR.split(title), key=len))}
+    if lower := next((block for block in _headings(page, "h2", sites) if key_of(block.text) in mains), None):
+        return _words(lower)
+    words = set(terms(unlinked[0].text)) if len(unlinked) == 1 else set()
+    for declared in map(set, map(terms, titles if words else ())):
+        if len(words & declared) >= max(_LEAST_SHARED_TERMS, max(len(words), len(declared)) * 0.4):
+            return _words(unlinked[0])
+    return None
+
+
+def _is_part(text: str, title: str) -> bool:
+    key, whole = key_of(text), key_of(title)
+    return (
+        bool(key)
+        and key in whole
+        and (2 * len(key) >= len(whole) or key == key_of(max(_SEPARATOR.split(title), key=len)))
+    )
 
 
 def _words(heading: TextBlock) -> str:
     return heading.text.removesuffix("¶").removesuffix(" #").strip()
 
 
-def _key(text: str) -> str:
-    return "".join(re.findall(r"\w+", fold(text)))
-
-
-def _without_site(title: str, site: str) -> str:
-    separators = list(_TITLE_SEPARATOR.finditer(title))
+def _without_site(title: str, sites: set[str]) -> str:
+    separators = list(_SEPARATOR.finditer(title))
     if not separators:
         return title
     first, last = separators[0], separators[-1]
-    if site and _key(title[: first.start()]) == site:
+    if key_of(title[: first.start()]) in sites and key_of(title[last.end() :]) not in sites:
         return title[first.end() :].strip() or title
-    ending = title[last.end() :]
-    is_site = _key(ending) == site or ("|" in last[0] and len(ending) < last.start())
+    # The site's name may have a separator of its own, or a tagline after it.
+    for separator in separators:
+        rest = title[separator.end() :]
+        if key_of(rest) in sites or key_of(_SEPARATOR.split(rest, maxsplit=1)[0]) in sites:
+            return title[: separator.start()].strip() or title
+    ending = key_of(title[last.end() :])
+    has_site = any(len(site) > 3 and site in ending and len(ending) <= len(site) + 15 for site in sites)
+    is_site = has_site or (last[0].strip() in "|｜" and len(title) - last.end() < last.start())
     return (title[: last.start()].strip() if is_site else title) or title
-
-
-def _works(page: ParsedPage) -> list[dict[str, Any]]:
-    items = [entity for item in page.json_ld for entity in (item, *listed(item.get("mainEntity"))[:1])]
-    return [item for item in items if any(_WORK_TYPE.search(kind) for kind in types_of(item))][:5]
-
-
-def _around_start(page: ParsedPage, chosen: Sequence[bool]) -> list[TextBlock]:
-    """The short blocks where a byline stands: after the heading, and around the first long passage."""
-    blocks = page.blocks
-    start = next((at for at, block in enumerate(blocks) if chosen[at] and len(block.text) > 80), 0)
-    heading = next((at for at in range(start, -1, -1) if blocks and blocks[at].tag == "h1"), start)
-    near = [*range(heading, min(heading + _BYLINE_REACH, start + 3)), *range(start - 1, start - _BYLINE_REACH, -1)]
-    return [blocks[at] for at in dict.fromkeys(near) if 0 <= at < len(blocks) and len(blocks[at].text) < 150]
-
-
-def _naming(block: TextBlock) -> str:
-    return f"{block.box.names} {block.inline_names} {block.box.parent.names if block.box.parent else ''}"
-
-
-def author_of(page: ParsedPage, chosen: Sequence[bool]) -> str | None:
-    if page.posts:
-        return _names([page.posts[0].author])
-    by_id = {item["@id"]: item for item in page.json_ld if isinstance(item.get("@id"), str)}
-    for work in _works(page):
-        people = [
-            by_id.get(str(person.get("@id")), {}) | person if isinstance(person, dict) else {"name": person}
-            for person in listed(work.get("author"))[: _MAX_AUTHORS + 1]
-        ]
-        if names := _names(text_of(person.get("name")) for person in people):
-            return names
-    if "citation_author" in page.meta:
-        return _names(node.attributes.get("content") for node in page.tree.css('meta[name="citation_author"]'))
-    declared = (page.meta.get(name) for name in _AUTHOR_META)
-    return next(filter(None, (_names([name]) for name in (*declared, *_bylines(page, chosen)))), None)
-
-
-def _bylines(page: ParsedPage, chosen: Sequence[bool]) -> Iterator[str]:
-    for block in _around_start(page, chosen):
-        by = _BY.match(block.text)
-        if by and block.text[by.end() : by.end() + 1].isupper() and not block.text.endswith("."):
-            yield _AFTER_NAME.sub("", block.text[by.end() :])
-        elif _AUTHOR_NAMES.search(_naming(block)):
-            links = ["".join(block.parts[span.start : span.end]) for span in block.spans if span.kind == "link"]
-            name = next(filter(str.strip, links), None) or _AFTER_NAME.sub("", block.text)
-            if 0 < len(name.split()) <= 4 and not iso_date(name) and not _BY.fullmatch(name + " ") and ":" not in name:
-                yield name
-
-
-def _names(candidates: Iterable[str | None]) -> str | None:
-    names = []
-    for candidate in candidates:
-        name = one_line(candidate or "")
-        name = name[by.end() :] if (by := _BY.match(name)) and name[0].isupper() else name
-        if 1 < len(name) <= _MAX_NAME_LENGTH and "://" not in name and any(char.isalpha() for char in name):
-            names.append(name.strip(" ,"))
-    names = list(dict.fromkeys(names))
-    separator = "; " if any("," in name for name in names) else ", "
-    return separator.join(names[:_MAX_AUTHORS]) + (" et al." if len(names) > _MAX_AUTHORS else "") or None
-
-
-def published_of(page: ParsedPage, chosen: Sequence[bool]) -> str | None:
-    return next(filter(None, map(iso_date, _date_candidates(page, chosen))), None)
-
-
-def _date_candidates(page: ParsedPage, chosen: Sequence[bool]) -> Iterator[str | None]:
-    yield from (post.date for post in page.posts[:1])
-    yield from (text_of(work.get("datePublished") or work.get("dateCreated")) for work in _works(page))
-    yield from (page.meta.get(name) for name in _DATE_META)
-    yield from (text_of(item.get("datePublished")) for item in page.json_ld if "WebPage" in types_of(item))
-    for node in page.tree.css('[itemprop="datePublished"], time[pubdate], time.published')[:1]:
-        yield node.attributes.get("datetime") or node.attributes.get("content") or node.text()
-    for block in _around_start(page, chosen):
-        if not _UPDATED.match(block.text.lower().removeprefix("last ")):
-            if "time" in block.inline_names and (time := block.node.css_first("time[datetime]")):
-                yield time.attributes.get("datetime")
-            if len(block.text) < 50 or _DATE_NAMES.search(_naming(block)) or _BY.match(block.text):
-                yield block.text
-    if in_path := re.search(r"/(20\d\d[-/]\d\d[-/]\d\d)\b", page.url or ""):
-        yield in_path[1]
-
-
-def modified_of(page: ParsedPage) -> str | None:
-    pages = [item for item in page.json_ld if any(kind.endswith("Page") for kind in types_of(item))]
-    declared = [text_of(item.get("dateModified")) for item in (*_works(page), *pages[:3])]
-    return next(filter(None, map(iso_date, (*declared, *map(page.meta.get, _MODIFIED_META)))), None)
 
 
 def language_of(page: ParsedPage, sample: str) -> str | None:

@@ -8,7 +8,8 @@ NODE = "@node"
 """The key under which an item holds its element."""
 
 _VALUES = frozenset(
-    """name url headline author creator datepublished datecreated datemodified uploaddate startdate enddate price
+    """name givenname familyname url headline author creator datepublished datecreated datemodified dateposted
+    uploaddate startdate enddate price
     lowprice highprice minprice maxprice pricecurrency pricetype pricevaliduntil availability itemcondition ratingvalue
     bestrating reviewcount ratingcount gtin gtin8 gtin12 gtin13 gtin14 isbn totaltime duration""".split()  # noqa: SIM905
 )

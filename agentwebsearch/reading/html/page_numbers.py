@@ -81,4 +81,4 @@ def _counting(key: str, value: str) -> Counting | None:
             return "page"
         if _OFFSET_KEY.fullmatch(key):
             return "offset"
-    return "cursor" if _CURSOR_KEY.fullmatch(key) else None
+    return "cursor" if _CURSOR_KEY.fullmatch(key) or key in ("offset", "page") else None

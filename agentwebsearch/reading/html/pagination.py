@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 from agentwebsearch.reading.html.blocks import TextBlock
 from agentwebsearch.reading.html.page import ParsedPage
 from agentwebsearch.reading.html.page_numbers import Address
+from agentwebsearch.reading.html.structured import types_of
 from agentwebsearch.text import fold
 from agentwebsearch.urls import absolute, without_credentials, without_fragment
 
@@ -26,7 +27,7 @@ _PAGE_WORDS = fold(
     "pages?|seiten?|páginas?|pagine|sida|side|sivu|strona|strana|stránka|oldal|sayfa|страниц[аы]|сторінка|σελίδα"
     "|الصفحة|صفحه|עמוד|पृष्ठ|halaman|trang|หน้า|페이지|の?ページ|[页頁]"
 )
-_FILLERS = f"{_PAGE_WORDS}|go|to|the|zur|load|show|view|results|posts|entries|items|products|beitrage|theo|\\d+"
+_FILLERS = f"{_PAGE_WORDS}|go|to|the|zur|load|show|view|results|posts|entries|items|products|beitrage|theo|へ|\\d+"
 _NEXT_LABEL = re.compile(
     rf"\W*(?:(?:{_FILLERS})\W*){{0,3}}(?:{_NEXT_WORDS})(?:\W*(?:{_FILLERS})){{0,2}}\W*|[>›»→⟩❯▶►▸＞]"
 )
@@ -44,6 +45,14 @@ _OTHER_COUNTING = re.compile(
 )
 _NUMBER = re.compile(r"(?<!\d)\d{1,5}(?!\d)")
 _PAGER_TEXT = re.compile(r"(?<![^\s\[(|])\d{1,4}(?![^\s\]),|])")
+_SESSION = re.compile(
+    r"(?:phpsessid|jsessionid|session_?id|oscsid|zenid)=|s(?:id)?=(?:\w:)?[0-9a-f]{32}$", re.IGNORECASE
+)
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
+_RANGE = re.compile(r"(?<!\d)(\d{1,5})-(\d{1,5})(?!\d)")
+_LONG_PARAGRAPH = 150
+_ARTICLE_CHARS = 2500
+_TEASER_LINK = 25
 _MAX_LINKS = 60
 _MAX_LABEL = 80
 _MAX_PAGER_TEXT = 200
@@ -65,9 +74,14 @@ def _declared_without_address(page: ParsedPage) -> str | None:
 
 
 def target_of(href: str | None, base: str | None) -> str | None:
-    """The address to give as `next_url`: absolute, and without credentials or a fragment."""
+    """The address to give as `next_url`: absolute, and without credentials, a session or a fragment."""
     url = absolute(href, base) if href and len(href) <= MAX_NEXT_URL else None
-    return without_fragment(without_credentials(url)) if url and len(url) <= MAX_NEXT_URL else None
+    if not url or len(url) > MAX_NEXT_URL:
+        return None
+    # Forums put the session's id in their links when a visitor has no cookies.
+    path, _, query = without_fragment(without_credentials(url)).partition("?")
+    query = "&".join(pair for pair in query.split("&") if not _SESSION.match(pair))
+    return _SESSION_IN_PATH.sub("", path) + (f"?{query}" if query else "")
 
 
 @dataclass
@@ -117,21 +131,23 @@ class _Link:
 class _Search:
     def __init__(self, page: ParsedPage) -> None:
         self._page = page
-        self._url = without_fragment(page.address or "")
+        self._url = target_of(page.address, None) or ""
         self._current = Address.of(self._url)
 
     def run(self) -> str | None:
+        link = self._best_link()
+        return None if link is None or self._pages_a_side_list(link) else link.url
+
+    def _best_link(self) -> _Link | None:
         declared, numbered = self._candidates()
         for link in declared:
             if self._follows(link, is_declared=True):
-                return link.url
+                return link
         following = [link for link in numbered if self._follows(link, is_declared=False)]
         if following:
             # Of several offsets the smallest is next; a link that keeps the filters is better than one that does not.
             parameters = self._current.parameters
-            return min(
-                following, key=lambda link: (link.address.parameters != parameters, link.address.number or 0)
-            ).url
+            return min(following, key=lambda link: (link.address.parameters != parameters, link.address.number or 0))
         return self._by_numbered_pager()
 
     def _candidates(self) -> tuple[list[_Link], list[_Link]]:
@@ -153,7 +169,7 @@ class _Search:
     def _links(self, nodes: list[LexborNode]) -> list[_Link]:
         links = []
         for node in nodes:
-            url = target_of(node.attrs.get("href"), self._page.base_url or self._url)
+            url = target_of(node.attrs.get("href"), self._page.base_url or self._page.address)
             if url and url != self._url and (address := Address.of(url)).host == self._current.host:
                 links.append(_Link(node, url, address))
         return links
@@ -200,13 +216,16 @@ class _Search:
         if link.is_for_something_else:
             return False
         path, current = link.address.whole_path, self._current
+        before, after = _RANGE.search(current.whole_path), _RANGE.search(path)
+        if before and after and int(after[1]) == int(before[2]) + 1:  # Items 1-10, then 11-20.
+            return _RANGE.sub("", path) == _RANGE.sub("", current.whole_path)
         if path == current.whole_path:
             return current.parameters < link.address.parameters or link.says_next_page
-        around = next(islice(_outwards(link.node), 2, None), None) if link.node.tag == "a" else None
+        around = [*islice(_outwards(link.node), 3)][-1] if link.node.tag == "a" else None
         text = fold(around.text()[-_MAX_PAGER_TEXT:]) if around is not None else ""
         return bool(_PAGE_OF_PAGES.search(text)) or (link.says_next_page and path.startswith(current.whole_path))
 
-    def _by_numbered_pager(self) -> str | None:
+    def _by_numbered_pager(self) -> _Link | None:
         """The link after the number that is marked as current, or is no link."""
         steps = (pair for pair in pairwise(self._numbers()) if pair[1].value == pair[0].value + 1 and pair[1].node)
         for before, after in islice(steps, 20 * _MAX_LINKS):
@@ -217,13 +236,33 @@ class _Search:
                     )
                     is_paging = link.is_in_pager or bool(_SAYS_PAGE.search(fold(text)))
                     is_paging = is_paging or (link.address.counting in ("page", "offset"))
-                    if is_paging and not link.is_for_something_else and not self._pages_a_side_list(link):
-                        return link.url
+                    if is_paging and not link.is_for_something_else:
+                        return link
         return None
 
     def _pages_a_side_list(self, link: _Link) -> bool:
-        is_named = any(re.search(r"^(?:aside) |comments?-pag|reviews?-pag|widget", names) for names in link.names)
-        return is_named or bool(re.search(r"comment[-_]?page|cpage|reviews?[-_]?page", link.url))
+        """Whether the pager belongs to a list of other articles, or to comments, beside the page's own text."""
+        if re.search(r"comment[-_]?page|cpage|reviews?[-_]?page", link.url):
+            return True
+        if link.node.tag == "link" or link.address.counting == "number":
+            return False
+        blocks = self._page.blocks
+        boxes = {box.node.mem_id: box for box in self._page.layout.boxes}
+        for box in filter(None, (boxes.get(node.mem_id) for node in _outwards(link.node))):
+            inside = blocks[box.first : box.end]
+            if sum(len(block.text) >= _TEASER_LINK for block in inside) >= 3:
+                break
+        else:
+            return False
+        if any(block.tag == "h1" for block in inside):
+            return False
+        if box.tag == "aside" or re.search("sidebar|related|widget-area", box.names.lower()):
+            return box.end - box.first < len(blocks) / 3
+        kinds = " ".join(kind for item in self._page.json_ld for kind in types_of(item))
+        is_article = "Article" in kinds or "BlogPosting" in kinds or self._page.meta.get("og:type") == "article"
+        if not is_article or re.search("Discussion|QAPage|CollectionPage", kinds):
+            return False
+        return _prose_chars(blocks[: box.first]) > max(_ARTICLE_CHARS, _prose_chars(inside) / 2)
 
     def _is_current(self, node: LexborNode | None) -> bool:
         if node is None or node.attrs.get("aria-current") not in (None, "false"):
@@ -256,6 +295,10 @@ def _numbers_in(block: TextBlock, at: int) -> Iterator[_Number]:
             label = _SAYS_PAGE.sub("", fold(part)).strip(" \t\r\n[]()|,:")
             if label == numbers[0]:
                 yield _Number(int(label), at, links.get(index))
+
+
+def _prose_chars(blocks: list[TextBlock]) -> int:
+    return sum(size for block in blocks if (size := len(block.text) - block.link_chars) >= _LONG_PARAGRAPH)
 
 
 def _outwards(node: LexborNode) -> Iterator[LexborNode]:

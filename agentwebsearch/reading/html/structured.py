@@ -11,6 +11,10 @@ from agentwebsearch.text import one_line
 
 _MAX_VALUE_LENGTH = 2000
 _MAX_VALUES = 50
+_ENTITY = re.compile(r"&(?:amp;){0,2}(#?\w{1,30});")
+_WORK_TYPE = re.compile(
+    "Article|Posting|Report|Recipe|Review$|Question|HowTo|Book|Episode|Thesis|Dataset|CreativeWork$"
+)
 _DECODER = json.JSONDecoder(strict=False)
 _OPENING = re.compile(r"\{|(?<!CDATA)\[(?=\s*\{)")
 # Strings are matched first, so that nothing inside one is taken for a comment or a last comma.
@@ -64,8 +68,23 @@ def has_type(item: object, name: str) -> bool:
 
 
 def text_of(value: object) -> str | None:
-    text = next((item for item in listed(value) if isinstance(item, str)), "")
-    return one_line(html.unescape(text[:_MAX_VALUE_LENGTH])) or None
+    """The first text in a value, on one line. A text with a language comes as an object."""
+    if value is None:
+        return None
+    texts = (item.get("@value") if isinstance(item, dict) else item for item in listed(value))
+    text = next((item for item in texts if isinstance(item, str)), "")
+    return one_line(unescaped(text[:_MAX_VALUE_LENGTH])) or None
+
+
+def unescaped(text: str) -> str:
+    """Without the entities that a template escaped once or twice too often. "R&D" and "?a=1&copy=2" stay."""
+    return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text) if "&" in text else text
+
+
+def works_in(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The articles, posts, recipes and the like among the items and their main entities."""
+    entities = (entity for item in items for entity in (item, *listed(item.get("mainEntity"))[:1]))
+    return [entity for entity in entities if any(map(_WORK_TYPE.search, types_of(entity)))]
 
 
 def name_of(value: object) -> str | None:

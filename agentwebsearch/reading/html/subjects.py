@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from agentwebsearch.reading.html.microdata import NODE
 from agentwebsearch.reading.html.page import ParsedPage
-from agentwebsearch.reading.html.structured import listed, text_of, types_of
+from agentwebsearch.reading.html.structured import has_type, listed, text_of, types_of
 from agentwebsearch.text import terms
 from agentwebsearch.urls import absolute
 
@@ -22,6 +22,7 @@ _LISTING_TYPES = frozenset({"CollectionPage", "SearchResultsPage", "OfferCatalog
 _OTHER_ITEMS = ("isRelatedTo", "isSimilarTo", "isAccessoryOrSparePartFor", "isConsumableFor", "itemListElement")
 _ASIDE_NAME = re.compile(r"related|recommend|similar|upsell|up-sell|cross-?sell|also-|recently|widget", re.IGNORECASE)
 _SAME_NAME = 0.6
+_SOME_NAME = 0.3
 _MAX_ITEMS = 200
 _MAX_DEPTH = 8
 
@@ -68,7 +69,15 @@ class Subjects:
             return None
         if sum(NODE in item and not name for item, name, _, _ in typed) > 1:
             return None
-        return [item for item, _, _, is_here in typed if is_here is not False]
+        # An article may advertise something; a lone product with another name may be the page's in another language.
+        is_article = any(
+            "Article" in kind or "Posting" in kind for item in self._page.json_ld for kind in types_of(item)
+        )
+        return [
+            item
+            for item, name, alike, is_here in typed
+            if is_here or (is_here is None and (alike >= _SOME_NAME or not (is_article or (name and NODE in item))))
+        ]
 
     def _candidates(self, items: list[Item]) -> list[Item]:
         resolved = self._page.resolved
@@ -76,7 +85,15 @@ class Subjects:
             entity
             for item in items
             for key in ("mainEntity", "itemReviewed", "object")
-            for entity in resolved(item.get(key))
+            if key in item
+            for entity in resolved(item[key])
+        ]
+        # Marketplaces turn it round: the page is an offer, which names what is offered.
+        inner += [
+            product
+            for item in inner
+            for offer in resolved(item.get("offers"))[:1]
+            for product in resolved(offer.get("itemOffered"))
         ]
         # A graph sets a product's offers, variants and related products beside it, and refers to them by id.
         parts = {
@@ -91,7 +108,7 @@ class Subjects:
         described = (
             item
             for item in (*items, *inner)
-            if not _DESCRIBING.isdisjoint(item)
+            if (not _DESCRIBING.isdisjoint(item) or has_type(item, "Product"))
             and (str(item.get("@id")) not in parts or ("offers" in item and self._is_here(item)))
             and not any(_PART_TYPE.search(kind) and kind != "RealEstateListing" for kind in types_of(item))
         )
