@@ -51,7 +51,7 @@ def author_of(credits: Credits) -> str | None:
     if page.posts:
         return _joined([page.posts[0].author])
     site = None
-    for name in filter(None, map(_joined, _candidates(credits))):
+    for name in filter(None, map(_joined, filter(None, _candidates(credits)))):
         if key_of(name) not in site_keys(page):
             return name
         site = site or name

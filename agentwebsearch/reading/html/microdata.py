@@ -20,8 +20,14 @@ _MAX_TEXTS = 200
 
 def read_microdata(tree: LexborHTMLParser) -> list[dict[str, Any]]:
     """The top-level items. Properties that stand outside every item make one without a type, which comes last."""
+    nodes = tree.css("[itemprop]")[:_MAX_PROPERTIES]
+    # Most pages mark only their menus and breadcrumbs.
+    if (_VALUES - {"name", "url"}).isdisjoint(
+        " ".join(node.attrs.get("itemprop") or "" for node in nodes).lower().split()
+    ):
+        return []
     reader = _Reader()
-    for node in tree.css("[itemprop]")[:_MAX_PROPERTIES]:
+    for node in nodes:
         reader.add(node)
     return [*reader.items, reader.loose] if reader.loose else reader.items
 

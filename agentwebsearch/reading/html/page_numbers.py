@@ -1,5 +1,6 @@
 """What two addresses say about being neighbouring pages of one text or list."""
 
+import functools
 import re
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -22,6 +23,7 @@ _PAGE_IN_PATH = re.compile(
 )
 _NUMBER_IN_PATH = re.compile(r"[-_/,](\d{1,3})$")
 _ENDING = re.compile(r"(?:\.(?:s?html?|php|aspx?|jsp))?/*$")
+_MAX_KEY = 60
 _INDEX = re.compile(r"/(?:index|default)$")
 
 
@@ -43,7 +45,7 @@ class Address:
         counting: Counting | None = None
         number, others = None, []
         for key, value in parse_qsl(parts.query):
-            if kind := _counting(key.lower(), value):
+            if kind := counting_of(key.lower(), value):
                 if counting in (None, "cursor"):
                     counting, number = kind, None if kind == "cursor" else int(value)
             elif not _IGNORED_KEY.fullmatch(key.lower()) or (key == "s" and len(value) != 32):
@@ -72,13 +74,23 @@ class Address:
         return self.number == (1 if is_first or current.number is None else current.number) + 1
 
 
-def _counting(key: str, value: str) -> Counting | None:
-    if _OTHER_KEY.search(key):
-        return None
+def counting_of(key: str, value: str) -> Counting | None:
+    """How a parameter, its key in lower case, counts pages; None if it is about something else."""
+    counting = _counting_by_key(key) if len(key) <= _MAX_KEY else None
+    if counting in (None, "cursor"):
+        return counting
     if value.isascii() and value.isdecimal() and len(value) < 8:
         # WordPress and forums number their posts with `p`.
-        if _PAGE_KEY.fullmatch(key) and (key != "p" or int(value) < 100):
-            return "page"
-        if _OFFSET_KEY.fullmatch(key):
-            return "offset"
-    return "cursor" if _CURSOR_KEY.fullmatch(key) or key in ("offset", "page") else None
+        return None if key == "p" and int(value) >= 100 else counting
+    return "cursor" if key in ("offset", "page") else None
+
+
+@functools.lru_cache(maxsize=512)
+def _counting_by_key(key: str) -> Counting | None:
+    if _OTHER_KEY.search(key):
+        return None
+    if _PAGE_KEY.fullmatch(key):
+        return "page"
+    if _OFFSET_KEY.fullmatch(key):
+        return "offset"
+    return "cursor" if _CURSOR_KEY.fullmatch(key) else None

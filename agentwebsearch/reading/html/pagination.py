@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from agentwebsearch.reading.html.blocks import TextBlock
 from agentwebsearch.reading.html.page import ParsedPage
-from agentwebsearch.reading.html.page_numbers import Address
+from agentwebsearch.reading.html.page_numbers import Address, counting_of
 from agentwebsearch.reading.html.structured import types_of
 from agentwebsearch.text import fold
 from agentwebsearch.urls import absolute, without_credentials, without_fragment
@@ -37,14 +37,8 @@ _NEXT_NAME = re.compile(r"(?<![a-z])next|next(?![a-z])")
 _PAGER_NAME = re.compile(r"pagin|pager|paging|page-?_?(?:nav|link|num|list|bar)|pages(?![a-z])|seiten")
 _OTHER_NAME = re.compile(r"carousel|slider|slick|swiper|slideshow|lightbox|calendar|(?:next|prev)[-_]?(?:post|article)")
 _CURRENT_NAME = re.compile(r"current|active|selected")
-# Addresses that may count otherwise than in steps of one.
-_OTHER_COUNTING = re.compile(
-    r"[?&;][^=&]{0,30}?(?:start|offset|skip|from|first|st|nao|cursor|token|continu|after|before|next|marker|max|until"
-    r"|page(?==1(?!\d)))[^=&]{0,10}=",
-    re.IGNORECASE,
-)
+_PARAMETER = re.compile(r"[?&]([^=&?#]{1,60})=([^&#]{1,20})")
 _NUMBER = re.compile(r"(?<!\d)\d{1,5}(?!\d)")
-_PAGER_TEXT = re.compile(r"(?<![^\s\[(|])\d{1,4}(?![^\s\]),|])")
 _SESSION = re.compile(
     r"(?:phpsessid|jsessionid|session_?id|oscsid|zenid)=|s(?:id)?=(?:\w:)?[0-9a-f]{32}$", re.IGNORECASE
 )
@@ -55,6 +49,7 @@ _ARTICLE_CHARS = 2500
 _TEASER_LINK = 25
 _MAX_LINKS = 60
 _MAX_LABEL = 80
+_MAX_NUMBER_LABEL = 14
 _MAX_PAGER_TEXT = 200
 _MAX_SMALL_NUMBER = 30
 _NEAR = 4
@@ -152,16 +147,17 @@ class _Search:
 
     def _candidates(self) -> tuple[list[_Link], list[_Link]]:
         """The links with `rel=next`, and those whose address holds a number that could be the next one."""
-        wanted = {"2", str((self._current.number or 1) + 1), *(["1"] if self._current.number == 0 else [])}
+        following = "1" if self._current.number == 0 else str((self._current.number or 1) + 1)
+        # Every link of the page passes through here, so the cheap tests come first.
+        numbers = "|".join(f"{number}(?<![0-9]{number})" for number in sorted({"2", following}))
+        in_path = re.compile(rf"(?:{numbers})(?:[/?#]|\.[a-z]{{3,5}}\b|$)")
         declared, numbered = [], []
         for node in self._page.tree.css("a[href], link[rel~=next i]"):
-            attributes = node.attributes
+            attributes = node.attrs
             href = attributes.get("href") or ""
             if "rel" in attributes and "next" in (attributes["rel"] or "").lower().split():
                 declared.append(node)
-            elif len(href) <= MAX_NEXT_URL and (
-                not wanted.isdisjoint(_NUMBER.findall(href)) or ("=" in href and _OTHER_COUNTING.search(href))
-            ):
+            elif in_path.search(href) or ("=" in href and _has_counting_parameter(href)):
                 numbered.append(node)
         # Pagers mostly stand after what they page.
         return self._links(declared[:_MAX_LINKS]), self._links(numbered[-_MAX_LINKS:])
@@ -275,8 +271,10 @@ class _Search:
     def _numbers(self) -> Iterator["_Number"]:
         for at, block in enumerate(self._page.blocks):
             text = block.text
-            if text.isdecimal() or (block.link_chars and len(text) <= _MAX_PAGER_TEXT and _PAGER_TEXT.search(text)):
+            if len(text) < _MAX_NUMBER_LABEL and text[-1] in "0123456789])":
                 yield from _numbers_in(block, at)
+            elif block.link_chars and len(block.parts) > 1 and len(text) <= _MAX_PAGER_TEXT:
+                yield from _numbers_in(block, at) if any(map(str.isdecimal, map(str.strip, block.parts))) else ()
 
 
 @dataclass(frozen=True)
@@ -295,6 +293,10 @@ def _numbers_in(block: TextBlock, at: int) -> Iterator[_Number]:
             label = _SAYS_PAGE.sub("", fold(part)).strip(" \t\r\n[]()|,:")
             if label == numbers[0]:
                 yield _Number(int(label), at, links.get(index))
+
+
+def _has_counting_parameter(href: str) -> bool:
+    return any(counting_of(key.lower(), value) for key, value in _PARAMETER.findall(href[:MAX_NEXT_URL]))
 
 
 def _prose_chars(blocks: list[TextBlock]) -> int:

@@ -23,7 +23,9 @@ _STRAY = re.compile(r"""("(?:[^"\\]++|\\.)*+"?)|/\*.*?(?:\*/|\Z)|//[^\n]*|,(?=\s
 
 def read_json_ld(tree: LexborHTMLParser) -> list[dict[str, Any]]:
     found: list[dict[str, Any]] = []
-    for node in tree.css('script[type*="ld+json" i]'):
+    for node in tree.tags("script"):
+        if "ld+json" not in (node.attrs.get("type") or "").lower():
+            continue
         pending: list[Any] = [_decoded(node.text())]
         while pending:
             value = pending.pop()
