@@ -21,7 +21,7 @@ FROM_DATA = "[From the page's structured data]"
 
 _WEAK = 0.6
 _COMPARED_IN_MAIN = 5
-_COMPARED_OUTSIDE = 30
+_COMPARED_OUTSIDE = 60
 _MAX_MENU_ENTRIES = 5
 _SENTENCE_CHARS = 50
 _BREAK = "\n\n"
@@ -74,11 +74,15 @@ class Lookup:
     def _look_outside(self, omitted: "OmittedText") -> None:
         layout = Layout(omitted.text)
         ranking = rank_passages(omitted.text, self._query, size=self._size)
-        needed, further = self._worth_showing(ranking.passages) if self._main else (list(ranking.passages), [])
+        answers = []
         for topic in list(self._unanswered):
             if shown := self._shopping.passages(topic, layout, 0, len(layout.text))[:_MAX_MENU_ENTRIES]:
-                needed = [*shown, *needed]
+                answers += shown
                 self._unanswered.remove(topic)
+        # Once the price is found, "Price alert" and the terms of sale add nothing.
+        is_settled = self._shopping.is_bare and not self._unanswered
+        needed, further = self._worth_showing(() if is_settled else ranking.passages)
+        needed = [*answers, *needed]
         needed = _without_overlaps(needed)
         self._outside, self._needed_outside = _Found(layout, _without_overlaps([*needed, *further])), len(needed)
         self._count_as_found(ranking)
@@ -112,7 +116,7 @@ class Lookup:
         def letters(found: set[str]) -> int:
             return sum(map(len, found))
 
-        best = max(letters(found_in(passage)) for passage in self._main[:_COMPARED_IN_MAIN])
+        best = max((letters(found_in(passage)) for passage in self._main[:_COMPARED_IN_MAIN]), default=0)
         needed, further = [], []
         for passage in passages[:_COMPARED_OUTSIDE]:
             found = found_in(passage)
@@ -120,7 +124,7 @@ class Lookup:
                 needed.append(passage)
             elif found and letters(found) == best and self._is_prose(passage):
                 further.append(passage)
-        return needed, further
+        return needed if self._main or needed else list(passages), further
 
     def _is_prose(self, passage: Passage) -> bool:
         is_long = len(without_link_targets(passage.text).encode(errors="replace")) >= _SENTENCE_CHARS

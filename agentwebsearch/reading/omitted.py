@@ -22,6 +22,8 @@ class OmittedText:
 
     def __init__(self, main: Content, markup: Markup, deadline: Deadline | None, *, after_main: bool = False) -> None:
         """`after_main` leaves out what stands before the end of the main content."""
+        if deadline:
+            deadline.check("reading the page")
         self._main = main
         self._markup = markup
         self._deadline = deadline

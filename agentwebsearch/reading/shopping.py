@@ -75,10 +75,10 @@ class ShoppingQuery:
 
     def passages(self, topic: str, layout: Layout, start: int, end: int) -> list[Passage]:
         """The lines that show the answer. Of prices, only the page's own, if its data says which that is."""
-        found = []
+        found: list[Passage] = []
         for number, (begin, stop) in enumerate(_lines(layout, start, end)):
             text = layout.text[begin:stop].rstrip()
-            if self._shows(topic, without_link_targets(text)):
+            if self._shows(topic, without_link_targets(text)) and all(text != known.text for known in found):
                 found.append(
                     Passage(text=text, start=begin, end=begin + len(text), score=1, headings=(), heading_blocks=())
                 )

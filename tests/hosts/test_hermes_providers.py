@@ -65,6 +65,18 @@ def test_the_chosen_providers_search_and_extract(signed_in, accounts, engines, s
     assert bool(engines.visits) == (searcher == PLUGIN)
 
 
+def test_an_extraction_gives_facts_and_the_next_page_and_says_what_was_left_out(hermes, site):
+    site["/lantern"] = pages.PRODUCT
+    hermes.configure({"web.backend": PLUGIN})
+
+    (reply,) = hermes.chat(("web_extract", {"urls": [site.url("/lantern")]})).replies
+
+    text = built_in_reply(reply)["results"][0]["content"]
+    assert 'agent_web_read with extractor="full"' in text
+    assert "[Facts: price 24.50 EUR]" in text
+    assert site.url("/lantern?page=2") in text
+
+
 def test_logins_that_happen_to_be_there_are_left_alone(signed_in, accounts):
     model = signed_in.chat(
         ("web_search", {"query": QUERY}),

@@ -190,6 +190,12 @@ def test_a_price_is_found_outside_the_main_content_and_without_data():
     assert "Yours for £18" in extract(shop(extra="<footer>Yours for £18</footer>"), query="price").content
 
 
+def test_other_mentions_of_prices_do_not_pad_the_price():
+    footer = "<footer><p>€24.50</p><p>Price alert</p><p>€24.50</p></footer>"
+    content = extract(shop(product(offer()), extra=footer), query="price").content
+    assert (content.count("€24.50"), content.count("alert")) == (1, 0)
+
+
 def test_what_only_the_data_says_is_marked_as_such():
     page = extract(shop(product(offer(availability="InStock"))), query="price and stock")
     assert page.content == f"{FROM_DATA} price: 24.50, currency: EUR, availability: InStock"

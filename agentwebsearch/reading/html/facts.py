@@ -81,8 +81,10 @@ def _offers(page: ParsedPage, items: list[Item]) -> list[Item]:
     """The offers of the items and their variants; of a variant that the address names, only its own."""
     offers = list(items)  # Sloppy markup sets the price on the product itself.
     for offer in offers:  # It grows, since variants hold offers and offers hold offers.
+        if len(offers) >= _MAX_OFFERS:
+            break
         for key in ("offers", "Offers", "offer", "hasVariant"):
-            for inner in page.resolved(offer.get(key))[: _MAX_OFFERS - len(offers)]:
+            for inner in page.resolved(offer.get(key))[: max(0, _MAX_OFFERS - len(offers))]:
                 offers.append({key: offer[key] for key in ("priceCurrency",) if key in offer} | inner)
     if page.url and "?" in page.url:
         named = [
@@ -115,7 +117,7 @@ def _prices(page: ParsedPage, offer: Item) -> list[_Price]:
         return own
     specifications = [
         specification
-        for specification in page.resolved(offer.get("priceSpecification"))[:20]
+        for specification in page.resolved(listed(offer.get("priceSpecification"))[:20])
         if not _NOT_THE_PRICE.search(
             " ".join([text_of(specification.get("priceType")) or "", *types_of(specification)])
         )
@@ -133,7 +135,7 @@ def _stated_prices(page: ParsedPage, holder: Item, offer: Item, keys: Iterable[s
     for key in keys:
         values = listed(holder.get(key))
         # Several bare prices in one item belong to several things: a listing without items of its own.
-        if not values or any(value != values[0] for value in values[2:]) or not (text := _scalar(values[0])):
+        if not values or any(value != values[0] for value in values[2:10]) or not (text := _scalar(values[0])):
             continue
         currency = declared or money.currency_code(text)
         is_text = isinstance(values[0], str)
@@ -144,7 +146,7 @@ def _stated_prices(page: ParsedPage, holder: Item, offer: Item, keys: Iterable[s
 
 def _shows_as_thousands(page: ParsedPage, number: str) -> bool:
     """A price that visitors see as 1.299 or 1,299 is over a thousand; but $1.299 and £1.299 have three decimals."""
-    text = page.visible_text
+    text = page.opening_text
     return number.replace(".", ",") in text or (
         number in text and f"${number}" not in text and f"£{number}" not in text
     )

@@ -22,6 +22,9 @@ _NOTICE_TEXT = re.compile(
     r"|куки|クッキー|쿠키|newsletter|privacy policy|datenschutz|akismet|recaptcha|javascript"
     r"|email address will not|affiliate"
 )
+_CONSENT_TEXT = re.compile(r"(?:uses?|verwende[nt]|utilis\w+|utiliz\w+|usamos|these|accept|allow)(?: \w+)? cookies")
+_SENTENCE_END = re.compile(f"[.!?…。！？؟।{UNSPACED}]")
+_MAX_NOTICE = 1000
 _DENSE = re.compile(f"[{UNSPACED}\uac00-\ud7af]")
 _MAX_NAMES = 300
 _COMMENT_CHARS = 40
@@ -61,6 +64,8 @@ class Leftovers:
         region = self.region(block.box)
         if region == "comments":
             return False
+        if _CONSENT_TEXT.search(block.text[:_MAX_NOTICE].lower()):
+            return True
         is_link = 5 * block.link_chars >= 4 * len(block.text)
         return region == "menu" or (
             is_link and not any(map(_is_contact, (span.node.attrs.get("href") for span in block.spans)))
@@ -92,7 +97,9 @@ class Leftovers:
 
     def _is_notice_or_teaser(self, at: int) -> bool:
         text = self._blocks[at].text
-        if text.endswith(("…", "...", "…]", "...]")) or _NOTICE_TEXT.search(text[:1000].lower()):
+        if text.endswith(("…", "...", "…]", "...]")) or _NOTICE_TEXT.search(text[:_MAX_NOTICE].lower()):
+            return True
+        if not _SENTENCE_END.search(text):  # A headline, or a row of labels.
             return True
         before = self._blocks[max(0, at - 2) : at]
         return any(block.tag in HEADINGS and block.link_chars == len(block.text) for block in before)

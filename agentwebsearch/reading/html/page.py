@@ -19,7 +19,9 @@ from agentwebsearch.urls import absolute
 
 _SHELL_CHARS = 600
 """A page that shows less than this may keep its content in `noscript` or in data."""
+_OPENING_CHARS = 100_000
 _MAX_ENTRIES = 500
+_MAX_PROPERTIES = 100
 _POSTS = 'article, [itemtype*="DiscussionForumPosting"], [itemtype*="Comment"], [class*="post" i]'
 
 
@@ -71,8 +73,9 @@ class ParsedPage:
         return read_microdata(self.tree)
 
     @cached_property
-    def visible_text(self) -> str:
-        return "\n".join(block.text for block in self.blocks)
+    def opening_text(self) -> str:
+        """The visible text; of a huge page, its beginning."""
+        return "\n".join(block.text for block in self.blocks)[:_OPENING_CHARS]
 
     @cached_property
     def base_url(self) -> str | None:
@@ -104,7 +107,9 @@ class ParsedPage:
 
     @cached_property
     def _by_id(self) -> dict[str, dict[str, Any]]:
-        return {item["@id"]: item for item in reversed(self.json_ld) if isinstance(item.get("@id"), str)}
+        # Each reference copies its object, so a huge one would cost the square of its size.
+        items = (item for item in reversed(self.json_ld) if len(item) <= _MAX_PROPERTIES)
+        return {item["@id"]: item for item in items if isinstance(item.get("@id"), str)}
 
     def is_hidden(self, node: LexborNode) -> bool:
         """Whether the markup keeps this node, or one around it, from people."""

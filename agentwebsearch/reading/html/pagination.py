@@ -27,9 +27,9 @@ _PAGE_WORDS = fold(
     "pages?|seiten?|páginas?|pagine|sida|side|sivu|strona|strana|stránka|oldal|sayfa|страниц[аы]|сторінка|σελίδα"
     "|الصفحة|صفحه|עמוד|पृष्ठ|halaman|trang|หน้า|페이지|の?ページ|[页頁]"
 )
-_FILLERS = f"{_PAGE_WORDS}|go|to|the|zur|load|show|view|results|posts|entries|items|products|beitrage|theo|へ|\\d+"
+_FILLERS = f"{_PAGE_WORDS}|go|to|the|zur|load|show|view|results|posts|entries|items|products|beitrage|theo|へ|\\d++"
 _NEXT_LABEL = re.compile(
-    rf"\W*(?:(?:{_FILLERS})\W*){{0,3}}(?:{_NEXT_WORDS})(?:\W*(?:{_FILLERS})){{0,2}}\W*|[>›»→⟩❯▶►▸＞]"
+    rf"\W*+(?:(?:{_FILLERS})\W*+){{0,3}}(?:{_NEXT_WORDS})(?:\W*+(?:{_FILLERS})){{0,2}}\W*|[>›»→⟩❯▶►▸＞]"
 )
 _SAYS_PAGE = re.compile(rf"(?<![a-z])(?:{_PAGE_WORDS})(?![a-z])")
 _PAGE_OF_PAGES = re.compile(rf"(?<![a-z])(?:{_PAGE_WORDS}) ?\d+ ?(?:/|[^\W\d]{{1,4}}) ?\d")
@@ -48,6 +48,7 @@ _LONG_PARAGRAPH = 150
 _ARTICLE_CHARS = 2500
 _TEASER_LINK = 25
 _MAX_LINKS = 60
+_MAX_DECLARED = 10
 _MAX_LABEL = 80
 _MAX_NUMBER_LABEL = 14
 _MAX_PAGER_TEXT = 200
@@ -160,7 +161,7 @@ class _Search:
             elif in_path.search(href) or ("=" in href and _has_counting_parameter(href)):
                 numbered.append(node)
         # Pagers mostly stand after what they page.
-        return self._links(declared[:_MAX_LINKS]), self._links(numbered[-_MAX_LINKS:])
+        return self._links(declared[:_MAX_DECLARED]), self._links(numbered[-_MAX_LINKS:])
 
     def _links(self, nodes: list[LexborNode]) -> list[_Link]:
         links = []

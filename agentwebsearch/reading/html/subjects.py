@@ -24,6 +24,7 @@ _ASIDE_NAME = re.compile(r"related|recommend|similar|upsell|up-sell|cross-?sell|
 _SAME_NAME = 0.6
 _SOME_NAME = 0.3
 _MAX_ITEMS = 200
+_MAX_INNER = 5
 _MAX_DEPTH = 8
 
 
@@ -83,24 +84,25 @@ class Subjects:
         resolved = self._page.resolved
         inner = [
             entity
-            for item in items
+            for item in items[:_MAX_ITEMS]
             for key in ("mainEntity", "itemReviewed", "object")
             if key in item
-            for entity in resolved(item[key])
+            for entity in resolved(listed(item[key])[:_MAX_INNER])
         ]
         # Marketplaces turn it round: the page is an offer, which names what is offered.
         inner += [
             product
             for item in inner
-            for offer in resolved(item.get("offers"))[:1]
-            for product in resolved(offer.get("itemOffered"))
+            for offer in resolved(listed(item.get("offers"))[:1])
+            for product in resolved(listed(offer.get("itemOffered"))[:_MAX_INNER])
         ]
         # A graph sets a product's offers, variants and related products beside it, and refers to them by id.
         parts = {
             reference["@id"]
             for item in (*items, *inner)
             for key in (*_OTHER_ITEMS, "offers", "hasVariant")
-            for entry in listed(item.get(key))
+            if key in item
+            for entry in listed(item[key])[:_MAX_ITEMS]
             if isinstance(entry, dict)
             for reference in (entry, entry.get("item"))
             if isinstance(reference, dict) and isinstance(reference.get("@id"), str)
