@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 
@@ -10,7 +9,7 @@ import pytest
 
 from support.engines import Engines
 from support.pages import PRODUCT, SELF_CLEARING_CHALLENGE, article, paragraphs
-from support.web import Reply
+from support.web import Reply, closed_port
 
 FIRST = paragraphs()[0]
 
@@ -159,9 +158,8 @@ class TestDoctor:
         assert checks["proxy"]["detail"] == f"socks5://{site.address}"
 
     def test_it_fails_when_no_engine_can_be_reached(self, doctor):
-        with socket.socket() as reserved:
-            reserved.bind(("127.0.0.1", 0))
-            exit_status, checks = doctor(AGENTWEBSEARCH_PROXY=f"127.0.0.1:{reserved.getsockname()[1]}")
+        with closed_port() as port:
+            exit_status, checks = doctor(AGENTWEBSEARCH_PROXY=port.address)
         assert exit_status == 1
         assert "proxy" in checks["bing"]["detail"]
 

@@ -13,7 +13,7 @@ from agentwebsearch.fetching.gateway import Gateway
 from support.pages import article, scripted
 from support.processes import eventually
 from support.proxies import Proxy
-from support.web import Reply, redirect
+from support.web import Reply, closed_port, redirect
 
 
 @pytest.fixture
@@ -126,14 +126,12 @@ def test_https_goes_through_a_tunnel(make_site, make_client, monkeypatch, tmp_pa
 @pytest.mark.parametrize("fault", ["dead", "wrong password"])
 def test_a_failing_proxy_is_reported_and_never_skipped(site, make_client, backend, kind, fault):
     with contextlib.ExitStack() as running:
-        proxy = running.enter_context(Proxy(kind, "me:right"))
-        if fault == "dead":
-            running.close()
-        client = make_client(proxy=f"{kind}://me:mistyped@{proxy.address}", allow_hosts=site.address)
+        address = running.enter_context(closed_port() if fault == "dead" else Proxy(kind, "me:right")).address
+        client = make_client(proxy=f"{kind}://me:mistyped@{address}", allow_hosts=site.address)
         pages = client.read([site.url(), f"https://{site.address}/"], backend=backend).pages
     for page in pages:
         assert page.status == "unavailable"
-        assert f"{proxy.address} {'does not answer' if fault == 'dead' else 'did not accept'}" in page.detail
+        assert f"{address} {'does not answer' if fault == 'dead' else 'did not accept'}" in page.detail
         assert "mistyped" not in page.detail
     assert site.connections == 0
 

@@ -1,9 +1,10 @@
 """Servers that misbehave, on both backends. Each ends in the right status, and the next call works."""
 
 import contextlib
+import functools
 import gzip
-import socket
 import ssl
+import struct
 import subprocess
 import sys
 import threading
@@ -15,12 +16,13 @@ import pytest
 import trustme
 
 from support.pages import article, paragraphs
-from support.web import Reply, redirect
+from support.web import Reply, closed_port, redirect
 
 ARTICLE = article(texts=paragraphs(30)).encode()
 FIRST = paragraphs()[0]
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 SHORT_DEADLINE = 5
+PATIENCE = 100  # On a loaded machine, rendering eleven pages outlasts the default timeout.
 
 
 @pytest.fixture(autouse=True)
@@ -50,10 +52,22 @@ def without_end(beginning, piece, pause, hung_up):
     return answer
 
 
+@functools.cache
 def bomb(encoding, megabytes=300):
+    """One compressed megabyte, repeated: a full flush makes it stand alone, and compressing them all takes seconds."""
+    opening, megabyte = b"<!doctype html><p>", b"a" * 2**20
     packer = zlib.compressobj(wbits={"gzip": 31, "deflate": 15}[encoding])
-    pieces = [packer.compress(b"<!doctype html><p>"), *(packer.compress(b"a" * 2**20) for _ in range(megabytes))]
-    return b"".join(pieces) + packer.flush()
+    first, repeated = (packer.compress(part) + packer.flush(zlib.Z_FULL_FLUSH) for part in (opening, megabyte))
+    checksum = zlib.crc32 if encoding == "gzip" else zlib.adler32
+    total = functools.reduce(lambda so_far, _: checksum(megabyte, so_far), range(megabytes), checksum(opening))
+    size = len(opening) + megabytes * len(megabyte)
+    trailer = struct.pack("<II", total, size) if encoding == "gzip" else struct.pack(">I", total)
+    return first + repeated * megabytes + packer.flush()[: -len(trailer)] + trailer
+
+
+@pytest.mark.parametrize("encoding", ["gzip", "deflate"])
+def test_the_bombs_are_valid_streams(encoding):
+    assert zlib.decompress(bomb(encoding, 3), wbits=47) == b"<!doctype html><p>" + b"a" * 3 * 2**20
 
 
 @pytest.mark.parametrize("encoding", ["gzip", "deflate", "gzip, gzip"])
@@ -189,8 +203,8 @@ def test_ten_redirects_are_followed_and_no_more(site, read, backend, hop):
     for number in range(1, 12):
         site[f"/{number}"] = hop(f"/{number - 1}")
     site["/0"] = article()
-    assert read(site.url("/10"), backend=backend).final_url == site.url("/0")
-    page = read(site.url("/11"), backend=backend)
+    assert read(site.url("/10"), backend=backend, timeout=PATIENCE).final_url == site.url("/0")
+    page = read(site.url("/11"), backend=backend, timeout=PATIENCE)
     assert page.status == "unavailable"
     assert "redirected" in page.detail
 
@@ -211,9 +225,8 @@ def test_a_bad_certificate_is_named(make_site, read, backend):
 
 
 def test_a_closed_port_is_unavailable(read, backend):
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        page = read(f"127.0.0.1:{reserved.getsockname()[1]}", backend=backend)
+    with closed_port() as port:
+        page = read(port.address, backend=backend)
     assert page.status == "unavailable"
     assert "Could not connect" in page.detail
 

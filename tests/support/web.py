@@ -2,10 +2,12 @@
 
 import contextlib
 import json
+import socket
 import threading
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 HTML = "text/html; charset=utf-8"
@@ -53,6 +55,14 @@ def redirect(location, status=302, **headers):
 
 def json_reply(value, status=200, headers=None):
     return Reply(json.dumps(value), status, headers or {}, "application/json")
+
+
+@contextlib.contextmanager
+def closed_port():
+    """Its `address` refuses connections. The port stays bound, so that no parallel test's server can take it."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield SimpleNamespace(address=f"127.0.0.1:{reserved.getsockname()[1]}")
 
 
 class Site(ThreadingHTTPServer):
