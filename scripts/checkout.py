@@ -1,5 +1,6 @@
 """The checkout's own environment, `.venv`, made on first use with nothing but the standard library."""
 
+import argparse
 import hashlib
 import os
 import subprocess
@@ -10,6 +11,7 @@ from typing import NoReturn
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
 LOCK = ROOT / "requirements.lock"
+MAX_WORKERS = 12  # Each may run a Chromium.
 
 
 def python_in(environment: Path) -> Path:
@@ -38,6 +40,19 @@ def prepared_python(*groups: str) -> Path:
     for stamp in stamps:
         stamp.touch()
     return python
+
+
+def run_tests(python: Path, markers: list[str], arguments: list[str]) -> NoReturn:
+    """Hand over to pytest, in parallel, for the tests that match all the marker expressions and the user's `-m`."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("-m", action="append", default=[])
+    chosen, arguments = parser.parse_known_args(arguments)
+    expression = " and ".join(f"({part})" for part in (*markers, *chosen.m) if part)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # Two workers for each core, because tests spend about half their time waiting on timers and child processes.
+    workers = 0 if "--pdb" in arguments else min(2 * cores, MAX_WORKERS)
+    os.chdir(ROOT)
+    become(python, "-m", "pytest", "-n", str(workers), "--dist", "worksteal", "-m", expression, *arguments)
 
 
 def must_run(*command: str | Path) -> None:

@@ -5,11 +5,14 @@ import ipaddress
 import os
 import signal
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 import agentwebsearch
+from support.hosts import environments
 from support.web import Site
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
@@ -18,6 +21,10 @@ hypothesis_settings.load_profile("seeded")
 
 # A background job ignores Ctrl-C and passes that on to its children, which some tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# Some machines turn off the bytecode cache. Each of the many child processes would then compile all its imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 _ACCOUNT_VARIABLES = ("KAGI_", "GEMINI_", "CODEX_", "AGY_")
 _escapes = []
@@ -42,6 +49,14 @@ def _stay_on_loopback(event, args):
 
 
 sys.addaudithook(_stay_on_loopback)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def guard_is_active():
+    """Checked in each parallel worker. Only the audit event is raised, so nothing is looked up."""
+    with pytest.raises(OSError, match="tests stay on loopback"):
+        sys.audit("socket.getaddrinfo", "guard-check.invalid", 80, 0, 0, 0)
+    _escapes.remove("guard-check.invalid")
 
 
 @pytest.fixture(autouse=True)
@@ -87,3 +102,30 @@ def make_client():
 def client(make_client, site):
     """A client that may read `site` and no other private address."""
     return make_client(allow_hosts=site.address)
+
+
+@pytest.fixture(scope="session")
+def run_folder(tmp_path_factory):
+    """A temporary folder that all the workers of this run share, for what is slow to install."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session")
+def repository(run_folder):
+    return environments.built_once(run_folder / "repository", environments.make_repository)
+
+
+@pytest.fixture(scope="session")
+def wheel(repository, run_folder):
+    def build(folder):
+        environments.uv("build", "--wheel", "--out-dir", folder, repository)
+
+    return next(environments.built_once(run_folder / "wheel", build).glob("*.whl"))
+
+
+@pytest.fixture
+def scratch():
+    """An empty folder with a shorter path than `tmp_path`: Chromium puts a socket there, whose path has a limit."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)

@@ -26,9 +26,9 @@ def new_processes():
 
 
 @pytest.fixture
-def start_cli(site, tmp_path_factory, request):
+def start_cli(site, tmp_path, scratch, request):
     """Starts the command with an empty home and temporary folder, both of which must still be empty afterwards."""
-    home, scratch = tmp_path_factory.mktemp("h"), tmp_path_factory.mktemp("t")
+    home = tmp_path
     environment = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
     if sys.platform == "linux":  # Playwright looks for its own browser under the home folder.
         environment.setdefault("PLAYWRIGHT_BROWSERS_PATH", os.path.expanduser("~/.cache/ms-playwright"))  # noqa: PTH111

@@ -46,6 +46,7 @@ def test_the_article_comes_whatever_else_the_page_does(site, read, script):
     assert "/popup" not in site.paths
 
 
+@pytest.mark.every_version
 def test_a_script_redirect_is_followed(site, read):
     site["/there"] = article()
     assert rendered(site, read, scripted("location.replace('/there')")).final_url == site.url("/there")
@@ -122,7 +123,15 @@ def test_a_challenge_that_a_script_leads_to_is_not_run(site, read):
     assert site.paths == ["/", "/check"]
 
 
-@pytest.mark.parametrize("answer", ["fetch('/answer')", "setTimeout(() => location.assign('/answer'), 400)"])
+# Its text never settles, so a reader that judged it only after waiting for that would stay until it clears.
+NAVIGATES_LATER = """
+    const note = root.appendChild(document.createElement('p'));
+    setInterval(() => { note.textContent = '.'.repeat(4 + note.textContent.length % 40); }, 100);
+    setTimeout(() => location.assign('/answer'), 5000);
+"""
+
+
+@pytest.mark.parametrize("answer", ["fetch('/answer')", NAVIGATES_LATER], ids=["fetch", "navigation"])
 def test_a_challenge_that_a_script_draws_is_left_at_once(site, read, answer):
     challenge = "<h1>Verify you are human</h1><p>Checking your browser before you continue.</p>"
     site["/app.js"] = Reply(f"root.innerHTML = '{challenge}'; {answer}", content_type="text/javascript")

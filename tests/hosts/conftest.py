@@ -1,5 +1,3 @@
-import functools
-
 import pytest
 
 from agentwebsearch import Cancellation
@@ -40,25 +38,14 @@ def call(make_caller):
 
 
 @pytest.fixture(scope="session")
-def repository(tmp_path_factory):
-    return environments.make_repository(tmp_path_factory.mktemp("repository"))
-
-
-@pytest.fixture(scope="session")
-def wheel(repository, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    environments.uv("build", "--wheel", "--out-dir", folder, repository)
-    return next(folder.glob("*.whl"))
-
-
-@pytest.fixture(scope="session")
-def wheel_environment(wheel, tmp_path_factory):
+def wheel_environment(wheel, run_folder):
     """Gives an environment with the wheel, all its extras and this version of the MCP SDK."""
 
-    @functools.cache
     def with_sdk(version):
         sdk = ["--upgrade-package", "mcp"] if version == "newest" else [f"mcp=={version}"]
-        return environments.make_environment(tmp_path_factory.mktemp("installed"), f"{wheel}[all]", *sdk)
+        return environments.built_once(
+            run_folder / f"mcp-{version}", lambda folder: environments.make_environment(folder, f"{wheel}[all]", *sdk)
+        )
 
     return with_sdk
 
@@ -69,9 +56,9 @@ def anyio_backend():
 
 
 @pytest.fixture(scope="session")
-def hermes_environment(tmp_path_factory):
+def hermes_environment(run_folder):
     environment = environments.hermes_environment()
-    cache_our_libraries(environment, tmp_path_factory.mktemp("downloads"))
+    environments.built_once(run_folder / "downloads", lambda folder: cache_our_libraries(environment, folder))
     return environment
 
 
@@ -84,11 +71,13 @@ def stock_hermes(hermes_environment, tmp_path, engines, site):
 
 
 @pytest.fixture(scope="session")
-def _installed_once(hermes_environment, repository, tmp_path_factory):
-    hermes = Hermes(hermes_environment, tmp_path_factory.mktemp("hermes"))
-    hermes.run("plugins", "install", repository.as_uri(), "--enable")
-    hermes.run("agentwebsearch", "setup", "--no-browser")
-    return hermes
+def _installed_once(hermes_environment, repository, run_folder):
+    def install(folder):
+        hermes = Hermes(hermes_environment, folder)
+        hermes.run("plugins", "install", repository.as_uri(), "--enable")
+        hermes.run("agentwebsearch", "setup", "--no-browser")
+
+    return environments.built_once(run_folder / "hermes", install)
 
 
 @pytest.fixture

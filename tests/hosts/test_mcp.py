@@ -4,9 +4,7 @@ import asyncio
 import json
 import signal
 import sys
-import tempfile
 import threading
-from pathlib import Path
 
 import mcp
 import pytest
@@ -33,13 +31,6 @@ def installed(request, wheel_environment):
 @pytest.fixture
 def server(installed, tmp_path, engines, site):
     return Server([environments.program(installed, "agent-web-search-mcp")], tmp_path, engines, site)
-
-
-@pytest.fixture
-def scratch():
-    """Shorter than `tmp_path`: Chromium puts a socket there, whose path has a limit."""
-    with tempfile.TemporaryDirectory() as folder:
-        yield Path(folder)
 
 
 class Stall:

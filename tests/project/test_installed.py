@@ -7,7 +7,7 @@ import pytest
 
 from support.data import manifest, needs_data, saved, truths
 from support.engines import Engines
-from support.hosts.environments import make_environment, make_repository, program, run, uv
+from support.hosts.environments import built_once, make_environment, program, run
 from support.pages import SCRIPT_ONLY
 from support.web import Reply
 
@@ -15,14 +15,10 @@ pytestmark = [pytest.mark.installs, pytest.mark.timeout(900), needs_data]
 
 
 @pytest.fixture(scope="module", params=["wheel", "git URL"])
-def python(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("installed")
-    repository = make_repository(folder / "repository")
-    source = f"agentwebsearch @ git+{repository.as_uri()}"
-    if request.param == "wheel":
-        uv("build", "--wheel", "--out-dir", folder, repository)
-        (source,) = folder.glob("*.whl")
-    return program(make_environment(folder / "environment", source), "python")
+def python(request, repository, wheel, run_folder):
+    source = wheel if request.param == "wheel" else f"agentwebsearch @ git+{repository.as_uri()}"
+    folder = run_folder / f"from-{request.param.replace(' ', '-')}"
+    return program(built_once(folder, lambda folder: make_environment(folder, source)), "python")
 
 
 @pytest.fixture

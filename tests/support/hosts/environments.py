@@ -14,7 +14,7 @@ from support.data import ROOT
 CACHE = ROOT / ".cache" / "hosts"
 UV = Path(find_uv_bin())
 UV_VARIABLES = {name: value for name, value in os.environ.items() if name.startswith("UV_")}
-UV_VARIABLES["UV_CACHE_DIR"] = str(CACHE / "uv")
+UV_VARIABLES["UV_CACHE_DIR"] = str(ROOT / ".cache" / "uv")  # scripts/test-versions uses it too.
 
 HERMES = "hermes-agent==0.19.0"
 HERMES_PYTHON = sys.executable if sys.version_info < (3, 14) else "3.13"
@@ -67,15 +67,26 @@ def make_environment(folder, *requirements, python=sys.executable):
     return folder
 
 
+def built_once(folder, build):
+    """The folder, after `build(folder)` has filled it. Parallel workers wait for the one that came first."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    stamp = folder.with_name(f"{folder.name}.complete")
+    with FileLock(f"{folder}.lock"):
+        if not (stamp.exists() and folder.exists()):
+            stamp.unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            build(folder)
+            stamp.touch()
+    return folder
+
+
 def hermes_environment():
     """Stock Hermes, with none of our libraries. No test may change it, so it has the pip that Hermes would add."""
-    folder = CACHE / f"{HERMES.replace('==', '-')}-{sys.implementation.cache_tag}"
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with FileLock(CACHE / "hermes.lock"):
-        if not (folder / "complete").exists():
-            make_environment(folder, HERMES, "pip", "--compile-bytecode", python=HERMES_PYTHON)
-            (folder / "complete").touch()
-    return folder
+    return built_once(
+        CACHE / f"{HERMES.replace('==', '-')}-{sys.implementation.cache_tag}",
+        lambda folder: make_environment(folder, HERMES, "pip", python=HERMES_PYTHON),
+    )
 
 
 def installed_in(environment):

@@ -13,6 +13,7 @@ from support.hosts import environments, loopback
 from support.hosts.chat_model import ChatModel
 
 PLUGIN = "agentwebsearch"
+_HOME = "hermes home"
 _QUIET = {
     "model_catalog.enabled": False,
     "auxiliary.title_generation.enabled": False,
@@ -40,7 +41,7 @@ class Hermes:
 
     def __init__(self, environment, folder):
         self.environment = environment
-        self.home = folder / "hermes home"
+        self.home = folder / _HOME
         self.plugin = self.home / "plugins" / PLUGIN
         self.sites = []
         self._folder = folder
@@ -71,10 +72,10 @@ class Hermes:
             table[name] = value
         (self.home / "config.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
 
-    def adopt_plugin(self, other):
-        """Share the plugin and the libraries that another has installed."""
-        shutil.copytree(other.plugin, self.plugin)
-        (self.home / "plugin-data").symlink_to(other.home / "plugin-data", target_is_directory=True)
+    def adopt_plugin(self, folder):
+        """Share the plugin and the libraries that the Hermes in that folder has installed."""
+        shutil.copytree(folder / _HOME / "plugins" / PLUGIN, self.plugin)
+        (self.home / "plugin-data").symlink_to(folder / _HOME / "plugin-data", target_is_directory=True)
         self.configure({"plugins.enabled": [PLUGIN]})
 
     def reach(self, *stand_ins):
