@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from agentwebsearch.reading.html import styles
+from agentwebsearch.reading.html import notes, panels, styles
 
 Attributes = Mapping[str, str | None]
 
@@ -16,7 +16,6 @@ NEVER_SHOWN = frozenset(
 )
 
 # The style sheets that give these classes their meaning are rarely in the page itself.
-_HIDING_HINT = re.compile("hid|none|invis|sr|screen")
 _HIDING_CLASS = re.compile(r"(?:^|\s)(?:hidden|hide|d-none|is-hidden|u-hidden|invisible|display-none)(?:\s|$)")
 _SCREEN_READER_CLASS = re.compile(
     r"(?:^|\s)(?:[-\w]{0,20}[-_])?(?:sr-only|visually-?hidden|screen-?reader(?:-text|-only)?|element-invisible"
@@ -24,11 +23,6 @@ _SCREEN_READER_CLASS = re.compile(
     re.IGNORECASE,
 )
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl|tablet|desktop)[-:_]!?(?:block|flex|grid|inline|table|contents|visible)")
-_PANEL = re.compile(
-    r"(?<![a-z])tabs?(?![a-z])|tab(?:pane|content|bed|item)|accordi[oa]n|collaps|expand|toggle|spoiler|faq|disclosure"
-    r"|(?:read|show|see)[-_]?more",
-    re.IGNORECASE,
-)
 _WITHHELD = re.compile(
     r"pay-?wall|premium|subscri|(?<![a-z])(?:paid|locked|gated|metered|restricted|members?)(?![a-z])|reg-?wall|piano",
     re.IGNORECASE,
@@ -39,18 +33,26 @@ _TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "data-ta
 _STREAMED_ID = re.compile(r"S:[0-9a-f]+")
 _PANEL_ANCESTORS = 3
 _WHOLE_PAGE_CHARS = 1000
+_MAX_NAMING_LENGTH = 400
+_MAX_CLASS_LENGTH = 60
 
 
 class Visibility:
     def __init__(self, tree: LexborHTMLParser, paid_parts: list[str] | None) -> None:
         """`paid_parts` are the selectors of what is behind a paywall; None if the page declares no paywall."""
         self._tree = tree
-        self._sheet = styles.StyleSheet(tree)
-        self._sheet_classes = {name[1:] for name in self._sheet.suspects if name.startswith(".")}
+        self.sheet = styles.StyleSheet(tree)
+        self._sheet_classes = {name[1:] for name in self.sheet.suspects if name.startswith(".")}
         self._withheld_names = {name for selector in paid_parts or () for name in re.findall(r"[-\w]+", selector)}
         self._is_paid = paid_parts is not None
         self._suspect_classes: dict[str, bool] = {}
+        self._suspect_styles: dict[str, bool] = {}
+        self._namings: dict[int, str] = {}
         self._curtain: int | None = None
+        self._opened: set[int] = set()
+        self._pop_ups = notes.PopUps(tree)
+        self.notes: set[int] = set()
+        """The pop-up notes met so far, by `mem_id`."""
         self.shown_noscripts: set[int] = set()
         """The `noscript` elements that hold the page's content, by `mem_id`."""
 
@@ -71,28 +73,48 @@ class Visibility:
         while current is not None and current.tag not in ("body", "html"):
             if current.tag in NEVER_SHOWN or (current.tag == "noscript" and current.mem_id not in self.shown_noscripts):
                 return True
-            if current.is_element_node and self.hides(current, current.attributes):
+            if current.is_element_node and self.hides(current, current.attributes, by_ancestor=True):
                 return True
             current = current.parent
         return False
 
-    def hides(self, node: LexborNode, attributes: Attributes) -> bool:
-        """Whether this element is hidden on its own account."""
-        if "hidden" not in attributes and not self._is_styled_away(node, attributes):
-            return node.tag == "dialog" and "open" not in attributes
-        return node.mem_id != self._curtain and not self._opens_on_request(node, attributes)
+    def hides(self, node: LexborNode, attributes: Attributes, *, by_ancestor: bool = False) -> bool:
+        """Whether this element is hidden on its own account. Rules such as `.note p` count only `by_ancestor`."""
+        if "popover" in attributes and self._pop_ups.is_popover_target(attributes):
+            self.notes.add(node.mem_id)
+        elif "popover" in attributes:
+            return not self._opens_on_request(node, attributes)
+        if "hidden" not in attributes and not self._is_styled_away(node, attributes, by_ancestor):
+            return node.tag == "dialog" and "open" not in attributes and not self._is_note_dialog(node, attributes)
+        if node.mem_id == self._curtain or self._opens_on_request(node, attributes):
+            self._opened.add(node.mem_id)
+            return False
+        # A rule such as `.answer p` closes a section's paragraphs along with the section.
+        return bool(attributes) or node.tag != "p" or node.parent is None or node.parent.mem_id not in self._opened
 
-    def _is_styled_away(self, node: LexborNode, attributes: Attributes) -> bool:
+    def _is_note_dialog(self, node: LexborNode, attributes: Attributes) -> bool:
+        names = _naming(node)
+        return not self._is_withheld(names) and self._pop_ups.is_note(node, attributes, names, "")
+
+    def _is_styled_away(self, node: LexborNode, attributes: Attributes, by_ancestor: bool) -> bool:
         style, classes = attributes.get("style"), attributes.get("class") or ""
-        if style and styles.hides(style):
+        if style and self.style_may_hide(style):
             is_animated = "data-w-id" in attributes and "opacity" in style and "none" not in style
             if not is_animated and styles.hides(style, has_children=_has_children(node)):
                 return True
-        if not self.may_hide(classes) and not ("id" in attributes and f"#{attributes['id']}" in self._sheet.suspects):
+        is_suspect = self.may_hide(classes) or ("id" in attributes and f"#{attributes['id']}" in self.sheet.suspects)
+        if not (is_suspect or by_ancestor) or _SHOWN_WHEN_WIDE.search(classes) or (style and "display" in style):
             return False
-        if _SHOWN_WHEN_WIDE.search(classes) or (style and "display" in style):
-            return False
-        return _hides_by_convention(classes) or self._sheet.hides(node, has_children=_has_children(node))
+        if _hides_by_convention(classes):
+            return True
+        return self.sheet.hides(node, has_children=_has_children(node), by_ancestor=by_ancestor)
+
+    def style_may_hide(self, style: str) -> bool:
+        """Whether a `style` attribute could hide its element."""
+        is_suspect = self._suspect_styles.get(style)
+        if is_suspect is None:
+            is_suspect = self._suspect_styles[style] = styles.hides(style)
+        return is_suspect
 
     def may_hide(self, classes: str) -> bool:
         """Whether a `class` attribute could have a part in hiding its element."""
@@ -107,18 +129,40 @@ class Visibility:
         if _STREAMED_ID.fullmatch(own_id):  # React sends late parts of a page like this, and shows them at once.
             return True
         own_names = _naming(node)
-        if _OVERLAY.search(own_names) or _SCREEN_READER_CLASS.search(own_names) or self._is_withheld(own_names):
+        if is_for_screen_readers(own_names) or self._is_withheld(own_names):
             return False
-        around = " ".join(_naming(ancestor) for ancestor in islice(_ancestors(node), _PANEL_ANCESTORS))
+        around = " ".join(map(self._outer_naming, islice(_ancestors(node), _PANEL_ANCESTORS)))
         if self._is_withheld(around):
             return False
+        if self._pop_ups.is_note(node, attributes, own_names, around):
+            self.notes.add(node.mem_id)
+            return True
+        if _OVERLAY.search(own_names):  # An accordion's sections are called drawers too.
+            is_drawer = attributes.get("role") == "region" and not _OVERLAY.search(own_names.replace("drawer", ""))
+            return is_drawer and not self._is_paid and panels.follows_its_header(node, "")
         if attributes.get("role") == "tabpanel":
             return True
-        if self._is_paid:  # Here "read more" leads to the till.
+        if self._is_paid:  # On such a page, "read more" asks for payment.
             return False
         if attributes.get("hidden") == "until-found" or own_id in self._controlled_ids:
             return True
-        return _is_panel(node, own_names, around)
+        if (parent := node.parent) is not None and parent.tag == "details" and "open" not in parent.attributes:
+            return node.tag != "span" and "style" not in attributes and not _hides_by_convention(own_names)
+        return panels.is_panel(node, own_names, around) or self._has_button(node, own_names)
+
+    def _has_button(self, node: LexborNode, own_names: str) -> bool:
+        if node.first_child is None:
+            return False
+        names = panels.data_names(node)
+        if not (panels.follows_its_header(node, f"{own_names} {names}") or panels.is_rest_of_excerpt(node)):
+            return False
+        around = " ".join(map(panels.data_names, islice(_ancestors(node), _PANEL_ANCESTORS)))
+        return not _OVERLAY.search(names) and not self._is_withheld(f"{names} {around}")
+
+    def _outer_naming(self, node: LexborNode) -> str:
+        if node.mem_id not in self._namings:
+            self._namings[node.mem_id] = _naming(node)
+        return self._namings[node.mem_id]
 
     def _is_withheld(self, names: str) -> bool:
         return bool(_WITHHELD.search(names)) or not self._withheld_names.isdisjoint(names.split())
@@ -134,34 +178,22 @@ class Visibility:
         return found
 
 
-def _is_panel(node: LexborNode, own_names: str, around: str) -> bool:
-    """A panel is named as one, or is the body of a widget so named, and something beside it opens it."""
-    parent = node.parent
-    if parent is None or node.tag in ("span", "a", "button", "label", "input", "img", "svg"):
-        return False
-    if parent.tag == "details" and "open" not in parent.attributes:
-        return "style" not in node.attributes and not _hides_by_convention(own_names)
-    before = node.prev
-    while before is not None and not before.is_element_node:
-        before = before.prev
-    if before is not None and "aria-expanded" in before.attributes:
-        return True
-    if _PANEL.search(own_names):
-        return before is not None or bool(_PANEL.search(around))
-    is_body = re.search("content|body|panel|pane|answer", own_names, re.IGNORECASE)
-    return bool(is_body and _PANEL.search(around))
+def is_for_screen_readers(classes: str) -> bool:
+    return _hides_by_convention(classes) and bool(_SCREEN_READER_CLASS.search(classes))
 
 
 def _hides_by_convention(classes: str) -> bool:
-    lowered = classes.lower()
-    if not _HIDING_HINT.search(lowered):
-        return False
-    return bool(_HIDING_CLASS.search(classes) or _SCREEN_READER_CLASS.search(classes))
+    return any(_is_hiding_class(name[:_MAX_CLASS_LENGTH]) for name in classes.split())
+
+
+@lru_cache(maxsize=8192)
+def _is_hiding_class(name: str) -> bool:
+    return bool(_HIDING_CLASS.match(name) or _SCREEN_READER_CLASS.match(name))
 
 
 def _naming(node: LexborNode) -> str:
     attributes = node.attributes
-    return " ".join(attributes.get(name) or "" for name in ("class", "id", "role"))
+    return " ".join([(attributes.get(name) or "")[:_MAX_NAMING_LENGTH] for name in ("class", "id", "role")])
 
 
 def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
