@@ -69,3 +69,72 @@ def test_a_site_that_withholds_itself_is_not(name, shown):
     page = curtained(name, shown)
     assert page.status != "ok"
     assert paragraphs()[0] not in page.content
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ".quiet { DISPLAY: NONE }",
+        ".quiet { color: #123; background-color: #123 }",
+        ".quiet { font-size: 1px }",
+        ".quiet { transform: scale(0) }",
+        ".outer p { display: none }",
+        "#outer > div > p { visibility: hidden }",
+    ],
+)
+def test_style_sheet_hides_in_other_ways(rules):
+    page = read(f"<div class=outer id=outer><div><p class=quiet>{SECRET}</p></div></div>", f"<style>{rules}</style>")
+    assert SECRET not in page.content
+    assert paragraphs()[0] in page.content
+
+
+@pytest.mark.parametrize(
+    "rules", [".outer > p { display: none }", ".outer p { display: none } .outer div p { display: block }"]
+)
+def test_rule_for_other_elements_hides_nothing(rules):
+    assert "Neap" in read("<div class=outer><div><p>Neap tides.</p></div></div>", f"<style>{rules}</style>").content
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div role=button>Fees</div><div><div data-testid=accordion-content-0 hidden>{}</div></div>",
+        "<div><button>Fees</button></div><div data-part=collapsible-text hidden>{}</div>",
+        "<h3><button aria-expanded=false>Fees</button></h3><div class=css-1k0 hidden>{}</div>",
+        "<div><button id=t>Fees</button></div><div role=region aria-labelledby=t hidden>{}</div>",
+        "<h3><button id=t>Fees</button></h3><div id=drawer-1 role=region aria-labelledby=t hidden>{}</div>",
+        "<div><span>Neap…</span><span class=hidden><p>{}</p></span></div><button>Read more</button>",
+    ],
+)
+def test_section_that_a_button_beside_it_opens_is_content(markup):
+    assert "Neap tides are weak." in read(markup.format("Neap tides are weak.")).content
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<p>Fees</p><div data-testid=accordion-content hidden>{}</div>",
+        "<h3 id=t>Fees</h3><div role=region aria-labelledby=t hidden>{}</div>",
+        "<button>Buy</button><div data-testid=offer hidden>{}</div>",
+        "<h3><button aria-expanded=false hidden>Fees</button></h3><div hidden>{}</div>",
+        "<h3><button aria-expanded=false>Fees</button></h3><div data-testid=paywall-text hidden>{}</div>",
+        "<h3><button id=t>Fees</button></h3><div class=cookie-drawer role=region aria-labelledby=t hidden>{}</div>",
+        "<div hidden><p>{}</p></div><a href=/other>Read more</a>",
+        "<div data-testid=premium><div hidden><p>{}</p></div><button>Read more</button></div>",
+        "<span class=sr-only>{}</span><a href=/><img src=a.png alt=Harbour></a>",
+    ],
+)
+def test_what_only_resembles_such_a_section_stays_hidden(markup):
+    assert SECRET not in read(markup.format(SECRET)).content
+
+
+def test_rule_for_visitors_without_scripts_hides_nothing():
+    rules = "<style>.no-js .story p { display: none }</style>"
+    assert "Neap" in read("<div class=no-js><div class=story><p>Neap tides.</p></div></div>", rules).content
+
+
+def test_paragraphs_open_with_their_section():
+    answer = f"<div class=answer hidden><p>Neap tides.</p><p hidden>{SECRET}</p></div>"
+    content = read(f"<div class=faq><h3>Why?</h3>{answer}</div>", "<style>.faq p { display: none }</style>").content
+    assert "Neap tides." in content
+    assert SECRET not in content

@@ -5,14 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-import agentwebsearch
+from support.markup import written
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-
-
-def written(body, **options):
-    page = f"<!doctype html><meta charset=utf-8><title>Notes</title><body>{body}"
-    return agentwebsearch.extract(page, url="https://example.org/a/b", extractor="full", **options).content
 
 
 @pytest.mark.parametrize(

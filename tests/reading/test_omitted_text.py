@@ -24,7 +24,8 @@ PAGE = article(texts=[*paragraphs(), LAMP], extra=COMMENTS + MENU + FOOTER)
 
 def test_the_count_is_what_full_adds_without_the_title():
     page, whole = (extract(PAGE, format="text", extractor=extractor) for extractor in ("auto", "full"))
-    assert page.omitted_chars == pytest.approx(len(whole.content) - len(page.content) - len("Tides\n\n"), abs=10)
+    title_and_numbers = len("Tides\n\n") + COMMENTS.count("<li") * len("1. ")
+    assert page.omitted_chars == pytest.approx(len(whole.content) - len(page.content) - title_and_numbers, abs=10)
     assert (whole.omitted_chars, whole.omitted_prose) == (0, False)
     assert extract(f"<title>Tides</title><h1>Tides</h1><p>{LAMP}</p>").omitted_chars == 0
 

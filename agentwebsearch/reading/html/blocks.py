@@ -9,7 +9,25 @@ HEADINGS = {f"h{level}": level for level in range(1, 7)}
 LINE_BREAK = "\u2028"
 """Stands for `br` among a block's parts. To `str.split` it is white space."""
 
-SpanKind = Literal["link", "bold", "italic", "struck", "code", "sup", "sub", "control", "image", "math", "display_math"]
+SpanKind = Literal[
+    "link",
+    "bold",
+    "italic",
+    "struck",
+    "code",
+    "sup",
+    "sub",
+    "control",
+    "image",
+    "math",
+    "display_math",
+    "icon",
+    "checkbox",
+    "quote",
+    "note",
+    "lines",
+]
+"""An `image`, `icon` or `checkbox` has one empty part. Within `lines`, a line feed in the text breaks the line."""
 
 
 class Span(NamedTuple):
@@ -26,6 +44,7 @@ class Box:
     """A block-level element."""
 
     tag: str
+    """What it acts as: a `div` with the role or the style of a table cell is a `td`, and any code block a `pre`."""
     node: LexborNode
     parent: "Box | None" = field(repr=False)
     names: str
@@ -60,6 +79,8 @@ class TextBlock:
     images_before: int = 0
     """The pictures in it and since the block before."""
     is_code: bool = False
+    is_diff: bool = False
+    """Whether it is code whose lines we gave their signs."""
 
     @property
     def tag(self) -> str:
@@ -77,8 +98,12 @@ class Layout:
     boxes: list[Box] = field(default_factory=list)
     """Those that hold text, each before its children."""
     pictures: dict[int, list[TextBlock]] = field(default_factory=dict)
-    """Runs that hold only described pictures, by the index of the block that follows them."""
+    """Runs that hold only pictures, icons or check boxes, by the index of the block that follows them."""
     noscripts: list[LexborNode] = field(default_factory=list)
     hidden: list[tuple[LexborNode, int]] = field(default_factory=list)
     """The outermost hidden elements that hold text, each with its number of characters."""
     hidden_chars: int = 0
+    labels: dict[int, str] = field(default_factory=dict)
+    """What each icon and check box stands for, by `mem_id`."""
+    acting_tags: dict[int, str] = field(default_factory=dict)
+    """`Box.tag` by `mem_id` where it is not the element's own, also for elements without text."""

@@ -1,29 +1,41 @@
-"""Formulas as LaTeX, from MathML and from what KaTeX, MathJax and MediaWiki make of it."""
+"""Formulas as LaTeX: from their source where the page keeps it, else from MathML, else from what was drawn."""
 
 import re
 from dataclasses import dataclass
+from itertools import islice
+from urllib.parse import unquote, unquote_plus
 
 from selectolax.lexbor import LexborNode
 
-from agentwebsearch.reading.html.visibility import Visibility
+from agentwebsearch.reading.html import mathml
+from agentwebsearch.reading.html.typeset import Typeset
+from agentwebsearch.reading.html.visibility import Attributes, Visibility
 from agentwebsearch.text import one_line
 
-WRAPPER_CLASS = re.compile(r"(?:^|\s)(?:katex|katex-display|mwe-math-element|MathJax\w*)(?:\s|$)")
-"""Of elements that show a formula as glyphs or a picture, and keep its source inside or in a script beside them."""
-_IMAGE_CLASS = re.compile(r"(?:^|\s)(?:latex|tex|math|equation|mwe-math-fallback[-\w]*|ql-img[-\w]*)(?:\s|$)")
+WRAPPER_CLASS = re.compile(r"katex|katex-display|katex-html|mwe-math-element|MathJax\w*|mjx-chtml")
+"""One whole class of an element that shows a formula as glyphs or a picture."""
+SOURCE_CLASS = re.compile(r"math|math-(?:inline|display|block|tex)|latex|tex|ql-formula")
+"""One whole class of an element that may hold bare TeX, for a script to draw."""
+_TEX_ATTRIBUTES = ("data-latex", "data-tex", "data-original-tex", "data-equation-content", "data-math")
+_OTHER_ATTRIBUTES = ("data-formula", "data-equation", "data-expr")
+"""Calculators and spreadsheets use these too, beside a result that must stay."""
+SOURCE_ATTRIBUTES = frozenset(_TEX_ATTRIBUTES + _OTHER_ATTRIBUTES)
+
+_IMAGE_CLASS = re.compile(
+    r"(?:^|\s)(?:latex\w*|tex|math|equation\w*|formula(?:Inl|Dsp)?|(?:mwe-math-fallback|ql-img)[-\w]*)(?:\s|$)"
+)
+_TEX_ADDRESS = re.compile(
+    r"(?:/(?:latex\.php|equation|render/math|math|tex|latex)\?(?:[^#]{0,100}&)?(?:latex|tex|math|formula|from)="
+    r"|cht=tx&(?:[^#]{0,100}&)?chl=)(?P<parameter>[^&#]+)"
+    r"|(?:\.(?:latex|image)|tex\.cgi)\?(?P<query>.+)"
+)
+_RENDERING_OPTIONS = re.compile(r"\\(?:dpi|bg|fn)\{\w*\}|\\(?:inline|bg_\w+|fn_\w+|large|LARGE|small)\b")
+_DELIMITED = re.compile(r"\$\$(.+)\$\$|\\\[(.+)\\\]|\$([^$]+)\$|\\\((.+)\\\)", re.DOTALL)
+_COMMAND = re.compile(r"\\(?:[dt]?frac|sqrt|displaystyle|begin|math[a-z]{2,4})[{ \[]|\\(?:sum|int|prod)[_^]|[_^]\{")
 _STYLE_GROUP = re.compile(r"\{\\(?:display|text)style\s*(.*)\}", re.DOTALL)
-_MAX_DEPTH = 40
-_LAYOUTS = {
-    "mfrac": (2, "\\frac{{{0}}}{{{1}}}"),
-    "mroot": (2, "\\sqrt[{1}]{{{0}}}"),
-    "msup": (2, "{0}^{{{1}}}"),
-    "msub": (2, "{0}_{{{1}}}"),
-    "msubsup": (3, "{0}_{{{1}}}^{{{2}}}"),
-    "munderover": (3, "{0}_{{{1}}}^{{{2}}}"),
-    "munder": (2, "\\underset{{{1}}}{{{0}}}"),
-    "mover": (2, "\\overset{{{1}}}{{{0}}}"),
-}
-_SYMBOLS = {"∑": "\\sum ", "∏": "\\prod ", "∫": "\\int ", "{": "\\{", "}": "\\}", "%": "\\%", "−": "-"}
+_DISPLAY_CLASS = re.compile(r"display(?!-)|[-_]block|formulaDsp", re.IGNORECASE)
+_MAX_SOURCE_LENGTH = 5000
+_SAMPLE_NODES = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,51 +45,99 @@ class Formula:
 
 
 def formula_of(node: LexborNode, visibility: Visibility) -> Formula | None:
-    """The formula in a `math` element, a wrapper around one, a TeX script or a picture of one."""
+    """The formula in a `math` element, a TeX script, or what a library made of either."""
     attributes = node.attributes
-    classes = attributes.get("class") or ""
     if node.tag == "script":
         kind = attributes.get("type") or ""
         return _formula(node.text(), "display" in kind) if kind.startswith("math/tex") else None
-    if node.tag == "img":
-        return _formula(attributes.get("alt") or "", False) if _IMAGE_CLASS.search(classes) else None
     math = node if node.tag == "math" else node.css_first("math")
-    if math is None:
-        picture = node.css_first("img[alt]")
-        return _formula(picture.attrs.sget("alt"), False) if picture else None
-    is_display = math.attributes.get("display") == "block" or "katex-display" in classes
-    annotation = math.css_first('annotation[encoding*="tex" i]')
-    source = annotation.text() if annotation else math.attributes.get("alttext")
-    return _formula(source or _latex(math, visibility, 0), is_display)
+    is_display = _is_display(attributes) or (math is not None and _is_display(math.attributes))
+    if math is not None:
+        annotation = math.css_first('annotation[encoding*="tex" i]')
+        source = (annotation.text() if annotation else math.attributes.get("alttext")) or _source(attributes)
+        return _formula(source or mathml.latex_of(math, visibility), is_display)
+    if source := _source(attributes):
+        return _formula(source, is_display)
+    if (picture := node.css_first("img[alt]")) is not None:
+        return _formula(picture.attrs.sget("alt"), is_display)
+    if (drawn := node.css_first('mjx-math, [data-mml-node="math"], .mjx-math, .math')) is not None:
+        return _formula(_source(drawn.attributes) or Typeset(visibility).mathjax(drawn), is_display)
+    if (title := node.css_first("svg > title")) is not None:
+        return _formula(title.text(), is_display)
+    if "katex" in (attributes.get("class") or ""):
+        return _formula(Typeset(visibility).katex(node), is_display)
+    return _formula(attributes.get("aria-label") or Typeset(visibility).mathjax(node), is_display)
+
+
+def drawn_formula(svg: LexborNode, visibility: Visibility) -> Formula | None:
+    """The formula of an `svg` that stands alone, if it names its source or MathJax drew it."""
+    is_formula = _source(svg.attributes) or svg.css_first('[data-mml-node], title[id^="MathJax"]') is not None
+    return formula_of(svg, visibility) if is_formula else None
+
+
+def formula_in_attribute(node: LexborNode, attributes: Attributes) -> Formula | None:
+    """The formula of an element with one of `SOURCE_ATTRIBUTES`, unless it shows words or a result of its own."""
+    inner = list(islice(node.traverse(include_text=True), _SAMPLE_NODES))
+    source, words = _source(attributes), "".join(part.text_content or "" for part in inner).strip()
+    is_drawn = any(part.tag in ("svg", "math", "mjx-container", "img") or _is_wrapper(part) for part in inner[:6])
+    is_tex = any(name in attributes for name in _TEX_ATTRIBUTES) and len(words) <= len(source) + 4
+    if node.tag in ("td", "th", "tr", "input") or any(part.tag == "p" for part in inner[1:]):
+        return None
+    is_named = bool(re.search("math|tex|equation", attributes.get("class") or ""))
+    if is_drawn or is_tex or is_named or words == source:
+        return _formula(source, node.tag == "div" or _is_display(attributes))
+    return None
+
+
+def bare_formula(node: LexborNode, attributes: Attributes) -> Formula | None:
+    """The formula of an element with a `SOURCE_CLASS`, if it holds TeX and nothing else."""
+    inner = node.first_child
+    text = (inner.text_content or "") if inner is not None and inner.next is None else ""
+    if "ql-formula" in (attributes.get("class") or ""):
+        text = attributes.get("data-value") or ""
+    elif not re.search(r"\\[a-zA-Z]|[_^=]", text) or re.search(r"\$|\\[(\[]", text):
+        return None  # The writer finds TeX between its delimiters wherever it stands.
+    return _formula(text, node.tag == "div" or _is_display(attributes))
+
+
+def pictured_formula(attributes: Attributes) -> Formula | None:
+    """The formula that an `img` shows, from its description or from the address of a service that draws TeX."""
+    description = attributes.get("alt") or ""
+    is_named = bool(_IMAGE_CLASS.search(attributes.get("class") or ""))
+    source = _source(attributes) if not SOURCE_ATTRIBUTES.isdisjoint(attributes) else ""
+    address = attributes.get("src") or ""
+    if not source and "?" in address and (query := _TEX_ADDRESS.search(address[:_MAX_SOURCE_LENGTH])):
+        source = unquote_plus(query["parameter"]) if query["parameter"] else unquote(query["query"])
+        source = _RENDERING_OPTIONS.sub("", source.replace("&space;", " ").replace("&plus;", "+"))
+        source = source if query["parameter"] or "tex" in address.partition("?")[0] else ""
+    is_tex = ("\\" in description or "{" in description) and _COMMAND.search(description)
+    if not source and (is_named or is_tex or (description[:1] in "$\\" and _DELIMITED.fullmatch(description))):
+        source = description
+    return _formula(source, is_named and _is_display(attributes)) if source else None
+
+
+def _source(attributes: Attributes) -> str:
+    values = (attributes.get(name) or "" for name in (*_TEX_ATTRIBUTES, *_OTHER_ATTRIBUTES))
+    source = next((value for value in values if value not in ("", "true", "false", "inline", "display", "block")), "")
+    return source if len(source) <= _MAX_SOURCE_LENGTH and not source.startswith("<math") else ""
+
+
+def _is_wrapper(node: LexborNode) -> bool:
+    return any(map(WRAPPER_CLASS.fullmatch, (node.attributes.get("class") or "").split()))
+
+
+def _is_display(attributes: Attributes) -> bool:
+    if attributes.get("display") in ("block", "true") or attributes.get("data-display") in ("block", "true"):
+        return True
+    return bool(_DISPLAY_CLASS.search((attributes.get("class") or "").replace("inline-block", "")))
 
 
 def _formula(source: str, is_display: bool) -> Formula | None:
     # A TeX comment ends with its line, and the formula is about to lose its lines.
-    latex = one_line(re.sub(r"(?<!\\)%[^\n]*+\n", "", source) if source.count("%") < 100 else source).strip("$ ")
+    latex = one_line(re.sub(r"(?<!\\)%[^\n]*+\n", "", source) if source.count("%") < 100 else source)
+    if delimited := _DELIMITED.fullmatch(latex):
+        latex, is_display = delimited[delimited.lastindex or 0], is_display or delimited.lastindex in (1, 2)
+    latex = latex.strip("$ ")
     if group := _STYLE_GROUP.fullmatch(latex):
         latex = group[1].strip()
     return Formula(latex, is_display) if latex else None
-
-
-def _latex(node: LexborNode, visibility: Visibility, depth: int) -> str:
-    tag = node.tag
-    if tag in ("annotation", "annotation-xml", "mphantom") or depth > _MAX_DEPTH:
-        return ""
-    if depth and visibility.hides(node, node.attributes):
-        return ""
-    if tag in ("mi", "mn", "mo", "ms", "mtext"):
-        text = node.text(deep=False).strip()
-        if tag == "mtext" and text:
-            return f"\\text{{{text}}}"
-        return f"\\mathrm{{{text}}}" if tag == "mi" and len(text) > 1 else _SYMBOLS.get(text, text)
-    children = [_latex(child, visibility, depth + 1) for child in node.iter() if child.is_element_node]
-    count, template = _LAYOUTS.get(tag or "", (-1, ""))
-    if len(children) == count:
-        return template.format(*children)
-    if tag == "msqrt":
-        return f"\\sqrt{{{''.join(children)}}}"
-    if tag == "mfenced":
-        return f"({', '.join(children)})"
-    if tag == "mtable":
-        return "\\begin{matrix}" + " \\\\ ".join(children) + "\\end{matrix}"
-    return (" & " if tag == "mtr" else "").join(children)

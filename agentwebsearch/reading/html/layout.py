@@ -1,14 +1,26 @@
-"""The one walk over the tree, which splits the visible text into blocks."""
+"""The one walk over the tree, which splits the visible text into blocks.
+
+Most elements have nothing but a tag and a class that was seen before, and take the short way through `run`. All that
+is rare belongs in `inspect`, behind a tag, an attribute or a class that calls for it.
+"""
 
 import re
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from agentwebsearch.deadline import Deadline
-from agentwebsearch.reading.html import code, formulas
-from agentwebsearch.reading.html.blocks import HEADINGS, LINE_BREAK, Box, Layout, Span, SpanKind, TextBlock
-from agentwebsearch.reading.html.visibility import NEVER_SHOWN, Attributes, Visibility
-from agentwebsearch.text import visible
+from agentwebsearch.reading.html import code, formulas, icons, notes, pictures, roles, siblings, spacing
+from agentwebsearch.reading.html.appearance import PLAIN, Appearance, Appearances
+from agentwebsearch.reading.html.blocks import HEADINGS, Box, Layout, SpanKind
+from agentwebsearch.reading.html.builder import LayoutBuilder
+from agentwebsearch.reading.html.classes import Hint, hints_of
+from agentwebsearch.reading.html.listings import Listings
+from agentwebsearch.reading.html.visibility import NEVER_SHOWN, Attributes, Visibility, is_for_screen_readers
+from agentwebsearch.text import one_line
 
 _BOX_TAGS = frozenset(
     """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption figure
@@ -17,9 +29,10 @@ _BOX_TAGS = frozenset(
 )
 _TEXT_BOX_TAGS = frozenset({"p", "li", "td", "th", "dt", "dd", *HEADINGS})
 _CODE_TAGS = frozenset({"pre", "xmp", "listing", "plaintext"})
-_FIELD_TAGS = frozenset({"input", "select", "textarea"})
+_CODE_HOLDERS = frozenset({"div", "p", "code", "tt", "samp", "span", "font", "td", "section", "blockquote", "ol"})
+_FIELD_TAGS = frozenset({"input", "select", "textarea", "progress", "meter"})
 _SKIPPED_TAGS = (NEVER_SHOWN - {"script"}) | {
-    *("-comment", "svg", "iframe", "video", "audio", "canvas", "object", "map", "source", "rt"),
+    *("-comment", "iframe", "video", "audio", "canvas", "object", "map", "source", "rt", "rtc"),
 }
 _SPAN_KINDS: dict[str, SpanKind] = {
     "a": "link",
@@ -36,66 +49,76 @@ _SPAN_KINDS: dict[str, SpanKind] = {
     "tt": "code",
     "sup": "sup",
     "sub": "sub",
+    "q": "quote",
     "button": "control",
     "label": "control",
 }
-_ATOM_TAGS = frozenset({"br", "img", "math", "mjx-container", "script", "noscript", *_CODE_TAGS, *_FIELD_TAGS})
-_TAGS_TO_INSPECT = _ATOM_TAGS | {"dialog", "code"}
-_ATTRIBUTES_TO_INSPECT = frozenset({"hidden", "style", "id", "name"})
-# Icon fonts spell their glyphs as words; permalink signs and edit links only show under the pointer.
-_ORNAMENT_CLASS = re.compile(
-    r"(?:^|\s)(?:material-(?:icons|symbols)[-\w]*|headerlink|hash-link|header-anchor|mw-editsection)(?:\s|$)"
-)
-_SPECIAL_CLASS = re.compile(
-    r"line-?_?n|gutter|-num|material-|headerlink|hash-link|header-anchor|mw-edit|katex|mwe-math|mathjax|cm-content"
-    r"|syntaxhighlighter|js-file-line-container|crayon-pre|codemirror-code"
-)
-_CODE_CLASS = re.compile(
-    r"(?:^|\s)(?:cm-content|syntaxhighlighter|js-file-line-container|crayon-pre|CodeMirror-code)(?:\s|$)"
-)
-_INDENTED_LINE = re.compile(r"\S[ \t]*\n[ \t]*\S")
+_ATOM_TAGS = frozenset({"img", "math", "mjx-container", "script", "noscript", "wbr", *_CODE_TAGS, *_FIELD_TAGS})
+_SPECIAL_TAGS = _ATOM_TAGS | {"br", "svg", "dialog", "code", "tt", "table", "ruby", "sup"}
+_STATE_ATTRIBUTES = frozenset({"aria-checked", "data-checked"})
+_RARE_ATTRIBUTES = frozenset({"face", *_STATE_ATTRIBUTES, *formulas.SOURCE_ATTRIBUTES, *notes.NOTE_ATTRIBUTES})
+_ATTRIBUTES_TO_INSPECT = _RARE_ATTRIBUTES | {"hidden", "popover", "style", "id", "name", "role", "aria-label", "title"}
+_NEVER_ICONS = frozenset({"a", "button", "label", "nav", "form", "section", "table", "tr", "ul", "summary", "time"})
+_INDENTED_LINE = re.compile(r"\S[ \t]*+\n[ \t]*+\S")
 _MAX_INLINE_NAMES = 3
+_MAX_NESTED_TRIES = 3
 _STEPS_PER_CHECK = 4096
+
+_Closers = list[Callable[[], object]]
+_Frame = tuple[LexborNode, Box | SpanKind | _Closers | None]
+
+
+class _Classes(NamedTuple):
+    """What a `class` attribute calls for."""
+
+    hints: frozenset[Hint] = frozenset()
+    is_styled: bool = False
+    inner_tags: frozenset[str] = frozenset()
+
+
+_NO_CLASSES = _Classes()
 
 
 def lay_out(tree: LexborHTMLParser, visibility: Visibility, deadline: Deadline | None = None) -> Layout:
     return _Walk(tree.body, visibility).run(deadline) if tree.body else Layout()
 
 
-class _Walk:
+class _Walk(LayoutBuilder):
     """A loop with a stack of its own, since pages nest deeper than Python can recurse."""
 
     def __init__(self, body: LexborNode, visibility: Visibility) -> None:
+        super().__init__(body)
         self.visibility = visibility
-        self.layout = Layout()
-        self.box = Box("body", body, None, "", "", 0, 0)
-        self.layout.boxes.append(self.box)
-        self.special_classes: dict[str, bool] = {}
-        self.plain_classes: set[str | None] = {None}
+        self.appearances = Appearances(visibility.sheet)
+        self.code_reader = code.CodeReader(visibility)
+        self.listings = Listings(visibility, self.appearances, self.code_reader)
+        self.stack: list[_Frame] = []
+        self.known_classes: dict[str, _Classes] = {"": _NO_CLASSES}
+        self.plain_names: set[str] = set()
+        self.plain_classes: set[str | None] = {None, ""}
         """Those that can neither hide an element nor make it special."""
-        self.open_spans: dict[SpanKind, tuple[int, LexborNode]] = {}
-        self.anchors: list[str] = []
-        self.images = 0
-        # The run of text being gathered.
-        self.parts: list[str] = []
-        self.spans: list[Span] = []
-        self.inline_names: list[str] = []
-        self.closed_at = -1
-        """How many parts there were when an inline element last ended."""
-        self.seam_at = -1
+        self.tags_to_inspect = set(_SPECIAL_TAGS)
+        self.styled_tags: set[str] = set()
+        """Those for which the class of an open element may have a rule, as `.note p` has for `p`."""
+        self.code_tables: set[int] = set()
+        self.failed_tries = 0
+        """How many open elements were read as code in vain. Each such try reads all that is in the element."""
+        self.last_image: str | None = None
 
     def run(self, deadline: Deadline | None) -> Layout:
-        stack: list[tuple[LexborNode, Box | SpanKind | None]] = []
+        stack, plain_classes, tags_to_inspect = self.stack, self.plain_classes, self.tags_to_inspect
         node = self.box.node.first_child
         steps = 0
-        plain_classes = self.plain_classes
         while node is not None or stack:
             if node is None:
                 node, opened = stack.pop()
                 if opened is self.box:
                     self.close_box()
                 else:
-                    self.close_inline(opened)
+                    if opened is not None:
+                        self.close(opened)
+                    if self.parts:
+                        self.closed_at, self.last_closed = len(self.parts), node
             elif (tag := node.tag or "") == "-text":
                 text = node.text_content or ""
                 if self.parts or not text.isspace():
@@ -107,80 +130,37 @@ class _Walk:
                 if deadline and not steps % _STEPS_PER_CHECK:
                     deadline.check("reading the page")
                 attributes = node.attributes
-                is_plain = (
-                    attributes.get("class") in plain_classes
-                    and tag not in _TAGS_TO_INSPECT
-                    and _ATTRIBUTES_TO_INSPECT.isdisjoint(attributes)
-                )
-                if is_plain or not self.take_whole(node, tag, attributes):
-                    child = node.first_child
-                    if child is not None or tag not in _BOX_TAGS:
-                        stack.append((node, self.open(node, tag, attributes)))
-                        node = child
-                        continue
+                if tag in tags_to_inspect or (
+                    attributes
+                    and not (attributes.get("class") in plain_classes and _ATTRIBUTES_TO_INSPECT.isdisjoint(attributes))
+                ):
+                    last = self.inspect(node, tag, attributes)
+                    node = node.first_child if last is None else last.next
+                    continue
+                child = node.first_child
+                if tag not in _BOX_TAGS:
+                    stack.append((node, self.open_inline(node, tag, attributes)))
+                elif child is not None:
+                    stack.append((node, self.open_box(node, tag, attributes)))
+                else:
                     self.end_run()
+                    child = node.next
+                node = child
+                continue
             node = node.next
         self.end_run()
         self.box.end = len(self.layout.blocks)
         return self.layout
 
-    def take_whole(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
-        """Deal with an element that the walk does not enter, and tell whether this is one."""
-        if attributes:
-            if tag != "script" and self.visibility.hides(node, attributes):
-                self.note_hidden(node)
-                return True
-            if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
-                self.anchors.append(anchor)
-            if classes := attributes.get("class"):
-                is_special = self.special_classes.get(classes)
-                if is_special is None:
-                    is_special = self.special_classes[classes] = bool(_SPECIAL_CLASS.search(classes.lower()))
-                    if not is_special and not self.visibility.may_hide(classes):
-                        self.plain_classes.add(classes)
-                if is_special and self.take_special(node, tag, classes):
-                    return True
-        elif tag == "dialog":
-            self.note_hidden(node)
-            return True
-        if tag in _ATOM_TAGS:
-            return self.take_atom(node, tag, attributes)
-        if tag == "code" and not self.parts and _stands_for_pre(node):
-            self.add_code(node, attributes)
-            return True
-        return False
-
-    def take_special(self, node: LexborNode, tag: str, classes: str) -> bool:
-        if formulas.WRAPPER_CLASS.search(classes):
-            if "MathJax" not in classes or not _precedes_tex_script(node):
-                self.add_formula(node)
-            return True
-        if _CODE_CLASS.search(classes):
-            self.add_code(node, node.attributes)
-            return True
-        is_gutter = tag in ("td", "div", "pre") and code.GUTTER_CLASS.search(classes) and _is_beside_code(node)
-        return bool((is_gutter and code.is_gutter(node)) or _ORNAMENT_CLASS.search(classes))
-
-    def take_atom(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
-        if tag == "br":
-            self.break_line()
-        elif tag in _CODE_TAGS:
-            self.add_code(node, attributes)
-        elif tag in _FIELD_TAGS:
-            self.box.fields += attributes.get("type") != "hidden"
-        elif tag == "noscript":
-            self.layout.noscripts.append(node)
-            return node.mem_id not in self.visibility.shown_noscripts
-        elif not self.add_formula(node) and tag == "img":
-            self.add_image(node, attributes)
-        return True
-
     def open(self, node: LexborNode, tag: str, attributes: Attributes) -> Box | SpanKind | None:
+        return self.open_box(node, tag, attributes) if tag in _BOX_TAGS else self.open_inline(node, tag, attributes)
+
+    def open_inline(self, node: LexborNode, tag: str, attributes: Attributes) -> Box | SpanKind | None:
         # A custom element is a container, unless it stands in a sentence.
-        if tag in _BOX_TAGS or ("-" in tag and not self.parts and self.box.tag not in _TEXT_BOX_TAGS):
+        if "-" in tag and not self.parts and self.box.tag not in _TEXT_BOX_TAGS:
             return self.open_box(node, tag, attributes)
-        if self.closed_at == len(self.parts):
-            self.seam_at = self.closed_at
+        if self.closed_at == len(self.parts) != self.seam_at:
+            self.seam_at, self.seam_left, self.seam_right = self.closed_at, self.last_closed, node
         if len(self.inline_names) < _MAX_INLINE_NAMES and (
             name := "time" if tag == "time" else attributes.get("class")
         ):
@@ -191,139 +171,407 @@ class _Walk:
         self.open_spans[kind] = (len(self.parts), node)
         return kind
 
-    def close_inline(self, opened: Box | SpanKind | None) -> None:
-        if self.parts:
-            self.closed_at = len(self.parts)
+    def close(self, opened: Box | SpanKind | _Closers | None) -> None:
         if isinstance(opened, str):
-            start, node = self.open_spans.pop(opened)
-            if start < len(self.parts):
-                self.spans.append(Span(start, len(self.parts), opened, node))
+            self.close_span(opened)
+        elif isinstance(opened, list):
+            for closer in reversed(opened):
+                closer()
+        elif opened is not None:
+            self.close_box()
 
-    def mend_seam(self, text: str) -> None:
-        """Style sheets set `<span>Price</span><span>$9</span>` apart, though no space stands between them."""
-        before = self.parts[-1]
-        if "code" in self.open_spans or "sup" in self.open_spans or "sub" in self.open_spans or not before or not text:
+    def inspect(self, node: LexborNode, tag: str, attributes: Attributes) -> LexborNode | None:
+        """Enter an element, or deal with it whole and return the last of its siblings that this took."""
+        if tag == "svg":
+            self.take_svg(node, attributes)
+            return node
+        by_ancestor = tag in self.styled_tags
+        may_hide = (attributes or by_ancestor or tag == "dialog") and tag != "script"
+        if may_hide and self.visibility.hides(node, attributes, by_ancestor=by_ancestor):
+            self.take_hidden(node, tag, attributes)
+            return node
+        if tag == "br":
+            self.break_line()
+            return node
+        if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
+            self.anchors.append(anchor)
+        classes = self.classes_of(attributes.get("class") or "")
+        is_rare = not _RARE_ATTRIBUTES.isdisjoint(attributes)
+        if (classes.hints or is_rare) and self.take_by_hint(node, tag, attributes, classes.hints):
+            return node
+        if tag in _ATOM_TAGS and self.take_atom(node, tag, attributes):
+            return node
+        is_labelled = ("aria-label" in attributes or "title" in attributes) and tag not in _NEVER_ICONS
+        if is_labelled and self.take_labelled(node, tag, attributes):
+            return node
+        appearance = self.appearance_of(node, attributes, classes.is_styled or is_rare, by_ancestor)
+        is_special = classes is not _NO_CLASSES or appearance is not PLAIN or tag in self.tags_to_inspect
+        if (
+            is_special
+            or is_rare
+            or "role" in attributes
+            or (anchor and self.has_rules(anchor))
+            or self.visibility.notes
+        ):
+            return self.enter_special(node, tag, attributes, classes, appearance)
+        self.stack.append((node, self.open(node, tag, attributes)))
+        return None
+
+    def has_rules(self, own_id: str) -> bool:
+        return f"#{own_id}" in self.visibility.sheet.inner_tags
+
+    def classes_of(self, attribute: str) -> _Classes:
+        classes = self.known_classes.get(attribute)
+        if classes is None:
+            classes = _NO_CLASSES
+            for name in attribute.split():
+                if name in self.plain_names:
+                    continue
+                inner_tags = self.visibility.sheet.inner_tags.get(f".{name}", ())
+                hints, is_styled = hints_of(name), self.appearances.has_rule(name)
+                if hints or is_styled or inner_tags:
+                    is_styled |= classes.is_styled
+                    classes = _Classes(classes.hints | hints, is_styled, classes.inner_tags.union(inner_tags))
+                else:
+                    self.plain_names.add(name)
+            self.known_classes[attribute] = classes
+            if classes is _NO_CLASSES and not self.visibility.may_hide(attribute):
+                self.plain_classes.add(attribute)
+        return classes
+
+    def appearance_of(self, node: LexborNode, attributes: Attributes, is_styled: bool, by_ancestor: bool) -> Appearance:
+        if (
+            is_styled
+            or by_ancestor
+            or ("id" in attributes and f"#{attributes['id']}" in self.visibility.sheet.text_styled)
+        ):
+            return self.appearances.of(node, attributes, by_ancestor=by_ancestor)
+        return self.appearances.of_style(style) if (style := attributes.get("style")) else PLAIN
+
+    # Elements that are entered, but not as their tag alone would have it.
+
+    def enter_special(
+        self, node: LexborNode, tag: str, attributes: Attributes, classes: _Classes, appearance: Appearance
+    ) -> LexborNode | None:
+        closers: _Closers = []
+        if (last := self.take_code(node, tag, attributes, classes.hints, appearance, closers)) is not None:
+            return last
+        if (tag == "sup" or appearance.vertical_align == "super") and self.take_cents(node):
+            return node
+        acting_tag = roles.acting_tag(tag, attributes, appearance.display, self.box, in_sentence=bool(self.parts))
+        if acting_tag:
+            self.layout.acting_tags[node.mem_id] = acting_tag
+            self.open_box(node, acting_tag, attributes)
+            closers.append(self.close_box)
+        elif appearance.display == "block" and tag not in _BOX_TAGS:
+            self.start_line()
+            closers.append(self.start_line)
+        if not (acting_tag and (tag in _BOX_TAGS or "-" in tag)):
+            closers.append(partial(self.close, self.open(node, tag, attributes)))
+        if not _STATE_ATTRIBUTES.isdisjoint(attributes) or "checkbox" in classes.hints:
+            self.add_state(node, attributes)
+        self.open_notes(node, tag, attributes, classes.hints, closers)
+        self.open_styled_spans(node, appearance, closers)
+        if inner_tags := classes.inner_tags.union(self.visibility.sheet.inner_tags.get(f"#{attributes.get('id')}", ())):
+            self.watch_tags(inner_tags - self.styled_tags, closers)
+        self.stack.append((node, closers))
+        return None
+
+    def open_span(self, kind: SpanKind, node: LexborNode, closers: _Closers) -> None:
+        if kind not in self.open_spans:
+            self.open_spans[kind] = (len(self.parts), node)
+            closers.append(partial(self.close_span, kind))
+
+    def open_styled_spans(self, node: LexborNode, appearance: Appearance, closers: _Closers) -> None:
+        if appearance.is_struck:
+            self.open_span("struck", node, closers)
+        if appearance.vertical_align and self.parts and node.tag == "span":
+            self.open_span("sup" if appearance.vertical_align == "super" else "sub", node, closers)
+        if appearance.white_space and not _is_one_line(node):
+            self.open_span("lines", node, closers)
+
+    def open_notes(
+        self, node: LexborNode, tag: str, attributes: Attributes, hints: frozenset[Hint], closers: _Closers
+    ) -> None:
+        if tag == "ruby":
+            closers.insert(0, partial(self.add_reading, node))
+        elif ("note" in hints or node.mem_id in self.visibility.notes) and self.parts and tag != "a":
+            self.parts.append(" ")
+            self.open_span("note", node, closers)
+        elif not _RARE_ATTRIBUTES.isdisjoint(attributes) and (note := notes.note_in_attribute(attributes)):
+            closers.insert(0, partial(self.add_atom, f" {note}", "note", node))
+
+    def add_reading(self, ruby: LexborNode) -> None:
+        """After the whole word, since a reading after each character would split it."""
+        shown = (node for node in ruby.iter() if node.tag == "rt" and not self.visibility.hides(node, node.attributes))
+        if reading := one_line("".join(self.code_reader.read(node).text for node in shown)):
+            self.parts.append(f"({reading})")
+
+    def watch_tags(self, tags: frozenset[str], closers: _Closers) -> None:
+        closers.append(partial(self.styled_tags.difference_update, tags))
+        closers.append(partial(self.tags_to_inspect.difference_update, tags - self.tags_to_inspect - {"tr"}))
+        self.styled_tags |= tags
+        self.tags_to_inspect |= tags
+
+    def take_cents(self, node: LexborNode) -> bool:
+        inner, following = node.first_child, node.next
+        if inner is None or inner.next is not None or not self.parts:
+            return False
+        after = (following.text_content or "") if following is not None else ""
+        if cents := spacing.raised_cents(self.parts, (inner.text_content or "").strip(), after):
+            self.parts.append(cents)
+        return bool(cents)
+
+    # Code.
+
+    def take_code(
+        self,
+        node: LexborNode,
+        tag: str,
+        attributes: Attributes,
+        hints: frozenset[Hint],
+        appearance: Appearance,
+        closers: _Closers,
+    ) -> LexborNode | None:
+        if tag in ("table", "tr"):
+            return self.take_code_rows(node, tag, attributes)
+        if tag not in _CODE_HOLDERS or (self.parts and tag not in _BOX_TAGS):
+            return None
+        if tag in ("code", "tt") and _stands_for_pre(node):
+            self.add_code(node, attributes, self.code_reader.read(node, is_preformatted=False))
+            return node
+        is_set_as_code = appearance.is_monospace or appearance.white_space == "pre"
+        if self.failed_tries >= _MAX_NESTED_TRIES or "link" in self.open_spans:
+            return None
+        if (is_set_as_code or "code_line" in hints) and (last := self.take_code_lines(node, tag, hints, appearance)):
+            return last
+        if not (is_set_as_code or appearance.white_space == "pre-wrap" or "code" in hints) or _is_one_line(node):
+            return None
+        if found := self.listings.block(node, appearance, is_named="code" in hints):
+            cell = self.open_box(node, tag, attributes) if tag == "td" else None
+            self.add_code(node, attributes, found)
+            self.close(cell)
+            return node
+        self.count_failed_tries(1)
+        closers.append(partial(self.count_failed_tries, -1))
+        return None
+
+    def count_failed_tries(self, step: int) -> None:
+        self.failed_tries += step
+
+    def take_code_rows(self, node: LexborNode, tag: str, attributes: Attributes) -> LexborNode | None:
+        if tag == "table":
+            if self.listings.is_code_table(node):
+                self.code_tables.update(group.mem_id for group in node.iter())
+                self.tags_to_inspect.add("tr")
+            return None
+        found = self.listings.rows(node) if node.parent and node.parent.mem_id in self.code_tables else None
+        if found is None:
+            return None
+        self.add_code(node, attributes, found[0])
+        return found[1]
+
+    def take_code_lines(
+        self, node: LexborNode, tag: str, hints: frozenset[Hint], appearance: Appearance
+    ) -> LexborNode | None:
+        is_named, box = "code_line" in hints, self.box
+        if tag in ("div", "p") or (is_named and tag == "span"):
+            found = self.listings.lines(node, appearance, is_named=is_named)
+            if found:
+                self.add_code(node, node.attributes, found[0])
+            return found[1] if found else None
+        # The style is on a span that opens the line, so the walk has already entered the line's own element.
+        opens_line = box.tag in ("div", "p") and self.stack and self.stack[-1][1] is box and not siblings.before(node)
+        found = self.listings.lines(box.node, appearance, is_named=False) if opens_line else None
+        if found is None:
+            return None
+        self.add_code(box.node, {}, found[0])
+        self.stack[-1] = (found[1], box)
+        return box.node.last_child
+
+    def take_pre(self, node: LexborNode, attributes: Attributes) -> None:
+        found = self.code_reader.read(node)
+        if not (code.are_line_numbers(found.text) and _precedes_code(node)):
+            self.add_code(node, attributes, found)
+
+    def add_code(self, node: LexborNode, attributes: Attributes, found: code.Code) -> None:
+        """An editor shows its text twice: in a `textarea`, and coloured."""
+        blocks = self.layout.blocks
+        is_copy = blocks and blocks[-1].is_code and "textarea" in (node.tag, blocks[-1].node.tag)
+        if not (is_copy and blocks[-1].text.split() == found.text.split()):
+            super().add_code(node, attributes, found)
+
+    # Elements that are not entered.
+
+    def take_by_hint(self, node: LexborNode, tag: str, attributes: Attributes, hints: frozenset[Hint]) -> bool:
+        formula = None
+        if "formula" in hints:
+            if "MathJax" not in (attributes.get("class") or "") or not _precedes_tex_script(node):
+                self.add_formula(formulas.formula_of(node, self.visibility), node)
+            return True
+        if not formulas.SOURCE_ATTRIBUTES.isdisjoint(attributes) and tag not in _ATOM_TAGS:
+            formula = formulas.formula_in_attribute(node, attributes)
+        elif "tex" in hints and tag in ("span", "div", "code"):
+            formula = formulas.bare_formula(node, attributes)
+        if formula:
+            self.add_formula(formula, node)
+        elif "editor" in hints:
+            self.add_code(node, attributes, self.code_reader.read(node, is_preformatted=tag in _CODE_TAGS))
+        elif "ligature" in hints:
+            word = one_line(node.text(deep=False).replace("_", " "), 30) if self.is_within("td", "th") else ""
+            self.add_icon(node, attributes, icons.label_of(node, attributes) or word)
+        elif "mark" in hints and tag in ("i", "span") and node.first_child is None:
+            self.add_icon(node, attributes, icons.label_of(node, attributes))
+        else:
+            is_gutter = "gutter" in hints and tag in ("td", "div", "pre") and _is_beside_code(node)
+            return "ornament" in hints or (is_gutter and code.is_gutter(node))
+        return True
+
+    def take_atom(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
+        if tag == "img":
+            self.add_image(node, attributes)
+        elif tag in _CODE_TAGS:
+            self.take_pre(node, attributes)
+        elif tag in _FIELD_TAGS:
+            self.take_field(node, tag, attributes)
+        elif tag == "wbr":
+            self.closed_at = -1
+        elif tag == "noscript":
+            self.layout.noscripts.append(node)
+            if node.mem_id in self.visibility.shown_noscripts:
+                return False
+            self.add_noscript_picture(node)
+        elif tag != "script" or "type" in attributes:
+            self.add_formula(formulas.formula_of(node, self.visibility), node)
+        return True
+
+    def take_field(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        self.box.fields += tag not in ("progress", "meter") and attributes.get("type") != "hidden"
+        if tag == "textarea":
+            text = code.trimmed(node.text())
+            if "\n" in text or "readonly" in attributes:
+                self.add_code(node, attributes, code.Code(text))
+        elif tag == "input" and (attributes.get("type") or "").lower() in ("checkbox", "radio"):
+            self.add_state(node, attributes)
+        elif tag in ("progress", "meter") and (fallback := one_line(node.text(deep=False), 30)):
+            self.parts.append(fallback)
+        elif self.is_within("td", "th") and (value := icons.value_of(node, attributes)):
+            self.add_label(value, "icon", node)
+
+    def take_hidden(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        if tag == "input" and (self.is_within("td", "th") or (node.parent and node.parent.tag == "label")):
+            self.add_state(node, attributes)  # Its label draws the box.
+        elif is_for_screen_readers(attributes.get("class") or "") and self.take_icon_label(node):
             return
-        starts_word = text[0].isupper() or text[0].isdigit() or text[0] in "$€£¥"
-        are_words = len(before) > 1 and len(text) > 1 and starts_word and (before[-1].isalnum() or before[-1] in ":.%)")
-        are_links = "link" in self.open_spans and self.spans and self.spans[-1][1:3] == (len(self.parts), "link")
-        if (are_words or (are_links and len(before) > 1 and len(text) > 1)) and not before[-1].isspace():
-            self.parts[-1] += " "
+        self.note_hidden(node)
 
-    def open_box(self, node: LexborNode, tag: str, attributes: Attributes) -> Box:
-        if self.parts or self.inline_names:
-            self.end_run()
-        classes = names = attributes.get("class") or ""
-        if "id" in attributes or "role" in attributes or "itemprop" in attributes:
-            names = " ".join(
-                [names, *(f"{attributes[key]}" for key in ("id", "role", "itemprop") if key in attributes)]
-            )
-        layout = self.layout
-        self.box = Box(tag, node, self.box, names, classes, len(layout.boxes), len(layout.blocks))
-        layout.boxes.append(self.box)
-        return self.box
+    def take_icon_label(self, node: LexborNode) -> bool:
+        if "control" in self.open_spans and not self.is_within("td", "th"):
+            return False
+        icon = icons.icon_beside(node)
+        if icon is None or self.visibility.hides(icon, icon.attributes):
+            return False
+        label = one_line(self.code_reader.read(node).text)
+        return 0 < len(label) <= icons.MAX_DESCRIPTION_LENGTH and self.add_icon(node, {}, label)
 
-    def close_box(self) -> None:
-        if self.parts or self.inline_names:
-            self.end_run()
-        box = self.box
-        box.end = len(self.layout.blocks)
-        if box.end == box.first:
-            self.layout.boxes.pop()
-        self.box = parent = box.parent or box
-        parent.images += box.images
-        parent.fields += box.fields
+    def take_svg(self, node: LexborNode, attributes: Attributes) -> None:
+        is_clicked = "control" in self.open_spans or "link" in self.open_spans
+        if is_clicked and "aria-label" not in attributes and not self.is_within("td", "th"):
+            return
+        # MathJax measures its drawings in `ex`.
+        if not formulas.SOURCE_ATTRIBUTES.isdisjoint(attributes) or (attributes.get("height") or "").endswith("ex"):
+            formula = None if self.visibility.hides(node, attributes) else formulas.drawn_formula(node, self.visibility)
+            if formula:
+                self.add_formula(formula, node)
+                return
+        label = icons.label_of(node, attributes)
+        may_count = label or self.is_within("td", "th", "li")
+        if may_count and icons.is_drawn(node, attributes) and not self.visibility.hides(node, attributes):
+            self.add_icon(node, attributes, label)
 
-    def break_line(self) -> None:
-        """Two breaks in a row are how older pages end a paragraph."""
-        last = next((part for part in reversed(self.parts[-4:]) if part == LINE_BREAK or not part.isspace()), None)
-        if last == LINE_BREAK:
-            self.end_run()
-        elif self.parts:
-            self.parts.append(LINE_BREAK)
+    def take_labelled(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
+        """Take an element that is an icon or a row of stars, rather than one that holds words."""
+        if attributes.get("role") == "math" and (formula := formulas.formula_of(node, self.visibility)):
+            self.add_formula(formula, node)
+            return True
+        inside = icons.glyphs_in(node)
+        if inside is None and attributes.get("role") != "img":
+            return False
+        label = icons.label_of(node, attributes)
+        is_rating = icons.is_rating(label)
+        glyphs, has_picture = inside or ("", False)
+        if not label or not (has_picture or icons.is_drawn(node, attributes) or (glyphs and icons.is_verdict(label))):
+            return False
+        if inside is None or (not is_rating and (icons.has_described_picture(node) or icons.is_emoji(glyphs))):
+            if is_rating or (icons.is_emoji(glyphs) and self.is_within("td", "th")):
+                self.add_icon(node, attributes, label)
+            return False
+        acting_tag = roles.acting_tag(tag, attributes, "", self.box, in_sentence=False)
+        if acting_tag:
+            self.layout.acting_tags[node.mem_id] = acting_tag
+        box = self.open_box(node, acting_tag or tag, attributes) if acting_tag or tag in _BOX_TAGS else None
+        if not self.add_icon(node, attributes, label) and glyphs:
+            self.parts.append(glyphs)
+        self.close(box)
+        return True
 
-    def add_atom(self, text: str, kind: SpanKind, node: LexborNode) -> None:
-        self.parts.append(text)
-        self.spans.append(Span(len(self.parts) - 1, len(self.parts), kind, node))
+    def add_icon(self, node: LexborNode, attributes: Attributes, label: str) -> bool:
+        """Add what an icon stands for, unless it only decorates or is the face of a button. Tell whether it was."""
+        in_cell, in_link = self.is_within("td", "th"), "link" in self.open_spans
+        is_verdict = bool(label) and icons.is_verdict(label)
+        if not label and not in_link and (in_cell or (not self.parts and self.is_within("li"))):
+            label = icons.mark_of(node, attributes)
+        elif not is_verdict and not in_cell and (in_link or attributes.get("aria-hidden") == "true"):
+            return False
+        if not label or (not (is_verdict and in_cell) and ("control" in self.open_spans or icons.is_in_control(node))):
+            return False
+        self.add_label(label, "icon", node)
+        return True
+
+    def add_state(self, node: LexborNode, attributes: Attributes) -> None:
+        state = icons.state_of(node, attributes)
+        if state and not (self.spans and self.spans[-1][1:3] == (len(self.parts), "checkbox")):
+            self.add_label(state, "checkbox", node)
 
     def add_image(self, node: LexborNode, attributes: Attributes) -> None:
-        description = attributes.get("alt") or ""
+        if formula := formulas.pictured_formula(attributes):
+            self.add_formula(formula, node)
+            return
+        self.last_image = description = attributes.get("alt") or ""
         if len(description) <= 8 and "emoji" in (attributes.get("class") or "") and not description.isascii():
             self.parts.append(description)
             return
         self.box.images += 1
         self.images += 1
-        if description:
+        if description or "title" in attributes or "aria-label" in attributes or self.is_within("figure"):
             self.add_atom("", "image", node)
 
-    def add_formula(self, node: LexborNode) -> bool:
-        if formula := formulas.formula_of(node, self.visibility):
+    def add_noscript_picture(self, noscript: LexborNode) -> None:
+        """Where a script would put a picture. If a visible `img` stands for it already, that one counts."""
+        picture, following = pictures.picture_in(noscript), siblings.after(noscript)
+        if picture is None or (following is not None and following.tag in ("img", "picture")):
+            return
+        description = picture.attributes.get("alt")
+        if description and description != self.last_image and not self.visibility.hides(picture, picture.attributes):
+            self.add_atom("", "image", picture)
+
+    def add_formula(self, formula: formulas.Formula | None, node: LexborNode) -> None:
+        if formula:
             self.add_atom(formula.latex, "display_math" if formula.is_display else "math", node)
-        return formula is not None
 
-    def add_code(self, node: LexborNode, attributes: Attributes) -> None:
-        box = self.open_box(node, "pre", attributes)
-        source, hidden_chars = code.code_text(node, self.visibility)
-        text = visible(source)
-        self.layout.hidden_chars += hidden_chars + len(source) - len(text)
-        if text.strip():
-            self.layout.blocks.append(TextBlock(text, 0, box, [text], [], self.anchors, is_code=True))
-            self.anchors = []
-        self.close_box()
 
-    def note_hidden(self, node: LexborNode) -> None:
-        if node.first_child is None:
-            return
-        chars = len(node.text(strip=True))
-        if chars > 100:
-            chars -= sum(len(inner.text(strip=True)) for inner in node.css("script, style"))
-        if chars > 0:
-            self.layout.hidden.append((node, chars))
-            self.layout.hidden_chars += chars
-
-    def end_run(self) -> None:
-        parts = self.parts
-        if not parts:
-            self.inline_names.clear()
-            return
-        spans = self.spans
-        if self.open_spans:
-            for kind, (start, node) in reversed(self.open_spans.items()):
-                if start < len(parts):
-                    spans.append(Span(start, len(parts), kind, node))
-                self.open_spans[kind] = (0, node)
-        text = " ".join("".join(parts).split())
-        if not text.isascii() or not text.isprintable():
-            text = self.without_invisibles(text)
-        link_chars = 0
-        for start, end, kind, _ in spans:
-            if kind == "link":
-                link_chars += len(text if end - start == len(parts) else " ".join("".join(parts[start:end]).split()))
-        block = TextBlock(text, min(link_chars, len(text)), self.box, parts, spans, [], " ".join(self.inline_names))
-        if text:
-            block.anchors, self.anchors = self.anchors, []
-            block.images_before, self.images = self.images, 0
-            self.layout.blocks.append(block)
-        elif spans:
-            self.layout.pictures.setdefault(len(self.layout.blocks), []).append(block)
-        self.parts, self.spans, self.inline_names = [], [], []
-        self.closed_at = self.seam_at = -1
-
-    def without_invisibles(self, text: str) -> str:
-        shown = visible(text)
-        if len(shown) == len(text):
-            return text
-        self.layout.hidden_chars += len(text) - len(shown)
-        return " ".join(shown.split())
+def _is_one_line(node: LexborNode) -> bool:
+    """Whether an element plainly holds no more than one line of text."""
+    inner = node.first_child
+    return inner is None or (inner.next is None and inner.is_text_node and "\n" not in (inner.text_content or ""))
 
 
 def _stands_for_pre(node: LexborNode) -> bool:
     """Whether a `code` element is a block of several lines, which some sites write without `pre`."""
-    after = node.next
-    if after is not None and after.is_text_node and not after.is_empty_text_node:
+    after, parent = node.next, node.parent
+    if _is_one_line(node) or (after is not None and after.is_text_node and not after.is_empty_text_node):
         return False
-    parent = node.parent
-    if parent is None or parent.tag == "code":
+    if parent is None or parent.tag in ("code", "tt"):
         return False
     has_breaks = any(child.tag in ("br", "div") for child in node.iter())
     return has_breaks or (parent.tag not in _TEXT_BOX_TAGS and bool(_INDENTED_LINE.search(node.text())))
@@ -331,18 +579,30 @@ def _stands_for_pre(node: LexborNode) -> bool:
 
 def _is_beside_code(node: LexborNode) -> bool:
     """A layout grid has "gutters" too; the numbers of a listing come just before its code."""
-    after = node.next
-    while after is not None and not after.is_element_node:
-        after = after.next
-    return after is not None and ("gutter" not in node.attrs.sget("class") or after.css_first("pre, code") is not None)
+    after = siblings.after(node)
+    if after is None or not after.is_element_node:
+        return False
+    return "gutter" not in node.attrs.sget("class") or _starts_with_code(after)
+
+
+def _precedes_code(node: LexborNode) -> bool:
+    """Whether code stands in the column next to this element's."""
+    column = node.parent
+    for _ in range(2):
+        if column is None or siblings.after(node) is not None:
+            break
+        if (after := siblings.after(column)) is not None:
+            return column.tag == "td" and _starts_with_code(after)
+        node, column = column, column.parent
+    return False
+
+
+def _starts_with_code(node: LexborNode) -> bool:
+    return node.is_element_node and any(inner.tag in ("pre", "code") for inner in islice(node.traverse(), 10))
 
 
 def _precedes_tex_script(node: LexborNode) -> bool:
-    after = node.next
-    for _ in range(3):
-        if after is None:
-            break
+    for after in islice(siblings.starting_at(node), 1, 4):
         if after.tag == "script":
             return after.attrs.sget("type").startswith("math/tex")
-        after = after.next
     return False

@@ -1,11 +1,13 @@
 """Tables of data, told from tables used for layout, and laid out on a grid."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from agentwebsearch.reading.html.blocks import HEADINGS, Box, Layout
+from agentwebsearch.reading.html.blocks import Box, Layout
 from agentwebsearch.reading.html.visibility import Visibility
 
 MAX_COLUMNS = 100
@@ -13,80 +15,131 @@ _MAX_BLOCKS_IN_CELL = 12
 _MAX_CELL_LENGTH = 1500
 _MAX_REPEATED_LENGTH = 60
 _MAX_SLOTS_PER_CELL = 20
-_CELLS = ("td", "th")
+_MAX_WRAPPERS = 5
+CELLS = ("td", "th")
+_TELLING_TAGS = frozenset({"table", "thead", "tr", "h1", "h2", *CELLS})
+_GROUP_ORDER = {"thead": 0, "tfoot": 2}
+
+
+@dataclass(slots=True)
+class _Parts:
+    """What a table holds itself, rather than through a table inside it."""
+
+    cells: list[Box] = field(default_factory=list)
+    rows: int = 0
+    has_header: bool = False
+    has_heading: bool = False
+    inner_tables: int = 0
 
 
 def data_tables(layout: Layout) -> list[Box]:
     """The tables that hold data, in page order. None of them lies inside another."""
-    tables = [box for box in layout.boxes if box.tag == "table"]
-    following = [table.first for table in tables[1:]] + [len(layout.blocks)]
-    return [
-        table
-        for table, start in zip(tables, following, strict=False)
-        if start >= table.end and _holds_data(table, layout)
-    ]
+    tables: list[Box] = []
+    for table, parts in _parts(layout).items():
+        if not (tables and table.first < tables[-1].end) and _holds_data(table, parts, layout):
+            tables.append(table)
+    return tables
 
 
-def _holds_data(table: Box, layout: Layout) -> bool:
-    inner = []
-    for at in range(table.index + 1, len(layout.boxes)):
-        if layout.boxes[at].first >= table.end:
-            break
-        inner.append(layout.boxes[at])
-    cells = [box for box in inner if box.tag in _CELLS]
-    rows = sum(box.tag == "tr" for box in inner)
-    has_header = any(cell.tag == "th" for cell in cells) or any(box.tag == "thead" for box in inner)
-    if "presentation" in table.names or len(cells) < 2 or (not has_header and (rows < 2 or len(cells) <= rows)):
+def _parts(layout: Layout) -> dict[Box, _Parts]:
+    found: dict[Box, _Parts] = {}
+    around: list[Box] = []
+    for box in [box for box in layout.boxes if box.tag in _TELLING_TAGS]:
+        while around and box.first >= around[-1].end:
+            around.pop()
+        parts = found[around[-1]] if around else _Parts()
+        if box.tag == "table":
+            parts.inner_tables += 1
+            found[box] = _Parts()
+            around.append(box)
+        elif box.tag in CELLS:
+            parts.cells.append(box)
+        parts.rows += box.tag == "tr"
+        parts.has_header |= box.tag in ("th", "thead")
+        parts.has_heading |= box.tag in ("h1", "h2")
+    return found
+
+
+def _holds_data(table: Box, parts: _Parts, layout: Layout) -> bool:
+    cells, rows = parts.cells, parts.rows
+    most_blocks = _MAX_BLOCKS_IN_CELL * (4 if parts.has_header else 1)
+    if "presentation" in table.names or not cells or any(cell.end - cell.first > most_blocks for cell in cells):
         return False
     blocks = layout.blocks[table.first : table.end]
-    if any(block.is_code and "\n" in block.text for block in blocks):
-        return False  # A cell of a pipe table cannot hold lines.
-    if has_header:
-        return all(cell.end - cell.first <= 4 * _MAX_BLOCKS_IN_CELL for cell in cells)
-    return (
-        all(cell.end - cell.first <= _MAX_BLOCKS_IN_CELL for cell in cells)
-        and all(len(block.text) <= _MAX_CELL_LENGTH for block in blocks)
-        and not any(HEADINGS.get(box.tag, 6) < 3 for box in inner)
-    )
+    # Text outside the cells shows that a role or a style was only borrowed for a page's layout.
+    if table.node.tag != "table" and sum(cell.end - cell.first for cell in cells) < len(blocks) - 2:
+        return False
+    if parts.inner_tables and (rows < 2 or len(cells) <= rows):
+        return False
+    if parts.has_header:
+        return len(cells) > 1 or _icon_cells(table, layout) > 0
+    if rows < 2 or parts.has_heading or 2 * parts.inner_tables > len(cells):
+        return False
+    most_chars = _MAX_CELL_LENGTH // 10 if parts.inner_tables else _MAX_CELL_LENGTH
+    if any(len(block.text) > most_chars or (block.is_code and "\n" in block.text) for block in blocks):
+        return False
+    return len(cells) > rows or len(cells) + _icon_cells(table, layout) >= 2 * rows
 
 
-def grid(table: LexborNode, texts: Mapping[int, str], visibility: Visibility) -> tuple[list[list[str]], bool]:
-    """The rows of a table, from its cells' texts by `mem_id`, and whether the first row is a header.
+def _icon_cells(table: Box, layout: Layout) -> int:
+    """How many cells hold a picture or an icon and no text."""
+    boxes = {run.box for at in range(table.first, table.end + 1) for run in layout.pictures.get(at, ())}
+    cells = {box if box.tag in CELLS else box.parent for box in boxes}
+    return sum(cell is not None and cell.tag in CELLS and cell.first == cell.end for cell in cells)
+
+
+class Grid(NamedTuple):
+    rows: list[list[str]]
+    has_header: bool
+    """Whether the first row names the columns."""
+    has_row_headers: bool
+    """Whether the first row starts with its own name, and so is data."""
+
+
+def grid(table: LexborNode, texts: Mapping[int, str], visibility: Visibility, acting_tags: Mapping[int, str]) -> Grid:
+    """The rows of a table, from its cells' texts by `mem_id`.
 
     A short cell that spans rows is repeated in each. One that spans columns stands in the first; in a header of
     several rows it is joined to each heading below it.
     """
+
+    def tag_of(node: LexborNode) -> str:
+        return acting_tags.get(node.mem_id) or node.tag or ""
+
+    def shown(parent: LexborNode, tags: Sequence[str], depth: int = 0) -> Iterator[LexborNode]:
+        for child in parent.iter():
+            if not child.is_element_node or ((attributes := child.attributes) and visibility.hides(child, attributes)):
+                continue
+            if (tag := tag_of(child)) in tags:
+                yield child
+            elif depth < _MAX_WRAPPERS and tag not in ("table", "caption", *CELLS):
+                yield from shown(child, tags, depth + 1)
+
     rows: list[list[str]] = []
-    header_rows = 0
+    header_rows, has_row_headers = 0, False
     carried: dict[int, tuple[int, str]] = {}
-    group = None
-    for row in _rows(table, visibility):
-        if row.parent != group:  # No cell reaches beyond its group of rows.
-            group, carried = row.parent, {}
-        cells = [cell for cell in row.iter() if cell.tag in _CELLS and not visibility.hides(cell, cell.attributes)]
-        is_header = len(rows) == header_rows and _is_header(row, cells, texts)
+    grouped = [(row, row.parent or table) for row in shown(table, ("tr",))]
+    last_group = None
+    for row, group in sorted(grouped, key=lambda pair: _GROUP_ORDER.get(tag_of(pair[1]), 1)):
+        if group.mem_id != last_group:  # No cell reaches beyond its group of rows.
+            last_group, carried = group.mem_id, {}
+        cells = list(shown(row, CELLS))
+        is_header = len(rows) == header_rows and (tag_of(group) == "thead" or _is_header(cells, texts, tag_of))
         line = _placed(cells, texts, carried, is_header)
         if any(line):
+            has_row_headers |= not rows and not is_header and bool(cells) and tag_of(cells[0]) == "th"
             rows.append(line)
             header_rows += is_header
     if 1 < header_rows < len(rows):
         rows[:header_rows] = [_joined_header(rows[:header_rows])]
     elif header_rows:
         rows[0] = _joined_header(rows[:1])
-    return _without_empty_columns(rows), header_rows > 0
+    return Grid(_without_empty_columns(rows), header_rows > 0, has_row_headers)
 
 
-def _rows(table: LexborNode, visibility: Visibility) -> Iterator[LexborNode]:
-    groups = [group for group in table.iter() if group.tag in ("thead", "tbody", "tfoot")]
-    for group in sorted(groups, key=lambda group: ("thead", "tbody", "tfoot").index(group.tag or "")):
-        yield from (row for row in group.iter() if row.tag == "tr" and not visibility.hides(row, row.attributes))
-
-
-def _is_header(row: LexborNode, cells: Sequence[LexborNode], texts: Mapping[int, str]) -> bool:
-    if row.parent is not None and row.parent.tag == "thead":
-        return True
+def _is_header(cells: Sequence[LexborNode], texts: Mapping[int, str], tag_of: Callable[[LexborNode], str]) -> bool:
     filled = [cell for cell in cells if texts.get(cell.mem_id)]
-    return bool(filled) and cells[-1].tag == "th" and all(cell.tag == "th" for cell in filled)
+    return bool(filled) and all(tag_of(cell) == "th" for cell in (cells[-1], *filled))
 
 
 def _placed(
@@ -103,8 +156,8 @@ def _placed(
         while column in taken:
             column += 1
         text, attributes = texts.get(cell.mem_id, ""), cell.attributes
-        width = max(1, min(_span(attributes.get("colspan")), MAX_COLUMNS - column))
-        height = _span(attributes.get("rowspan")) or 65534
+        width = max(1, min(_span(attributes.get("colspan") or attributes.get("aria-colspan")), MAX_COLUMNS - column))
+        height = _span(attributes.get("rowspan") or attributes.get("aria-rowspan")) or 65534
         for offset in range(width):
             shown = text if not offset or (is_header and len(text) <= _MAX_REPEATED_LENGTH and len(cells) > 1) else ""
             taken[column + offset] = shown

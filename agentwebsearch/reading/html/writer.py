@@ -1,33 +1,44 @@
 """The one writer: chosen blocks to Markdown or plain text, in the lists, quotes and tables that they stood in."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.reading.document import Block, BlockKind, Style
-from agentwebsearch.reading.html import markdown, tables
+from agentwebsearch.reading.html import icons, lists, markdown, tables
 from agentwebsearch.reading.html.blocks import HEADINGS, Box, TextBlock
 from agentwebsearch.reading.html.code import code_language
 from agentwebsearch.reading.html.inline import InlineWriter
 from agentwebsearch.reading.html.page import ParsedPage
+from agentwebsearch.reading.html.table_writer import TableWriter
 from agentwebsearch.text import one_line
-from agentwebsearch.urls import absolute
 
 MAX_NESTING = 8
 _MAX_HEADING_LENGTH = 300
 _MAX_BLOCKS_IN_CARD = 3
+_MAX_LANGUAGE_LENGTH = 20
 _ANCHOR_REACH = 6
+_ICON_REACH = 4
 _BLOCKS_PER_CHECK = 512
+_CONTEXT_TAGS = frozenset({"li", "blockquote", "dt", "dd", *lists.LIST_TAGS, *HEADINGS})
+_OWN_NUMBER = re.compile(r"\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[ivxIVX]{1,5})[.)] ")
 
 
-@dataclass(frozen=True, slots=True)
-class _Context:
+class _Context(NamedTuple):
     containers: tuple[Box, ...] = ()
     """The list items and quotes around a box, outermost first."""
     level: int = 0
     """Of the heading that it is, or is in."""
+    entry: Box | None = None
+    """The nearest term or definition of a definition list."""
+
+
+class _Marker(NamedTuple):
+    first: str
+    """What starts a list item's first line."""
+    rest: str
+    """What starts its other lines."""
 
 
 def write(page: ParsedPage, chosen: Sequence[bool], style: Style, deadline: Deadline | None = None) -> list[Block]:
@@ -41,18 +52,23 @@ class _Writer:
         self.layout = page.layout
         self.is_markdown = style.format == "markdown"
         self.is_whole_page = style.extractor == "full"
-        self.inline = InlineWriter(style, _base_url(page))
-        self.plain = InlineWriter(Style(format="text"), None)
+        self.inline = InlineWriter(style, page.base_url, self.layout.labels)
+        self.plain = InlineWriter(Style(format="text"), None, self.layout.labels)
+        self.counters = lists.Counters(page.visibility)
+        self.tables = TableWriter(page, self.inline, self.counters, is_markdown=self.is_markdown)
         self.contexts: dict[Box, _Context] = {}
-        self.markers: dict[Box, str] = {}
+        self.markers: dict[Box, _Marker] = {}
         """Of the list items begun so far."""
-        self.numbers: dict[Box | None, dict[int, int]] = {}
+        self.bullet = _Marker("- ", "  ") if self.is_markdown else _Marker("", "")
+        self.quote = _Marker("> ", "> ") if self.is_markdown else _Marker("", "")
         self.previous: tuple[Box, ...] = ()
+        self.terms: dict[Box | None, int] = {}
+        """By definition list, how many blocks were written when its last term was."""
         self.anchors: list[str] = []
         self.written: list[Block] = []
 
     def write(self, chosen: Sequence[bool], deadline: Deadline | None) -> list[Block]:
-        blocks = self.layout.blocks
+        blocks, pictures = self.layout.blocks, self.layout.pictures
         table_at = {table.first: table for table in tables.data_tables(self.layout)}
         resume_at = 0
         for at, block in enumerate(blocks):
@@ -62,23 +78,23 @@ class _Writer:
                 continue
             table = table_at.get(at)
             if table and any(chosen[table.first : table.end]):
-                self.add_table(table)
+                self.add_table(table, with_pictures=self.is_whole_page or (at > 0 and chosen[at - 1]))
                 resume_at = table.end
                 continue
-            self.anchors = self.anchors_of(at, chosen)
-            if self.is_whole_page or (at and chosen[at - 1] and (chosen[at] or self.shares_parent(at))):
-                self.add_pictures(at)
+            lead = ""
+            if at in pictures:
+                is_wanted = self.is_whole_page or (at > 0 and chosen[at - 1] and (chosen[at] or self.shares_parent(at)))
+                lead = self.add_pictures(at, is_wanted, may_lead=chosen[at])
             if chosen[at] and not self.names_language(at, chosen):
-                self.add_block(block)
-        if self.is_whole_page or not blocks or (chosen[-1] and self.shares_parent(len(blocks))):
-            self.add_pictures(len(blocks))
+                self.anchors = block.anchors if at and chosen[at - 1] else self.anchors_of(at, chosen)
+                self.add_block(block, at, lead)
+        is_wanted = self.is_whole_page or not blocks or (chosen[-1] and self.shares_parent(len(blocks)))
+        self.add_pictures(len(blocks), is_wanted, may_lead=False)
         return self.written
 
     def anchors_of(self, at: int, chosen: Sequence[bool]) -> list[str]:
         """A block's ids. Those of a block left out just before it, such as a title or a byline, lead here too."""
         blocks = self.layout.blocks
-        if not chosen[at]:
-            return []
         start = at
         while start > max(0, at - _ANCHOR_REACH) and not chosen[start - 1]:
             start -= 1
@@ -86,6 +102,8 @@ class _Writer:
 
     def names_language(self, at: int, chosen: Sequence[bool]) -> bool:
         """Whether a block is the label over a code block, which the fence repeats."""
+        if len(self.layout.blocks[at].text) > _MAX_LANGUAGE_LENGTH:
+            return False
         block, *after = self.layout.blocks[at : at + 2]
         if not (self.is_markdown and after and after[0].is_code and chosen[at + 1]) or block.is_code:
             return False
@@ -100,27 +118,74 @@ class _Writer:
         parent = pictures[0].box.parent
         return section is not None and section.tag != "body" and section in (pictures[0].box, parent)
 
-    def add_pictures(self, at: int) -> None:
-        for picture in self.layout.pictures.get(at, ()):
-            text = self.inline.write(picture)
-            if text and not (self.written and self.written[-1].text.endswith(text)):
-                anchors, self.anchors = self.anchors, []
-                self.add(text, "paragraph", self.context(picture.box).containers)
-                self.anchors = anchors
+    def add_pictures(self, at: int, is_wanted: bool, *, may_lead: bool) -> str:
+        """Add the pictures before block `at` if wanted, and return the icons that lead that block's line instead."""
+        leads: list[str] = []
+        for run in self.layout.pictures.get(at, ()):
+            if self.tables.has_written(run):
+                continue
+            kinds = {span.kind for span in run.spans}
+            if may_lead and ("image" not in kinds or not self.is_markdown) and self.leads_block(run.box, at):
+                label = self.inline.write(run)
+                leads.append(label if "checkbox" in kinds or len(label) < 2 else f"[{label}]")
+            elif is_wanted and ("image" in kinds or self.stands_alone(run)) and (text := self.inline.write(run)):
+                is_repeated = "image" in kinds and self.written and self.written[-1].text.endswith(text)
+                if not is_repeated:
+                    self.add_paragraph(text, self.context(run.box).containers)
+        return "".join(f"{lead} " for lead in dict.fromkeys(leads) if lead)
 
-    def add_block(self, block: TextBlock) -> None:
+    def leads_block(self, box: Box | None, at: int) -> bool:
+        """Whether the icons in a box open the list item, or the small box, that block `at` is the first text of."""
+        block = self.layout.blocks[at]
+        for _ in range(_ICON_REACH):
+            if box is None or box.tag == "li" or box.end > at:
+                break
+            box = box.parent
+        if box is None or block.is_code or not box.first == at < box.end or self.context(block.box).level:
+            return False
+        return box.tag == "li" or box.end == at + 1
+
+    def stands_alone(self, run: TextBlock) -> bool:
+        """Whether icons with no words beside them say something: a state, a rating, or what a drawing shows."""
+        labels = [self.layout.labels[span.node.mem_id] for span in run.spans if span.kind == "icon"]
+        return any(icons.is_verdict(label) or (self.is_markdown and label.count(" ") > 2) for label in labels)
+
+    def add_block(self, block: TextBlock, at: int, lead: str = "") -> None:
         context = self.context(block.box)
         if block.is_code:
-            text = markdown.fenced(block.text, code_language(block.node)) if self.is_markdown else block.text
-            self.add(text, "code", context.containers)
+            self.add_code(block, context.containers)
         elif context.level and len(block.text) <= _MAX_HEADING_LENGTH:
             self.add_heading(block, context)
+        elif context.entry is not None and (context.entry.tag == "dt" or context.entry.first == at):
+            self.add_entry(block, context.entry, context.containers, lead)
         elif text := self.inline.write(block):
-            if self.is_markdown:
-                text = markdown.escape_line_starts(text).replace("\n", "  \n")
-            innermost = context.containers[-1].tag if context.containers else ""
-            kind: BlockKind = "list_item" if innermost == "li" else "quote" if innermost else "paragraph"
-            self.add(text, kind, context.containers)
+            self.add_paragraph(lead + text, context.containers)
+
+    def add_code(self, block: TextBlock, containers: tuple[Box, ...]) -> None:
+        text = block.text
+        if self.is_markdown:
+            text = markdown.fenced(text, "diff" if block.is_diff else code_language(block.node))
+        self.add(text, "code", containers)
+
+    def add_paragraph(self, text: str, containers: tuple[Box, ...], start: str = "", gap: str | None = None) -> None:
+        if self.is_markdown:
+            text = start + markdown.escape_line_starts(text).replace("\n", "  \n")
+        kind: BlockKind = "paragraph" if not containers else "list_item" if containers[-1].tag == "li" else "quote"
+        self.add(text, kind, containers, gap)
+
+    def add_entry(self, block: TextBlock, entry: Box, containers: tuple[Box, ...], lead: str) -> None:
+        """A term is bold, and its definition follows after a colon on the next line, as in Pandoc's Markdown."""
+        is_term = entry.tag == "dt" and len(block.text) <= _MAX_HEADING_LENGTH
+        text = self.inline.write(block, is_heading=is_term)
+        if not text:
+            return
+        if is_term and self.is_markdown:
+            text = "\n".join(f"**{line}**" for line in text.split("\n"))
+        is_definition = entry.tag == "dd" and entry.parent in self.terms and containers == self.previous
+        follows_term = is_definition and self.terms[entry.parent] == len(self.written)
+        self.add_paragraph(lead + text, containers, ": " if is_definition else "", "\n" if follows_term else None)
+        if entry.tag == "dt":
+            self.terms[entry.parent] = len(self.written)
 
     def add_heading(self, block: TextBlock, context: _Context) -> None:
         words = one_line(self.plain.write(block, is_heading=True))
@@ -129,139 +194,142 @@ class _Writer:
         text = words
         if self.is_markdown:
             text = self.inline.write(block, is_heading=True).replace("\n", " ")
-            text = "#" * context.level + " " + re.sub(r"(?<!\S)(?=#++$)", r"\\", text)
-        self.add(text, "heading", context.containers)
-        self.written[-1] = replace(self.written[-1], level=context.level, heading=words)
+            text = "#" * context.level + " " + (re.sub(r"(?<!\S)(?=#++$)", r"\\", text) if "#" in text else text)
+        self.add(text, "heading", context.containers, level=context.level, heading=words)
 
-    def add_table(self, table: Box) -> None:
-        texts: dict[int, list[str]] = defaultdict(list)
-        cells: dict[Box, Box | None] = {table: None}
-        anchors: list[str] = []
-        for at in range(table.first, table.end + 1):
-            own = self.layout.blocks[at : min(at + 1, table.end)]
-            for block in (*self.layout.pictures.get(at, ()), *own):
-                anchors += block.anchors
-                if cell := _cell_of(block.box, cells):
-                    texts[cell.node.mem_id].append(self.cell_text(block))
-                elif block.text:  # The caption.
-                    self.anchors, anchors = anchors, []
-                    self.add_block(block)
-        separator = "<br>" if self.is_markdown else " "
-        joined = {cell: separator.join(filter(None, lines)).replace("\n", separator) for cell, lines in texts.items()}
-        rows, has_header = tables.grid(table.node, joined, self.page.visibility)
-        if rows:
-            self.anchors = anchors
-            self.add(self.table_text(rows, has_header), "table", self.context(table).containers)
+    def add_table(self, table: Box, *, with_pictures: bool) -> None:
+        written = self.tables.write(table)
+        self.add_pictures(table.first, with_pictures, may_lead=False)
+        for caption in written.captions:
+            self.anchors = caption.anchors
+            self.add_block(caption, -1)
+        containers = self.context(table).containers
+        if written.text:
+            self.anchors = written.anchors
+            self.add(written.text, "table", containers)
+        for name, block in written.listings:
+            self.add_paragraph(f"{name}:", containers)
+            self.add_code(block, containers)
 
-    def cell_text(self, block: TextBlock) -> str:
-        if not self.is_markdown:
-            return block.text if block.is_code else self.inline.write(block)
-        text = markdown.code_span(block.text.strip()) if block.is_code else self.inline.write(block)
-        return text.replace("|", "\\|")
-
-    def table_text(self, rows: list[list[str]], has_header: bool) -> str:
-        if not self.is_markdown:
-            return "\n".join("\t".join(row).rstrip() for row in rows)
-        # Markdown insists on a header. A first row in bold is one; a list of names and values has none.
-        if not has_header and len(rows[0]) <= 2 and not all(cell.startswith("**") for cell in rows[0]):
-            rows = [[""] * len(rows[0]), *rows]
-        rows = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
-        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-
-    def add(self, text: str, kind: BlockKind, containers: tuple[Box, ...]) -> None:
-        shared = 0
-        while shared < min(len(containers), len(self.previous)) and containers[shared] is self.previous[shared]:
-            shared += 1
-        first_margin = "".join(self.margin(box, may_begin=True) for box in containers)
-        margins = [self.margin(box) for box in containers]
+    def add(
+        self,
+        text: str,
+        kind: BlockKind,
+        containers: tuple[Box, ...],
+        gap: str | None = None,
+        level: int = 0,
+        heading: str = "",
+    ) -> None:
         if containers:
-            margin = "".join(margins)
-            first, *rest = text.split("\n")
-            text = "\n".join([first_margin + first, *(margin + line if line else margin.rstrip() for line in rest)])
-        is_tight = self.continues_list(containers, shared)
-        gap = "\n" if is_tight else f"\n{''.join(margins[:shared]).rstrip()}\n"
-        self.written.append(Block(text, kind, gap, anchors=tuple(dict.fromkeys(self.anchors))))
+            text, own_gap = self.indented(text, containers)
+            gap = gap or own_gap
+        anchors = tuple(dict.fromkeys(self.anchors)) if self.anchors else ()
+        self.written.append(Block(text, kind, gap or "\n\n", level, heading, anchors))
         self.previous, self.anchors = containers, []
+
+    def indented(self, text: str, containers: tuple[Box, ...]) -> tuple[str, str]:
+        """A block with the markers and margins of its lists and quotes, and the gap before it."""
+        first_margin = margin = shared_margin = ""
+        shared = 0
+        for depth, box in enumerate(containers):
+            marker = self.markers.get(box)
+            if marker is None:
+                marker = self.markers[box] = self.marker(box)
+                first_margin += marker.first
+            else:
+                first_margin += marker.rest
+            margin += marker.rest
+            if shared == depth < len(self.previous) and self.previous[depth] is box:
+                shared, shared_margin = depth + 1, margin
+        if "\n" in text:
+            first, *rest = text.split("\n")
+            text = "\n".join([first, *(margin + line if line else margin.rstrip() for line in rest)])
+        return first_margin + text, "\n" if self.continues_list(containers, shared) else f"\n{shared_margin.rstrip()}\n"
 
     def continues_list(self, containers: tuple[Box, ...], shared: int) -> bool:
         if shared == len(containers) or containers[shared].tag != "li":
             return False
         item = containers[shared]
         if shared < len(self.previous):
-            return self.previous[shared].parent is item.parent
+            return lists.list_of(self.previous[shared]) is lists.list_of(item) and self.previous[shared].tag == "li"
         # Right below a paragraph, only a bullet or the number 1 starts a list.
         is_nested = shared > 0 and containers[shared - 1].tag == "li" and self.written[-1].kind == "list_item"
-        return is_nested and self.markers[item] in ("- ", "1. ")
+        return is_nested and (not self.is_markdown or self.markers[item].first.startswith(("- ", "1. ")))
 
-    def margin(self, container: Box, *, may_begin: bool = False) -> str:
+    def marker(self, container: Box) -> _Marker:
         if container.tag != "li":
-            return "> " if self.is_markdown else ""
-        if may_begin and container not in self.markers:
-            self.markers[container] = self.marker(container)
-            return self.markers[container] if self.is_markdown else ""
-        return " " * len(self.markers[container]) if self.is_markdown else ""
-
-    def marker(self, item: Box) -> str:
-        holder = item.parent
-        if holder is None or holder.tag != "ol":
-            return "- "
-        if holder not in self.numbers:
-            self.numbers[holder] = dict(_numbered(holder))
-        return f"{self.numbers[holder].get(item.node.mem_id, 1)}. "
+            return self.quote
+        counter = self.counters.of(container)
+        if counter is None:
+            return self.bullet
+        if not counter.is_drawn:
+            has_own_number = container.first < container.end and _OWN_NUMBER.match(
+                self.layout.blocks[container.first].text
+            )
+            if has_own_number or not self.is_markdown:
+                return self.bullet
+        if self.is_markdown and counter.text.isdecimal():
+            return _Marker(f"{counter.text}. ", " " * (len(counter.text) + 2))
+        # Markdown numbers its lists only with digits, so a letter follows a bullet.
+        return _Marker(f"{self.bullet.first}{counter.text}. ", self.bullet.rest)
 
     def context(self, box: Box) -> _Context:
+        contexts = self.contexts
         unknown = []
         current: Box | None = box
-        while current is not None and current not in self.contexts:
+        while current is not None and current not in contexts:
             unknown.append(current)
             current = current.parent
-        context = self.contexts[current] if current else _Context()
+        context = contexts[current] if current else _Context()
         for inner in reversed(unknown):
-            if inner.tag in HEADINGS:
-                context = _Context(context.containers, HEADINGS[inner.tag])
-            elif len(context.containers) < MAX_NESTING and (inner.tag == "blockquote" or self.is_list_item(inner)):
-                context = _Context((*context.containers, inner), context.level)
-            self.contexts[inner] = context
+            if inner.tag in _CONTEXT_TAGS:
+                context = self.inner_context(inner, context)
+            contexts[inner] = context
         return context
+
+    def inner_context(self, box: Box, outer: _Context) -> _Context:
+        containers, level, entry = outer
+        if box.tag in HEADINGS:
+            return _Context(containers, HEADINGS[box.tag], entry)
+        if box.tag in ("dt", "dd"):
+            return _Context(containers, level, box)
+        if box.tag in lists.LIST_TAGS or (box.tag == "li" and self.only_wraps_list(box)):
+            # A list that stands directly in a list, or in an item of its own, belongs to the item before it.
+            is_in_list = box.parent is not None and box.parent.tag in lists.LIST_TAGS
+            return self.contexts.get(self.box_before(box), outer) if is_in_list else outer
+        if len(containers) < MAX_NESTING and (box.tag == "blockquote" or self.is_list_item(box)):
+            return _Context((*containers, box), level, entry)
+        return outer
+
+    def box_before(self, box: Box) -> Box:
+        """The sibling that holds the text before a box; the box itself if there is none."""
+        if box.parent is None or box.first == box.parent.first:
+            return box
+        before: Box | None = self.layout.blocks[box.first - 1].box
+        while before is not None and before is not box.parent and before.parent is not box.parent:
+            before = before.parent
+        return before or box
+
+    def only_wraps_list(self, item: Box) -> bool:
+        boxes = self.layout.boxes
+        inner = boxes[item.index + 1] if item.index + 1 < len(boxes) else item
+        if (
+            inner.tag not in lists.LIST_TAGS
+            or inner.parent is not item
+            or inner.end - inner.first < item.end - item.first
+        ):
+            return False
+        counter = self.counters.of(item)
+        return counter is None or not counter.is_drawn
 
     def is_list_item(self, box: Box) -> bool:
         """Posts, cards and whole sections are often `li` too, but read better without a bullet and a margin."""
-        if box.tag != "li":
-            return False
-        if box.parent is not None and box.parent.tag == "ol" and not box.classes:
-            return True
-        blocks = self.layout.blocks[box.first : min(box.end, box.first + 20)]
-        in_boxes = sum(block.box is not box and block.tag not in ("p", "li", "pre") for block in blocks)
-        return in_boxes <= _MAX_BLOCKS_IN_CARD and not any(block.tag in HEADINGS for block in blocks)
-
-
-def _base_url(page: ParsedPage) -> str | None:
-    base = page.tree.head.css_first("base[href]") if page.tree.head else None
-    return (absolute(base.attrs.sget("href"), page.url) if base else None) or page.url
-
-
-def _cell_of(box: Box, known: dict[Box, Box | None]) -> Box | None:
-    path = []
-    current: Box | None = box
-    while current is not None and current not in known and current.tag not in ("td", "th"):
-        path.append(current)
-        current = current.parent
-    cell = known.get(current, current) if current else None
-    known.update(dict.fromkeys(path, cell))
-    return cell
-
-
-def _numbered(holder: Box) -> Iterable[tuple[int, int]]:
-    """The `mem_id` and the number of each item of an ordered list."""
-    items = [item for item in holder.node.iter() if item.tag == "li"]
-    attributes = holder.node.attributes
-    step = -1 if "reversed" in attributes else 1
-    number = _whole_number(attributes.get("start"), len(items) if step < 0 else 1)
-    for item in items:
-        number = _whole_number(item.attributes.get("value"), number)
-        yield item.mem_id, max(0, number)
-        number += step
-
-
-def _whole_number(value: str | None, default: int) -> int:
-    return int(value) if value and re.fullmatch(r"[0-9]{1,8}", value) else default
+        if box.end - box.first == 1:
+            is_card = self.layout.blocks[box.first].tag in HEADINGS
+        else:
+            blocks = self.layout.blocks[box.first : min(box.end, box.first + 20)]
+            in_boxes = sum(block.box is not box and block.tag not in ("p", "li", "pre") for block in blocks)
+            is_card = in_boxes > _MAX_BLOCKS_IN_CARD or any(block.tag in HEADINGS for block in blocks)
+        if not is_card or box.parent is None or box.parent.tag != "ol":
+            return not is_card
+        return not box.classes or not {"type", "start", "reversed"}.isdisjoint(box.parent.node.attributes)
