@@ -92,6 +92,13 @@ class TextBlock:
         return self.box.node
 
 
+class WordlessLink(NamedTuple):
+    """A link that holds a picture, an icon or nothing."""
+
+    node: LexborNode
+    box: Box
+
+
 @dataclass
 class Layout:
     blocks: list[TextBlock] = field(default_factory=list)

@@ -3,7 +3,7 @@
 from selectolax.lexbor import LexborNode
 
 from agentwebsearch.reading.html import spacing
-from agentwebsearch.reading.html.blocks import LINE_BREAK, Box, Layout, Span, SpanKind, TextBlock
+from agentwebsearch.reading.html.blocks import LINE_BREAK, Box, Layout, Span, SpanKind, TextBlock, WordlessLink
 from agentwebsearch.reading.html.code import Code
 from agentwebsearch.reading.html.visibility import Attributes
 from agentwebsearch.text import visible
@@ -19,6 +19,7 @@ class LayoutBuilder:
         self.open_spans: dict[SpanKind, tuple[int, LexborNode]] = {}
         self.anchors: list[str] = []
         self.images = 0
+        self.wordless_links: list[WordlessLink] = []
         # The run of text being gathered.
         self.parts: list[str] = []
         self.spans: list[Span] = []
@@ -65,8 +66,16 @@ class LayoutBuilder:
 
     def close_span(self, kind: SpanKind) -> None:
         start, node = self.open_spans.pop(kind)
-        if start < len(self.parts):
-            self.spans.append(Span(start, len(self.parts), kind, node))
+        parts = self.parts
+        if start < len(parts):
+            self.spans.append(Span(start, len(parts), kind, node))
+        if kind == "link" and not "".join(parts[start:]).strip() and not self._is_linked_by(node):
+            self.wordless_links.append(WordlessLink(node, self.box))
+
+    def _is_linked_by(self, link: LexborNode) -> bool:
+        """Whether the last block has words in this link, as it has when a link holds whole boxes."""
+        blocks = self.layout.blocks
+        return bool(blocks and blocks[-1].link_chars) and any(span.node is link for span in blocks[-1].spans)
 
     def mend_seam(self, text: str) -> None:
         """Put what a visitor would see between two inline elements that have no space between them."""

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from agentwebsearch.deadline import Deadline
-from agentwebsearch.reading.html import code, formulas, icons, notes, pictures, roles, siblings, spacing
+from agentwebsearch.reading.html import cards, code, formulas, icons, notes, pictures, roles, siblings, spacing
 from agentwebsearch.reading.html.appearance import PLAIN, Appearance, Appearances
 from agentwebsearch.reading.html.blocks import HEADINGS, Box, Layout, SpanKind
 from agentwebsearch.reading.html.builder import LayoutBuilder
@@ -150,6 +150,7 @@ class _Walk(LayoutBuilder):
             node = node.next
         self.end_run()
         self.box.end = len(self.layout.blocks)
+        cards.link_names(self.layout, self.wordless_links)
         return self.layout
 
     def open(self, node: LexborNode, tag: str, attributes: Attributes) -> Box | SpanKind | None:
