@@ -43,10 +43,12 @@ class LayoutBuilder:
         if self.parts or self.inline_names:
             self.end_run()
         classes = names = attributes.get("class") or ""
-        if "id" in attributes or "role" in attributes or "itemprop" in attributes:
-            names = " ".join(
-                [names, *[f"{attributes[key]}" for key in ("id", "role", "itemprop") if key in attributes]]
-            )
+        if "id" in attributes:
+            names = f"{names} {attributes['id']}"
+        if "role" in attributes:
+            names = f"{names} {attributes['role']}"
+        if "itemprop" in attributes:
+            names = f"{names} {attributes['itemprop']}"
         boxes = self.layout.boxes
         self.box = box = Box(tag, node, self.box, names, classes, len(boxes), len(self.layout.blocks))
         boxes.append(box)
@@ -69,7 +71,7 @@ class LayoutBuilder:
         parts = self.parts
         if start < len(parts):
             self.spans.append(Span(start, len(parts), kind, node))
-        if kind == "link" and not "".join(parts[start:]).strip() and not self._is_linked_by(node):
+        if kind == "link" and not any(map(str.strip, parts[start:])) and not self._is_linked_by(node):
             self.wordless_links.append(WordlessLink(node, self.box))
 
     def _is_linked_by(self, link: LexborNode) -> bool:

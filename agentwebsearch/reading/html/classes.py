@@ -11,29 +11,34 @@ Hint = Literal[
 ]
 
 _MAX_NAME_LENGTH = 60
-_WHOLE_NAMES: dict[Hint, re.Pattern[str]] = {
-    "formula": formulas.WRAPPER_CLASS,
-    "tex": formulas.SOURCE_CLASS,
-    "editor": listings.EDITOR_CLASS,
-    "code": listings.BLOCK_CLASS,
-    "code_line": listings.LINE_CLASS,
+# Each hint has clues, one of which is in the lower-case form of every name that its pattern matches.
+_WHOLE_NAMES: dict[Hint, tuple[str, re.Pattern[str]]] = {
+    "formula": ("katex|math|mjx", formulas.WRAPPER_CLASS),
+    "tex": ("math|tex$|formula", formulas.SOURCE_CLASS),
+    "editor": ("cm-|highlight|crayon|code|line|ace_", listings.EDITOR_CLASS),
+    "code": ("code|listing|terminal|console|diff|highlight|hljs|fragment|source|snippet|lang", listings.BLOCK_CLASS),
+    "code_line": ("line|row", listings.LINE_CLASS),
     # Permalink signs and edit links only show under the pointer.
-    "ornament": re.compile(r"headerlink|hash-link|header-anchor|mw-editsection"),
+    "ornament": ("link$|anchor$|mw-", re.compile(r"headerlink|hash-link|header-anchor|mw-editsection")),
     # These icon fonts spell their glyphs as words.
-    "ligature": re.compile(r"material-(?:icons|symbols)[-\w]*"),
-    "note": notes.INLINE_NOTE_CLASS,
-    "checkbox": icons.CHECKBOX_CLASS,
-    "mark": icons.MARK_CLASS,
+    "ligature": ("material", re.compile(r"material-(?:icons|symbols)[-\w]*")),
+    "note": ("note", notes.INLINE_NOTE_CLASS),
+    "checkbox": ("check", icons.CHECKBOX_CLASS),
+    "mark": ("check|tick|times|cross|close|-x|_x", icons.MARK_CLASS),
 }
+_GUTTER_CLUES = "line|gutter|num|ln-|select-none"
+_CLUE = re.compile("|".join([_GUTTER_CLUES, *(clues for clues, _ in _WHOLE_NAMES.values())]))
+_NO_HINTS: frozenset[Hint] = frozenset()
 
 
 def hints_of(name: str) -> frozenset[Hint]:
-    return _hints_of(name) if len(name) <= _MAX_NAME_LENGTH else frozenset()
+    # A page has hundreds of names, and few have a clue.
+    return _hints_of(name) if len(name) <= _MAX_NAME_LENGTH and _CLUE.search(name.lower()) else _NO_HINTS
 
 
 @lru_cache(maxsize=16384)
 def _hints_of(name: str) -> frozenset[Hint]:
-    hints: set[Hint] = {hint for hint, pattern in _WHOLE_NAMES.items() if pattern.fullmatch(name)}
+    hints: set[Hint] = {hint for hint, (_, pattern) in _WHOLE_NAMES.items() if pattern.fullmatch(name)}
     if len(name) > 4 and name != "select-none" and code.GUTTER_CLASS.search(name):
         hints.add("gutter")
     return frozenset(hints)

@@ -57,7 +57,8 @@ _ATOM_TAGS = frozenset({"img", "math", "mjx-container", "script", "noscript", "w
 _SPECIAL_TAGS = _ATOM_TAGS | {"br", "svg", "dialog", "code", "tt", "table", "ruby", "sup"}
 _STATE_ATTRIBUTES = frozenset({"aria-checked", "data-checked"})
 _RARE_ATTRIBUTES = frozenset({"face", *_STATE_ATTRIBUTES, *formulas.SOURCE_ATTRIBUTES, *notes.NOTE_ATTRIBUTES})
-_ATTRIBUTES_TO_INSPECT = _RARE_ATTRIBUTES | {"hidden", "popover", "style", "id", "name", "role", "aria-label", "title"}
+_NEVER_ORDINARY = _RARE_ATTRIBUTES | {"hidden", "popover"}
+_ATTRIBUTES_TO_INSPECT = _NEVER_ORDINARY | {"style", "id", "name", "role", "aria-label", "title"}
 _NEVER_ICONS = frozenset({"a", "button", "label", "nav", "form", "section", "table", "tr", "ul", "summary", "time"})
 _INDENTED_LINE = re.compile(r"\S[ \t]*+\n[ \t]*+\S")
 _MAX_INLINE_NAMES = 3
@@ -77,6 +78,7 @@ class _Classes(NamedTuple):
 
 
 _NO_CLASSES = _Classes()
+_MAY_ONLY_HIDE = _Classes()
 
 
 def lay_out(tree: LexborHTMLParser, visibility: Visibility, deadline: Deadline | None = None) -> Layout:
@@ -97,6 +99,8 @@ class _Walk(LayoutBuilder):
         self.plain_names: set[str] = set()
         self.plain_classes: set[str | None] = {None, ""}
         """Those that can neither hide an element nor make it special."""
+        sheet = visibility.sheet
+        self.ids_with_rules = sheet.suspects.union(sheet.text_styled, sheet.inner_tags)
         self.tags_to_inspect = set(_SPECIAL_TAGS)
         self.styled_tags: set[str] = set()
         """Those for which the class of an open element may have a rule, as `.note p` has for `p`."""
@@ -119,20 +123,20 @@ class _Walk(LayoutBuilder):
                         self.close(opened)
                     if self.parts:
                         self.closed_at, self.last_closed = len(self.parts), node
-            elif (tag := node.tag or "") == "-text":
-                text = node.text_content or ""
+            elif (text := node.text_content) is not None:
                 if self.parts or not text.isspace():
                     if self.seam_at == len(self.parts):
                         self.mend_seam(text)
                     self.parts.append(text)
-            elif tag not in _SKIPPED_TAGS:
+            elif (tag := node.tag or "") not in _SKIPPED_TAGS:
                 steps += 1
                 if deadline and not steps % _STEPS_PER_CHECK:
                     deadline.check("reading the page")
                 attributes = node.attributes
-                if tag in tags_to_inspect or (
-                    attributes
-                    and not (attributes.get("class") in plain_classes and _ATTRIBUTES_TO_INSPECT.isdisjoint(attributes))
+                if tag in tags_to_inspect or not (
+                    not attributes
+                    or (attributes.get("class") in plain_classes and _ATTRIBUTES_TO_INSPECT.isdisjoint(attributes))
+                    or self.take_ordinary(tag, attributes)
                 ):
                     last = self.inspect(node, tag, attributes)
                     node = node.first_child if last is None else last.next
@@ -206,37 +210,51 @@ class _Walk(LayoutBuilder):
         if is_labelled and self.take_labelled(node, tag, attributes):
             return node
         appearance = self.appearance_of(node, attributes, classes.is_styled or is_rare, by_ancestor)
-        is_special = classes is not _NO_CLASSES or appearance is not PLAIN or tag in self.tags_to_inspect
-        if (
-            is_special
-            or is_rare
-            or "role" in attributes
-            or (anchor and self.has_rules(anchor))
-            or self.visibility.notes
-        ):
+        is_special = classes != _NO_CLASSES or appearance is not PLAIN or tag in self.tags_to_inspect
+        has_rules = anchor and f"#{anchor}" in self.visibility.sheet.inner_tags
+        if is_special or is_rare or has_rules or "role" in attributes or self.visibility.notes:
             return self.enter_special(node, tag, attributes, classes, appearance)
         self.stack.append((node, self.open(node, tag, attributes)))
         return None
 
-    def has_rules(self, own_id: str) -> bool:
-        return f"#{own_id}" in self.visibility.sheet.inner_tags
+    def take_ordinary(self, tag: str, attributes: Attributes) -> bool:
+        """Take attributes in which `inspect` would find nothing but an anchor. Tell whether they were such."""
+        classes = attributes.get("class")
+        if classes and classes not in self.plain_classes and self.classes_of(classes) is not _NO_CLASSES:
+            return False
+        if not _NEVER_ORDINARY.isdisjoint(attributes) or attributes.get("role") in roles.ROLES:
+            return False
+        if ("aria-label" in attributes or "title" in attributes) and tag not in _NEVER_ICONS:
+            return False
+        if "id" in attributes and f"#{attributes['id']}" in self.ids_with_rules:
+            return False
+        style = attributes.get("style")
+        if style and (self.visibility.style_may_hide(style) or self.appearances.of_style(style) is not PLAIN):
+            return False
+        if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
+            self.anchors.append(anchor)
+        return True
 
     def classes_of(self, attribute: str) -> _Classes:
+        """`_NO_CLASSES` itself if they can neither hide an element nor make it special."""
         classes = self.known_classes.get(attribute)
         if classes is None:
             classes = _NO_CLASSES
+            visibility, plain_names = self.visibility, self.plain_names
             for name in attribute.split():
-                if name in self.plain_names:
+                if name in plain_names:
                     continue
-                inner_tags = self.visibility.sheet.inner_tags.get(f".{name}", ())
+                inner_tags = visibility.sheet.inner_tags.get(f".{name}", ())
                 hints, is_styled = hints_of(name), self.appearances.has_rule(name)
                 if hints or is_styled or inner_tags:
                     is_styled |= classes.is_styled
                     classes = _Classes(classes.hints | hints, is_styled, classes.inner_tags.union(inner_tags))
-                else:
-                    self.plain_names.add(name)
+                elif not visibility.class_may_hide(name):
+                    plain_names.add(name)
+                elif classes is _NO_CLASSES:
+                    classes = _MAY_ONLY_HIDE
             self.known_classes[attribute] = classes
-            if classes is _NO_CLASSES and not self.visibility.may_hide(attribute):
+            if classes is _NO_CLASSES:
                 self.plain_classes.add(attribute)
         return classes
 

@@ -13,14 +13,15 @@ MAX_ATTRIBUTES = 1_000
 MAX_DISTINCT_NAMES = 30_000
 _MAX_SEARCH_STEPS = 250_000_000  # About a second. A page 10,000 levels deep needs 100 million.
 _MAX_REOPENED = 1_000_000
+_UNCHECKED_SIZE = 30 * MAX_DISTINCT_NAMES  # Too few characters to hold a harmful number of names.
 _FORMATTING_WEIGHT = 3
 _SEARCH_REACH = 12
 
 _VALUE = r"""=\s*+(?:"[^"]*+"|'[^']*+')?+"""
 _RAW_TEXT = "|".join(rf"(?i:{name})[\s>][^<]*+(?:<(?!/(?i:{name}))[^<]*+)*+" for name in ("script", "style"))
-_TAG = re.compile(
-    rf"<(?:!--.*?(?:--!?>|(?<=--)>|\Z)|{_RAW_TEXT}|(/?[a-zA-Z][^\s/>]*+)([^>=]*+(?:{_VALUE}[^>=]*+)*+))", re.DOTALL
-)
+_COMMENT = r"!--.*?(?:--!?>|(?<=--)>|\Z)"
+_ONE_TAG = rf"(/?[a-zA-Z][^\s/>]*+)([^>=]*+(?:{_VALUE}[^>=]*+)*+)"
+_TAG = re.compile(rf"<(?:{_COMMENT}|{_RAW_TEXT}|{_ONE_TAG})", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)\s*+(?:=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?+""")
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"}
 _SELF_ENDING = {"p", "li", "dd", "dt", "td", "th", "tr", "option", "a", "tbody", "thead"}
@@ -30,32 +31,51 @@ _TABLE_PARTS = {"table", "td", "th", "tr", "tbody", "thead"}
 _BARRIERS = {"table", "td", "th", "object", "applet", "marquee", "template", "caption", "select"}
 _BLOCKS = {"div", "section", "article", "ul", "ol", "dl", "li", "dd", "dt", "form", "center", "blockquote", "nav"}
 
+# Most tags count towards no limit but those on their number. Passing over them in one match is several times faster.
+_SHORT_TAG = rf"/?[a-zA-Z][^\s/>]*+[^>=]{{0,60}}+(?:{_VALUE}[^>=]{{0,60}}+){{0,30}}+>"
+_COUNTED_NAME = rf"(?i:html|body|{'|'.join(sorted(_FORMATTING))})[\s/]"
+_UNUSUAL_TAG = re.compile(
+    rf"(?:[^<]*+<(?:/[a-z]++>|{_COMMENT}|{_RAW_TEXT}|(?!{_COUNTED_NAME}){_SHORT_TAG}|(?!/?[a-zA-Z])))*+"
+    rf"[^<]*+(?:<{_ONE_TAG})?",
+    re.DOTALL,
+)
+
 
 def check_markup(text: str) -> None:
     """Raises `too_large` for a page that the parser could not finish in about a second."""
-    if text.count("<") > 4 * MAX_TAGS:
+    most_tags = text.count("<")
+    if most_tags > 4 * MAX_TAGS:
         raise _refusal(f"has more than {MAX_TAGS:,} tags")
+    if len(text) <= _UNCHECKED_SIZE and not _may_nest_badly(most_tags, set()):
+        unusual = set(_UNUSUAL_TAG.findall(text))
+        _check_names(unusual)
+        if not _may_nest_badly(most_tags, unusual):
+            return
     tags: list[tuple[str, str]] = _TAG.findall(text)
     if len(tags) > MAX_TAGS:
         raise _refusal(f"has {len(tags):,} tags, and the limit is {MAX_TAGS:,}")
     distinct = set(tags)
-    _check_names(distinct, len(text))
-    formatting = len({tag for tag in distinct if tag[1] and tag[0].lower() in _FORMATTING})
-    if len(tags) ** 2 > _MAX_SEARCH_STEPS or 3 * formatting * len(tags) > _MAX_REOPENED:
+    _check_names(distinct)
+    if _may_nest_badly(len(tags), distinct):
         _check_nesting(tags)
+
+
+def _may_nest_badly(count: int, distinct: set[tuple[str, str]]) -> bool:
+    formatting = sum(1 for name, rest in distinct if rest and name.lower() in _FORMATTING)
+    return count**2 > _MAX_SEARCH_STEPS or 3 * formatting * count > _MAX_REOPENED
 
 
 def _refusal(reason: str) -> Failure:
     return Failure("too_large", f"The page's markup {reason}, which is too much to read; try another source.")
 
 
-def _check_names(tags: set[tuple[str, str]], size: int) -> None:
+def _check_names(tags: set[tuple[str, str]]) -> None:
     crowded = [rest for name, rest in tags if len(rest) > 2 * MAX_ATTRIBUTES]
     # The attributes of repeated `html` and `body` tags pile up on one element.
     crowded.append(" ".join(rest for name, rest in tags if len(name) == 4 and name.lower() in ("html", "body")))
     if any(len(set(_ATTRIBUTE.findall(rest))) > MAX_ATTRIBUTES for rest in crowded):
         raise _refusal(f"gives one element more than {MAX_ATTRIBUTES:,} attributes")
-    if size > 30 * MAX_DISTINCT_NAMES:
+    if sum(len(name) + len(rest) for name, rest in tags) > _UNCHECKED_SIZE:
         names = {name for name, _ in tags}
         names.update(_ATTRIBUTE.findall(" ".join({rest for _, rest in tags})))
         if len(names) > MAX_DISTINCT_NAMES:

@@ -11,6 +11,8 @@ _TABLE_ROLES = {
     "row": "tr",
 }
 _OTHER_ROLES = {"list": "ul", "listitem": "li", "term": "dt", "definition": "dd", "blockquote": "blockquote"}
+ROLES = frozenset({*_TABLE_ROLES, *_OTHER_ROLES, "heading"})
+"""Those that can make an element act as another."""
 _ROW_DISPLAYS = {"table-row": "tr", "table-row-group": "tbody", "table-header-group": "thead"}
 _NEUTRAL_TAGS = frozenset({"div", "span", "p", "section", "a"})
 _TABLE_TAGS = frozenset({"table", "thead", "tbody", "tfoot", "tr", "td", "th"})

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -16,12 +16,13 @@ NEVER_SHOWN = frozenset(
 )
 
 # The style sheets that give these classes their meaning are rarely in the page itself.
-_HIDING_CLASS = re.compile(r"(?:^|\s)(?:hidden|hide|d-none|is-hidden|u-hidden|invisible|display-none)(?:\s|$)")
+_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden", "invisible", "display-none"})
 _SCREEN_READER_CLASS = re.compile(
     r"(?:^|\s)(?:[-\w]{0,20}[-_])?(?:sr-only|visually-?hidden|screen-?reader(?:-text|-only)?|element-invisible"
     r"|show-for-sr)(?:\s|$)",
     re.IGNORECASE,
 )
+_SCREEN_READER_ENDINGS = ("-only", "hidden", "reader", "reader-text", "invisible", "-sr")
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl|tablet|desktop)[-:_]!?(?:block|flex|grid|inline|table|contents|visible)")
 _WITHHELD = re.compile(
     r"pay-?wall|premium|subscri|(?<![a-z])(?:paid|locked|gated|metered|restricted|members?)(?![a-z])|reg-?wall|piano",
@@ -34,7 +35,6 @@ _STREAMED_ID = re.compile(r"S:[0-9a-f]+")
 _PANEL_ANCESTORS = 3
 _WHOLE_PAGE_CHARS = 1000
 _MAX_NAMING_LENGTH = 400
-_MAX_CLASS_LENGTH = 60
 
 
 class Visibility:
@@ -120,9 +120,11 @@ class Visibility:
         """Whether a `class` attribute could have a part in hiding its element."""
         is_suspect = self._suspect_classes.get(classes)
         if is_suspect is None:
-            is_in_sheet = not self._sheet_classes.isdisjoint(classes.split())
-            is_suspect = self._suspect_classes[classes] = is_in_sheet or _hides_by_convention(classes)
+            is_suspect = self._suspect_classes[classes] = any(map(self.class_may_hide, classes.split()))
         return is_suspect
+
+    def class_may_hide(self, name: str) -> bool:
+        return name in self._sheet_classes or _is_hiding_class(name)
 
     def _opens_on_request(self, node: LexborNode, attributes: Attributes) -> bool:
         own_id = attributes.get("id") or ""
@@ -183,12 +185,13 @@ def is_for_screen_readers(classes: str) -> bool:
 
 
 def _hides_by_convention(classes: str) -> bool:
-    return any(_is_hiding_class(name[:_MAX_CLASS_LENGTH]) for name in classes.split())
+    return any(map(_is_hiding_class, classes.split()))
 
 
-@lru_cache(maxsize=8192)
 def _is_hiding_class(name: str) -> bool:
-    return bool(_HIDING_CLASS.match(name) or _SCREEN_READER_CLASS.match(name))
+    if name in _HIDING_CLASSES:
+        return True
+    return name.lower().endswith(_SCREEN_READER_ENDINGS) and bool(_SCREEN_READER_CLASS.match(name))
 
 
 def _naming(node: LexborNode) -> str:
