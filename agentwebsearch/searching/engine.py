@@ -4,11 +4,11 @@ An engine turns a query into a request and a response into hits. The core does t
 cookies, the origin override, the guard, the browser, caching, batches, domain filters and tidying the text.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from agentwebsearch.core.http_status import source_failure
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.models import Citation
@@ -167,17 +167,5 @@ def refuse_common_wall(response: Response) -> None:
 
 def refuse_status(response: Response) -> None:
     """Raise the `Failure` that an HTTP status other than 2xx stands for."""
-    code, wait = response.status, response.retry_after
-    if 200 <= code < 300:
-        return
-    if code == 429 or (code == 403 and wait is not None):
-        advice = f"wait {math.ceil(wait)} s" if wait else "wait"
-        raise Failure(
-            "rate_limited", f"Too many requests (HTTP {code}); {advice}, or use another engine.", retry_after=wait
-        )
-    if code == 401:
-        raise Failure("login_required", "The engine asks for a login (HTTP 401); use another engine.")
-    if code in (403, 406, 418, 451):
-        detail = f"The engine refused the request (HTTP {code}); use another engine."
-        raise Failure("blocked", detail, retry_after=wait, browser_may_help=code != 451 and wait is None)
-    raise Failure("unavailable", f"The engine answered HTTP {code}; try later, or another engine.", retry_after=wait)
+    if not 200 <= response.status < 300:
+        raise source_failure("The engine", response.status, response.retry_after, other="engine")

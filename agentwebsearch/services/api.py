@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from agentwebsearch.core import http_status
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, MAX_RETRY_AFTER, Request, Response
 from agentwebsearch.searching.access import Access
@@ -61,24 +62,16 @@ class Reply:
 
     def failure(self, message: str = "") -> Failure:
         """For an error that means nothing special to this service."""
-        evidence = self.evidence(message)
-        if self.status == 429:
-            return self.rate_limited(f"{self.service} has had too many requests", message)
-        if self.status in (403, 451):
-            return Failure("blocked", f"{self.service} refused the request {evidence}; use another source.")
         if 300 <= self.status < 400:
-            detail = f"{self.service} redirected the request {evidence}, and a credential follows no redirect."
-            return Failure("unavailable", f"{detail} Use another source.")
-        if 400 <= self.status < 500:
-            return Failure("unavailable", f"{self.service} did not accept the request {evidence}; use another source.")
-        detail = f"{self.service} failed {evidence}; try later, or another source."
-        return Failure("unavailable", detail, retry_after=self.response.retry_after)
+            detail = f"{self.service} redirected the request {self.evidence(message)}"
+            return Failure("unavailable", f"{detail}, and a credential follows no redirect. Use another source.")
+        quote = quotable(message, self.secrets)
+        return http_status.source_failure(self.service, self.status, self.response.retry_after or None, quote=quote)
 
 
 def rate_limited(what: str, wait: float | None) -> Failure:
-    wait = float(min(math.ceil(wait), MAX_RETRY_AFTER)) if wait and wait > 0 else None
-    advice = f"wait {wait:.0f} s" if wait else "wait"
-    return Failure("rate_limited", f"{what}; {advice}, or use another source.", retry_after=wait)
+    """`wait` may be any number that a service names."""
+    return http_status.rate_limited(what, float(min(math.ceil(wait), MAX_RETRY_AFTER)) if wait and wait > 0 else None)
 
 
 def post(service: str, access: Access, request: Request, *, secrets: Sequence[str]) -> Reply:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 
+from agentwebsearch.core.http_status import known_status
 from agentwebsearch.deadline import Deadline, spawn
 from agentwebsearch.errors import Failure
 from agentwebsearch.models import Status
@@ -13,11 +14,11 @@ from agentwebsearch.models import Status
 # What services say of a page that they could not get, the most telling first.
 _REASONS: tuple[tuple[str, Status], ...] = (
     (r"captcha|challenge|verify (?:that )?you are", "captcha"),
-    (r"\b429\b|too many requests|rate.?limit", "rate_limited"),
-    (r"\b4(?:04|10)\b|not found", "not_found"),
-    (r"\b402\b|paywall|subscri", "paywall"),
-    (r"\b401\b|\b(?:log|sign)[ -]?in\b", "login_required"),
-    (r"\b4(?:03|51)\b|forbidden|robots|blocked|denied", "blocked"),
+    (r"too many requests|rate.?limit", "rate_limited"),
+    (r"not found", "not_found"),
+    (r"paywall|subscri", "paywall"),
+    (r"\b(?:log|sign)[ -]?in\b", "login_required"),
+    (r"forbidden|robots|blocked|denied", "blocked"),
     (r"time[d ]*out|deadline exceeded", "timeout"),
     (r"unsupported|content.type", "unsupported_type"),
     (r"too (?:large|big)", "too_large"),
@@ -44,7 +45,9 @@ def page_failure(service: str, reason: str) -> Failure:
     ('not_found', 'unavailable')
     """
     words = re.sub(r"https?://\S+", "", reason.lower())
-    status: Status = next((status for pattern, status in _REASONS if re.search(pattern, words)), "unavailable")
+    by_code = {known_status(int(code)) for code in re.findall(r"\b4\d\d\b", words)}
+    found = (status for pattern, status in _REASONS if status in by_code or re.search(pattern, words))
+    status: Status = next(found, "unavailable")
     detail = f"{service} could not read the page ({reason or 'no reason given'})"
     return Failure(status, f"{detail}; read it without via, or use another source.")
 

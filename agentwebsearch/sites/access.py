@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from agentwebsearch.core.http_status import source_failure
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_RETRY_AFTER, Request, Response
@@ -74,7 +75,7 @@ class Access:
 
 def require_whole(response: Response) -> Response:
     if response.status != 200:
-        raise Failure("unavailable", f"The site's API answered HTTP {response.status}; try again later.")
+        raise source_failure("The site's API", response.status, response.retry_after)
     if response.ending != "complete":
         raise Failure("unavailable", "The reply of the site's API did not arrive whole; try again.")
     return response

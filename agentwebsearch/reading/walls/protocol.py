@@ -4,25 +4,22 @@ import re
 
 from ada_url import URL
 
+from agentwebsearch.core import http_status
 from agentwebsearch.exchange import Response
+from agentwebsearch.models import Status
 from agentwebsearch.reading.walls.findings import Finding, Kind
 from agentwebsearch.urls import absolute
 
-_STATUSES: dict[int, tuple[Kind, str]] = {
-    401: ("login", "The site asks for credentials"),
-    402: ("paywall", "The site asks for payment"),
-    403: ("refusal", "The site refused the request"),
-    404: ("missing", "The site has no such page"),
-    407: ("login", "The proxy asks for credentials"),
-    408: ("outage", "The site gave up waiting for the request"),
-    410: ("missing", "The page has been removed"),
-    429: ("rate_limit", "The site has had too many requests"),
-    451: ("region", "The page is withheld for legal reasons"),
-    511: ("login", "This network wants a sign-in before it gives access"),
-    999: ("ban", "The site refuses automated readers"),
+_KINDS: dict[Status, Kind] = {
+    "login_required": "login",
+    "paywall": "paywall",
+    "blocked": "refusal",
+    "not_found": "missing",
+    "unavailable": "outage",
+    "rate_limited": "rate_limit",
 }
-# These find fault with the request itself, so a browser would fare no better.
-_BAD_REQUESTS = (411, 413, 414, 415, 416, 422, 431)
+# Refusals that a browser would meet too.
+_FINAL_REFUSALS: dict[int, Kind] = {451: "region", 999: "ban"}
 
 _SEGMENT_END = r"(?:\.[a-z]{2,5})?(?:[/;]|$)"
 _ADDRESSES: dict[Kind, re.Pattern[str]] = {
@@ -49,16 +46,9 @@ _ALIAS_OF_HOME = re.compile(r"index|home|default|main|start|welcome|latest|stabl
 def by_status(code: int) -> Finding | None:
     if 200 <= code < 300:
         return None
-    if code in _STATUSES:
-        kind, meaning = _STATUSES[code]
-        return Finding(kind, f"{meaning} (HTTP {code})")
-    if code >= 500:
-        return Finding("outage", f"The site's server failed (HTTP {code})")
-    if code in _BAD_REQUESTS:
-        return Finding("outage", f"The site could not use the request (HTTP {code})", "check the address")
-    if code >= 400:
-        return Finding("refusal", f"The site refused the request (HTTP {code})")
-    return Finding("outage", f"The site answered HTTP {code} without the page", "check the address")
+    status, reason = http_status.meaning(code)
+    next_step = "check the address" if code < 400 or code in http_status.BAD_REQUESTS else None
+    return Finding(_FINAL_REFUSALS.get(code, _KINDS[status]), f"{reason} (HTTP {code})", next_step)
 
 
 def kind_of_address(url: str) -> Kind | None:
