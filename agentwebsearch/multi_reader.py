@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 
+from agentwebsearch.core.url_identity import page_address
 from agentwebsearch.deadline import Deadline, spawn
 from agentwebsearch.reader import Reader, ReadPlan, failed
 from agentwebsearch.reading.document import Document, Style
-from agentwebsearch.recent_pages import RecentPages, page_address
+from agentwebsearch.recent_pages import RecentPages
 from agentwebsearch.services.via import ViaReader
 from agentwebsearch.urls import host_of
 

@@ -6,9 +6,8 @@ from collections.abc import Hashable
 
 from cachetools import TTLCache
 
-from agentwebsearch.errors import Failure
+from agentwebsearch.core.url_identity import page_address
 from agentwebsearch.reading.document import Document, Style
-from agentwebsearch.urls import parse_typed, without_fragment
 
 SECONDS_KEPT = 300
 CHARS_KEPT = 40_000_000
@@ -37,15 +36,6 @@ class RecentPages:
     def clear(self) -> None:
         with self._lock:
             self._documents.clear()
-
-
-def page_address(typed_url: str) -> str:
-    """The same for all addresses of one page. A fragment counts only when it is an app's route."""
-    try:
-        url = parse_typed(typed_url)
-    except Failure:
-        return typed_url
-    return url.href if url.hash.startswith(("#/", "#!")) else without_fragment(url.href)
 
 
 def _weight(document: Document) -> int:

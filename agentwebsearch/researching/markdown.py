@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from agentwebsearch import arguments
+from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.reading.html.markdown import destination, escape, escape_line_starts
 from agentwebsearch.researching.models import EvidenceItem, Finding, Report, WorkerResult
 from agentwebsearch.researching.wording import counted
-from agentwebsearch.searching.links import page_key
 from agentwebsearch.text import one_line
 
 _EVIDENCE_SHOWN = 3

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
+from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.researching.models import EvidenceItem, Finding, Level, QuoteStatus, ReportSummary
-from agentwebsearch.searching.links import page_key
 from agentwebsearch.text import terms
 from agentwebsearch.urls import site_of
 

@@ -7,11 +7,11 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property
 
+from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import Deadline, spawn
 from agentwebsearch.reader import Reader, ReadPlan, failed
 from agentwebsearch.reading.document import Document, Style
 from agentwebsearch.researching.copies import Fingerprint
-from agentwebsearch.searching.links import page_key
 from agentwebsearch.urls import without_credentials
 
 MAIN_TEXT = Style(format="text", links=False)

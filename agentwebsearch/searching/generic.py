@@ -13,9 +13,9 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
+from agentwebsearch.core.url_identity import is_advert, is_opaque, unwrap
 from agentwebsearch.searching.dates import split_date
 from agentwebsearch.searching.engine import Hit
-from agentwebsearch.searching.links import is_advert, is_opaque, unwrap
 from agentwebsearch.searching.markup import attribute, text_of
 from agentwebsearch.searching.relevance import STOP_WORDS
 from agentwebsearch.text import terms

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import Deadline, Progress
 from agentwebsearch.searching.engine import Hit
 from agentwebsearch.searching.failover import wait_briefly
-from agentwebsearch.searching.links import page_key
 from agentwebsearch.searching.ranking import Batch
 from agentwebsearch.searching.walk import Walk, only_doubtful
 

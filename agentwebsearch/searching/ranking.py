@@ -5,9 +5,9 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.models import EngineReport, SearchResult
 from agentwebsearch.searching.engine import Hit, ResultPage
-from agentwebsearch.searching.links import page_key
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.walk import Walk
 from agentwebsearch.urls import host_of

@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 
 from selectolax.lexbor import LexborNode
 
+from agentwebsearch.core.url_identity import is_advert, is_opaque
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.searching.access import Access
 from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage, refuse_common_wall, refuse_status
 from agentwebsearch.searching.generic import recover
-from agentwebsearch.searching.links import is_advert, is_opaque
 from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.urls import absolute, host_of

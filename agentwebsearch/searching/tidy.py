@@ -3,9 +3,9 @@
 import dataclasses
 from datetime import date
 
+from agentwebsearch.core.url_identity import is_advert, unwrap
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.engine import Hit, ResultPage
-from agentwebsearch.searching.links import is_advert, unwrap
 from agentwebsearch.text import one_line
 from agentwebsearch.urls import absolute, without_credentials
 

@@ -4,11 +4,11 @@ import math
 import time
 from collections.abc import Sequence
 
+from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.models import EngineReport, Status
 from agentwebsearch.searching.engine import Hit, ResultPage
-from agentwebsearch.searching.links import page_key
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.relevance import withheld
 from agentwebsearch.searching.source import Flight, Listing, Source

@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl
 
 from ada_url import URL
 
+from agentwebsearch.core.url_identity import page_address
 from agentwebsearch.deadline import Deadline, spawn
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.dialer import Dialer, resolve
@@ -25,8 +26,7 @@ def sendable_url(typed: str, dialer: Dialer, deadline: Deadline) -> str:
     """The address as a service may have it: with no fragment but an app's route. Raises `refused` or `invalid_url`."""
     url = parse_typed(typed)
     dialer.guard.check_url(url)
-    if not url.hash.startswith(("#/", "#!")):
-        url.hash = ""
+    url = URL(page_address(url.href))
     if _holds_credential(url):
         raise Failure("refused", "The URL holds a credential, so no service is given it; read it without via.")
     target = Target.of(url)

@@ -7,11 +7,11 @@ import re
 import pytest
 
 from agentwebsearch import Settings
+from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.exchange import Response
 from agentwebsearch.searching import registry
 from agentwebsearch.searching.engine import Cursor
 from agentwebsearch.searching.generic import recover
-from agentwebsearch.searching.links import page_key
 from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.relevance import judge

@@ -6,10 +6,10 @@ from datetime import date
 
 from selectolax.lexbor import LexborNode
 
+from agentwebsearch.core.url_identity import unwrap
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.searching.dates import split_date
 from agentwebsearch.searching.engine import Cursor, Hit, ResultPage
-from agentwebsearch.searching.links import unwrap
 from agentwebsearch.searching.markup import attribute, text_of, text_without
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.scraped import ScrapedEngine

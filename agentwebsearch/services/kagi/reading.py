@@ -6,10 +6,10 @@ from concurrent.futures import Future
 
 from ada_url import URL
 
+from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import spawn
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.access import Access
-from agentwebsearch.searching.links import page_key
 from agentwebsearch.services.api import Reply
 from agentwebsearch.services.credentials import quotable
 from agentwebsearch.services.kagi import api

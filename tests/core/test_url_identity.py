@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentwebsearch.searching.links import is_advert, page_key, unwrap
+from agentwebsearch.core.url_identity import is_advert, page_key, unwrap
 from support.engine_pages import bing_link, duckduckgo_link
 
 PAGE = "https://example.org/café/a?id=1&q=x+y"

@@ -1,4 +1,8 @@
-"""When two addresses are the same page, and where an engine's redirect wrapper leads."""
+"""When two URLs are the same page, and where a search engine's redirect wrapper leads.
+
+`page_address` is what a request for the page asks for, so it is safe as the key of a download. `page_key` builds on it
+and also ignores what hardly ever changes the page, so it is right for removing duplicates from a list of links.
+"""
 
 import base64
 import re
@@ -7,7 +11,7 @@ from urllib.parse import unquote
 from ada_url import URL
 
 from agentwebsearch.errors import Failure
-from agentwebsearch.urls import absolute, parse_typed
+from agentwebsearch.urls import absolute, parse_typed, without_fragment
 
 _TRACKING = re.compile(
     r"utm_\w+|[gdfy]b?clid|[gw]braid|gclsrc|gad_(?:source|campaignid)|msclkid|msockid|twclid|ttclid|srsltid|igsh(?:id)?"
@@ -56,6 +60,19 @@ def is_opaque(url: str) -> bool:
     return bool(_OPAQUE.match(unwrap(url)))
 
 
+def page_address(url: str) -> str:
+    """The normalised URL without its fragment, unless that is a single-page app's route. Anything else is unchanged.
+
+    >>> page_address("Example.org/a#top"), page_address("example.org/#/a")
+    ('https://example.org/a', 'https://example.org/#/a')
+    """
+    try:
+        parsed = parse_typed(url)
+    except Failure:
+        return url
+    return parsed.href if parsed.hash.startswith(("#/", "#!")) else without_fragment(parsed.href)
+
+
 def page_key(url: str) -> str:
     """A key that is equal for two spellings of one page's address. It is for comparing, not for fetching.
 
@@ -68,15 +85,16 @@ def page_key(url: str) -> str:
     False
     """
     try:
-        parsed = URL(unwrap(parse_typed(url).href))
+        target = unwrap(parse_typed(url).href)
     except Failure:
         return url.strip()
+    parsed = URL(page_address(target))
     host = parsed.hostname.rstrip(".").removeprefix("www.") + (f":{parsed.port}" if parsed.port else "")
     pairs = [pair for pair in parsed.search[1:].split("&") if pair and not _TRACKING.fullmatch(pair.partition("=")[0])]
     pairs.sort(key=lambda pair: pair.partition("=")[0])
     query = "&".join(_unescaped(pair.replace("+", " ")) for pair in pairs)
-    route = parsed.hash.rstrip("/") if parsed.hash.startswith(("#/", "#!")) else ""
-    return f"{host}{_unescaped(parsed.pathname).rstrip('/')}?{query}{_unescaped(route.rstrip('#!'))}"
+    route = parsed.hash.rstrip("/").rstrip("#!")
+    return f"{host}{_unescaped(parsed.pathname).rstrip('/')}?{query}{_unescaped(route)}"
 
 
 def _unescaped(text: str) -> str:
