@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from agentwebsearch.core.secrets import without_secrets
 from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.settings import Settings
 
@@ -29,7 +30,6 @@ _WINDOWS_PROGRAMS = (
     "Microsoft/Edge/Application/msedge.exe",
 )
 _HOME_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")
-_SECRET_WORDS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PROXY")
 
 _FEATURES_OFF = (
     # Every context opens a window, whose toolbar and spare renderer would double the cost of a page.
@@ -119,7 +119,4 @@ def is_root() -> bool:
 
 def scratch_environment(environment: Mapping[str, str], home: str) -> dict[str, str]:
     """No secrets, and a home of its own: even with a throw-away profile Chromium writes files there."""
-    kept = {
-        name: value for name, value in environment.items() if not any(word in name.upper() for word in _SECRET_WORDS)
-    }
-    return {**kept, **dict.fromkeys((*_HOME_VARIABLES, "TMPDIR"), home)}
+    return {**without_secrets(environment), **dict.fromkeys((*_HOME_VARIABLES, "TMPDIR"), home)}

@@ -4,6 +4,7 @@ import logging
 import time
 from concurrent.futures import Future
 
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.deadline import Deadline, Progress, spawn
 from agentwebsearch.researching.angles import DEFAULT_ANGLES
 from agentwebsearch.researching.checking import with_copies_marked, with_quotes_checked
@@ -13,7 +14,6 @@ from agentwebsearch.researching.shelf import Shelf
 from agentwebsearch.researching.synthesis import Synthesizer, synthesized
 from agentwebsearch.researching.wording import counted
 from agentwebsearch.researching.workers.base import Worker
-from agentwebsearch.services.credentials import quotable
 
 _log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
@@ -14,7 +15,6 @@ from agentwebsearch.researching.language.quoting import SearchableText
 from agentwebsearch.researching.language.statement import Statement
 from agentwebsearch.researching.language.support import is_among
 from agentwebsearch.researching.models import EvidenceItem, Finding, Report
-from agentwebsearch.services.credentials import quotable
 from agentwebsearch.text import one_line
 
 _log = logging.getLogger(__name__)

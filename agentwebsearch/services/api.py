@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import Any
 
 from agentwebsearch.core import http_status
+from agentwebsearch.core.loose_json import parse_object
+from agentwebsearch.core.secrets import REDACTED, quotable
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, MAX_RETRY_AFTER, Request, Response
 from agentwebsearch.searching.access import Access
-from agentwebsearch.services.credentials import REDACTED, quotable
-from agentwebsearch.services.loose_json import parse_object
 
 _PASSING_FAULTS = frozenset({500, 502, 503, 504})
 _PAUSES = (0.25, 0.75)

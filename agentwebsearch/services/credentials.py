@@ -1,20 +1,12 @@
-"""Finding the user's credentials, and keeping them out of whatever we say."""
+"""Finding the user's credentials, and the environment for a provider's own program."""
 
-import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import quote_plus
 
+from agentwebsearch.core.secrets import without_secrets
 from agentwebsearch.errors import Failure
 from agentwebsearch.settings import Settings
-from agentwebsearch.text import one_line
-
-REDACTED = "[redacted]"
-MAX_QUOTE = 200
-
-# Credentials that we never held, such as those in another program's error output.
-_CREDENTIAL_SHAPE = re.compile(r"(?<=[Bb]earer )[\w.~+/=-]{6,}|\b(?:ya29\.|1//|AIza|eyJ|GOCSPX-)[\w./+=-]{4,}")
 
 
 def variable(settings: Settings, name: str) -> str | None:
@@ -40,13 +32,10 @@ def home(settings: Settings) -> Path:
     return Path(named) if named else Path.home()
 
 
-def quotable(message: str, secrets: Iterable[str] = ()) -> str:
-    """A service's own words, fit for a `detail`: on one short line, and without any credential that they echo.
-
-    >>> quotable("Bad key k/1\\n(k%2F1).", ["k/1"])
-    'Bad key [redacted] ([redacted])'
-    """
-    message = one_line(message[:100_000])
-    for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        message = message.replace(secret, REDACTED).replace(quote_plus(secret), REDACTED)
-    return one_line(_CREDENTIAL_SHAPE.sub(REDACTED, message), MAX_QUOTE).rstrip(".")
+def child_environment(settings: Settings, *, keep: Sequence[str] = ()) -> dict[str, str]:
+    """For a program that uses the network: the user's variables and proxy, and only the credentials in `keep`."""
+    proxy_variables = [name for name in settings.environment if name.upper().endswith("_PROXY")]
+    environment = without_secrets(settings.environment, keep=[*keep, *proxy_variables])
+    if settings.proxy:
+        environment.update(dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), settings.proxy))
+    return environment

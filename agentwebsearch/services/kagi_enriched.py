@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from agentwebsearch import arguments
+from agentwebsearch.core.loose_json import objects_at, text_at
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.access import Access
@@ -14,7 +15,6 @@ from agentwebsearch.searching.markup import plain
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.tidy import MAX_SNIPPET, MAX_TITLE, MAX_URL
 from agentwebsearch.services.kagi import api
-from agentwebsearch.services.loose_json import objects_at, text_at
 from agentwebsearch.settings import Settings
 from agentwebsearch.text import one_line
 from agentwebsearch.urls import absolute, without_credentials

@@ -100,6 +100,16 @@ def test_a_crash_keeps_the_pages_read_and_makes_no_noise(stand_in_worker, capfd)
     assert capfd.readouterr() == ("", "")
 
 
+def test_the_worker_inherits_no_secrets(stand_in_worker, monkeypatch):
+    secrets = ["KAGI_API_KEY", "GH_TOKEN", "PGPASSWORD", "AWS_SECRET_ACCESS_KEY", "HTTPS_PROXY"]
+    for name in [*secrets, "HARBOUR"]:
+        monkeypatch.setenv(name, "value")
+    stand_in_worker(FIRST_OF_THREE, "import json; print(json.dumps({'text': ' '.join(os.environ)}))")
+    inherited = extract(PAPER).content.split()
+    assert "HARBOUR" in inherited
+    assert set(secrets).isdisjoint(inherited)
+
+
 def test_the_worker_finds_libraries_that_were_only_appended_to_the_path():
     program = (
         f"import sys; sys.path += {sys.path!r}; import agentwebsearch; "

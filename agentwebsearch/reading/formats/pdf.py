@@ -2,12 +2,13 @@
 
 import contextlib
 import json
-import subprocess
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from agentwebsearch.core.secrets import without_secrets
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
@@ -24,7 +25,10 @@ _DAMAGED = "The PDF is damaged and cannot be read; look for another copy."
 
 
 def read_pdf(response: Response, style: Style, deadline: Deadline) -> Outcome:
-    about, *pages = _ask_worker(response.body, deadline) or [{}]
+    try:
+        about, *pages = _ask_worker(response.body, deadline) or [{}]
+    except Failure as failure:
+        raise (failure if failure.status == "timeout" else Failure("unavailable", failure.detail)) from None
     if about.get("error") == "encrypted":
         raise Failure("unsupported_type", "The PDF is encrypted and needs a password; look for an open copy.")
     if "error" in about:
@@ -77,28 +81,17 @@ def _blocks(texts: list[str], bookmarks: list[tuple[int, int, str]]) -> Iterator
 
 def _ask_worker(body: bytes, deadline: Deadline) -> list[dict[str, Any]]:
     """The worker's messages, up to its end or the deadline's."""
+    from agentwebsearch.core.process import Child
+
     deadline.check("reading the PDF")
     # A host may have put our libraries on its path at run time, so the child is given that path and finds none itself.
     request = json.dumps({"size": len(body), "path": [str(entry) for entry in sys.path if entry]})
-    worker = subprocess.Popen(
-        [sys.executable, "-P", "-S", str(WORKER)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
-    assert worker.stdin
-    assert worker.stdout
-    messages, room = [], MAX_TEXT_BYTES
-    # A killed worker breaks the pipe, and a crashing one may write anything.
-    with contextlib.suppress(OSError, ValueError), worker, deadline.on_end(worker.kill):
-        try:
-            worker.stdin.writelines([request.encode(), b"\n", body])
-            worker.stdin.flush()
-            while (line := worker.stdout.readline(room)).endswith(b"\n"):
+    command = [sys.executable, "-P", "-S", str(WORKER)]
+    messages = []
+    with Child(command, deadline, environment=without_secrets(os.environ), max_output_bytes=MAX_TEXT_BYTES) as worker:
+        worker.feed(f"{request}\n".encode() + body, keep_open=True)
+        # The pages so far are kept when it is stopped, or when it crashes and writes something else.
+        with contextlib.suppress(Failure, ValueError):
+            for line in worker.lines():
                 messages.append(json.loads(line))
-                room -= len(line)
-        finally:
-            worker.kill()
-            worker.wait()
     return messages

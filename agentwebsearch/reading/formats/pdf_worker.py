@@ -45,7 +45,7 @@ def _send(**message: object) -> None:
 
 
 def _exit_with_parent() -> None:
-    """The parent holds our input open, so it ends when the parent does, however that dies."""
+    """The parent holds our input open, so it ends when the parent dies. Windows has no other sign of that."""
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)
 

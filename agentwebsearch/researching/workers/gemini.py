@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from agentwebsearch import arguments
+from agentwebsearch.core.loose_json import parse_object, text_at
+from agentwebsearch.core.process import Child
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.deadline import Deadline, no_progress
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching.awaiting import in_thread
@@ -16,9 +19,6 @@ from agentwebsearch.researching.workers.gemini_sandbox import CREDENTIALS, SEARC
 from agentwebsearch.researching.workers.model import Answer, ModelWorker, Retries, TransientFailure
 from agentwebsearch.researching.workers.output import unwrap, usage_in
 from agentwebsearch.researching.workers.prompts import RULES
-from agentwebsearch.services.credentials import quotable
-from agentwebsearch.services.loose_json import parse_object, text_at
-from agentwebsearch.services.process import Child
 from agentwebsearch.settings import Settings
 
 _MAX_ARGUMENTS = 100

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentwebsearch.services.process import child_environment
+from agentwebsearch.services.credentials import child_environment
 from agentwebsearch.settings import Settings
 
 SEARCH_TOOL = "google_web_search"

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from agentwebsearch.core.loose_json import text_at, value_at
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching.models import Usage, first_fault, without_escapes
-from agentwebsearch.services.loose_json import text_at, value_at
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

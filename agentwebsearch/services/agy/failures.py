@@ -2,10 +2,10 @@
 
 import re
 
+from agentwebsearch.core.loose_json import parse_object, text_at
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.engine import StopForGood
-from agentwebsearch.services.credentials import quotable
-from agentwebsearch.services.loose_json import parse_object, text_at
 
 _ERROR_LINE = "AGY_ERROR:"
 _TERMS = re.compile(r"TOS_VIOLATION|violation of (?:the )?terms", re.IGNORECASE)

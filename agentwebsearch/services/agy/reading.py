@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from concurrent.futures import Future
 
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.access import Access
 from agentwebsearch.services.agy.prompts import READ_INSTRUCTIONS, UNREADABLE, read_prompt
 from agentwebsearch.services.agy.runner import READ_TOOL, AgyRunner, ToolFailed
-from agentwebsearch.services.credentials import quotable
 from agentwebsearch.services.relayed import Relayed, each, page_failure
 
 _AT_ONCE = 3

@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from agentwebsearch.core.loose_json import number_at, objects_at, parse_object, text_at, value_at
+from agentwebsearch.core.process import Child
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.services.agy.failures import explain
-from agentwebsearch.services.credentials import home, quotable
-from agentwebsearch.services.loose_json import number_at, objects_at, parse_object, text_at, value_at
-from agentwebsearch.services.process import Child, child_environment
+from agentwebsearch.services.credentials import child_environment, home
 from agentwebsearch.settings import Settings
 
 SEARCH_TOOL = "search_web"

@@ -2,6 +2,7 @@
 
 import uuid
 
+from agentwebsearch.core.loose_json import text_at
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.access import Access
 from agentwebsearch.searching.engine import AccountEngine, Cursor, ResultPage, StopForGood
@@ -10,7 +11,6 @@ from agentwebsearch.services.agy_oauth.api import SERVICE, Session
 from agentwebsearch.services.agy_oauth.quota import refuse_if_used_up
 from agentwebsearch.services.agy_oauth.tokens import TokenFile
 from agentwebsearch.services.google.grounding import grounded_page, grounded_request
-from agentwebsearch.services.loose_json import text_at
 from agentwebsearch.settings import PRODUCT, Settings
 
 DEFAULT_MODEL = "gemini-3.5-flash-low"

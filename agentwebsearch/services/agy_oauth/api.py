@@ -5,15 +5,15 @@ import json
 import re
 from typing import Any
 
+from agentwebsearch.core.loose_json import number_at, parse_object, text_at
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request
 from agentwebsearch.searching.access import Access
 from agentwebsearch.searching.engine import StopForGood
 from agentwebsearch.services import api
 from agentwebsearch.services.agy_oauth.tokens import LOG_IN, TokenFile
-from agentwebsearch.services.credentials import quotable
 from agentwebsearch.services.google.errors import GoogleError
-from agentwebsearch.services.loose_json import number_at, parse_object, text_at
 
 SERVICE = "Antigravity"
 

@@ -6,10 +6,10 @@ import secrets
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlencode
 
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.access import Access
 from agentwebsearch.services.agy_oauth.tokens import LOG_IN, TokenFile, client_credentials, request_tokens
-from agentwebsearch.services.credentials import quotable
 from agentwebsearch.settings import Settings
 
 RISK = """\

@@ -2,10 +2,10 @@
 
 import re
 
+from agentwebsearch.core.loose_json import number_at, objects_at, text_at
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.services.api import rate_limited
-from agentwebsearch.services.credentials import quotable
 from agentwebsearch.services.google.errors import seconds_until
-from agentwebsearch.services.loose_json import number_at, objects_at, text_at
 
 _PERIOD = re.compile(r"\d+[hdw]|hourly|daily|weekly|monthly|models?|limit|quota")
 

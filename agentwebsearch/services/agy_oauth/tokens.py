@@ -11,6 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from agentwebsearch.core.loose_json import number_at, parse_object, text_at
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request
@@ -18,7 +19,6 @@ from agentwebsearch.searching.access import Access
 from agentwebsearch.searching.engine import StopForGood
 from agentwebsearch.services import api
 from agentwebsearch.services.credentials import home, required_variable, sendable
-from agentwebsearch.services.loose_json import number_at, parse_object, text_at
 from agentwebsearch.settings import Settings
 
 LOG_IN = "run `agentwebsearch login agy-oauth`"

@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
+from agentwebsearch.core.loose_json import objects_at, text_at, value_at
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.access import Access
 from agentwebsearch.searching.engine import AccountEngine, Cursor, Hit, ResultPage
@@ -9,8 +11,6 @@ from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.services.codex import output
 from agentwebsearch.services.codex.api import Json, Session
 from agentwebsearch.services.codex.login import current_login
-from agentwebsearch.services.credentials import quotable
-from agentwebsearch.services.loose_json import objects_at, text_at, value_at
 from agentwebsearch.urls import absolute
 
 

@@ -4,12 +4,12 @@ import time
 import uuid
 from typing import Any
 
+from agentwebsearch.core.loose_json import number_at, text_at
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request
 from agentwebsearch.searching.access import Access
 from agentwebsearch.services import api
 from agentwebsearch.services.codex.login import Login, current_login
-from agentwebsearch.services.loose_json import number_at, text_at
 
 SERVICE = "Codex"
 DEFAULT_MODEL = "gpt-4o"

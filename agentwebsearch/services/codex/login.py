@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from agentwebsearch.core.loose_json import number_at, parse_object, text_at
 from agentwebsearch.errors import Failure
 from agentwebsearch.services.credentials import home, sendable, variable
-from agentwebsearch.services.loose_json import number_at, parse_object, text_at
 from agentwebsearch.settings import Settings
 
 _FILE_REMEDY = "open Codex, which renews it, or run `codex login`"

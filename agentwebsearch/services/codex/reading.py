@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Sequence
 from concurrent.futures import Future
 
+from agentwebsearch.core.loose_json import text_at
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.access import Access
 from agentwebsearch.services.codex import output
 from agentwebsearch.services.codex.api import SERVICE, Session
-from agentwebsearch.services.credentials import quotable
-from agentwebsearch.services.loose_json import text_at
 from agentwebsearch.services.relayed import Relayed, each, page_failure
 from agentwebsearch.text import one_line
 from agentwebsearch.urls import absolute, without_credentials

@@ -5,9 +5,9 @@ import time
 from datetime import UTC, datetime
 from typing import Any
 
+from agentwebsearch.core.loose_json import objects_at, parse, text_at
 from agentwebsearch.errors import Failure
 from agentwebsearch.services.api import Reply
-from agentwebsearch.services.loose_json import objects_at, parse, text_at
 
 # A daily quota returns at Google's midnight. Asking once an hour finds that out soon enough.
 _DAILY_QUOTA_WAIT = 3600.0

@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from agentwebsearch.core.loose_json import list_at, number_at, objects_at, text_at, value_at
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.errors import Failure
 from agentwebsearch.models import Citation
 from agentwebsearch.searching.access import Access
 from agentwebsearch.searching.engine import Hit, ResultPage
 from agentwebsearch.searching.markup import parse_html, text_of
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.services.credentials import quotable
 from agentwebsearch.services.google import links
 from agentwebsearch.services.google.answers import MAX_ANSWER_CHARS, caveats, not_searched
 from agentwebsearch.services.google.prompts import SEARCH_RULES, wishes
-from agentwebsearch.services.loose_json import list_at, number_at, objects_at, text_at, value_at
 from agentwebsearch.text import visible
 from agentwebsearch.urls import absolute
 

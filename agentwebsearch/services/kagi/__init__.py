@@ -1,10 +1,10 @@
 """Kagi's search API. Each page of results is one billed request."""
 
+from agentwebsearch.core.loose_json import text_at
 from agentwebsearch.searching.access import Access
 from agentwebsearch.searching.engine import AccountEngine, Cursor, Hit, ResultPage
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.services.kagi import api
-from agentwebsearch.services.loose_json import text_at
 
 _LAST_PAGE = 10
 _LENSES = {"papers": "2", "code": "15"}

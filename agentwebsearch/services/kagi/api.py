@@ -3,12 +3,13 @@
 import html
 from typing import Any
 
+from agentwebsearch.core.loose_json import objects_at, text_at
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request
 from agentwebsearch.searching.access import Access
 from agentwebsearch.services import api
-from agentwebsearch.services.credentials import quotable, required_variable
-from agentwebsearch.services.loose_json import objects_at, text_at
+from agentwebsearch.services.credentials import required_variable
 from agentwebsearch.settings import Settings
 
 SERVICE = "Kagi"

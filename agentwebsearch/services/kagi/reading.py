@@ -6,14 +6,14 @@ from concurrent.futures import Future
 
 from ada_url import URL
 
+from agentwebsearch.core.loose_json import objects_at, text_at, value_at
+from agentwebsearch.core.secrets import quotable
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import spawn
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.access import Access
 from agentwebsearch.services.api import Reply
-from agentwebsearch.services.credentials import quotable
 from agentwebsearch.services.kagi import api
-from agentwebsearch.services.loose_json import objects_at, text_at, value_at
 from agentwebsearch.services.relayed import Relayed, page_failure
 
 MAX_PAGES = 10

@@ -4,46 +4,35 @@ import atexit
 import contextlib
 import os
 import queue
-import re
 import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Self
+from typing import Self
 
 import psutil
 
 from agentwebsearch.deadline import Deadline, spawn
 from agentwebsearch.errors import Failure
-from agentwebsearch.settings import Settings
 
 MAX_OUTPUT_BYTES = 16 * 2**20
 STDERR_TAIL_BYTES = 16 * 2**10
 
-# After a program has gone, what it wrote is read in a moment, unless a stray process keeps its pipes open.
+# How long to wait for the rest of a dead program's output, in case a stray process keeps its pipes open.
 _DRAIN_SECONDS = 2.0
-_SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)(?:_|$)", re.IGNORECASE)
+_LAST_DRAIN_SECONDS = 0.1  # Even past the deadline, so that what was written in time is not lost.
 # Its input closes when we die, however that happens.
 _WATCHDOG = 'read -r _; kill -s KILL -- "-$1"'
 
 _running: set["Child"] = set()
 
 
-def child_environment(settings: Settings, *, keep: Sequence[str] = ()) -> dict[str, str]:
-    """The user's variables and proxy, without the credentials that are not named in `keep`."""
-    environment = {
-        name: value for name, value in settings.environment.items() if name in keep or not _SECRET_NAME.search(name)
-    }
-    if settings.proxy:
-        environment.update(dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), settings.proxy))
-    return environment
-
-
 class Child:
     """A program in a process group of its own, started by the `with` block.
 
+    `environment` is all that it inherits; see `secrets.without_secrets`.
     It is killed with all its children when the block is left, the deadline ends or the interpreter exits; on POSIX
     also when the interpreter is killed outright. Entering raises `not_configured` if it cannot be started.
     """
@@ -55,15 +44,17 @@ class Child:
         *,
         environment: Mapping[str, str],
         folder: Path | str | None = None,
+        max_output_bytes: int = MAX_OUTPUT_BYTES,
     ) -> None:
         self.name = Path(command[0]).stem
         self._command = command
         self._deadline = deadline
         self._environment = environment
         self._folder = folder
+        self._max_output_bytes = max_output_bytes
         self._lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._stderr = b""
-        self._flooded = self._fed = self._killed = False
+        self._overflowed = self._fed = self._killed = False
         self._kill_lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -87,29 +78,28 @@ class Child:
         """The end of what it wrote to stderr; complete once `wait` has returned a status."""
         return self._stderr.decode(errors="replace")
 
-    def feed(self, text: str) -> None:
-        """Write all of its input and close it. Returns at once, even if the program does not read."""
+    def feed(self, data: str | bytes, *, keep_open: bool = False) -> None:
+        """Write all of its input, then close it unless `keep_open`. Returns at once, even if it does not read."""
         self._fed = True
-        spawn(_write_and_close, self._process.stdin, text.encode(errors="replace"))
+        spawn(self._write_stdin, data.encode(errors="replace") if isinstance(data, str) else data, keep_open)
 
     def lines(self, within: float | None = None) -> Iterator[str]:
         """Its output, without line ends or blank lines. A later call goes on where an earlier one stopped.
 
-        Raises `timeout` at the deadline or after `within` seconds, and `unrecognized` past `MAX_OUTPUT_BYTES`.
+        Raises `timeout` at the deadline or after `within` seconds, and `unrecognized` past `max_output_bytes`.
         """
         deadline = self._deadline.child(within)
-        while not deadline.expired:
-            try:
-                line = self._lines.get(timeout=min(deadline.remaining, 0.1))
-            except queue.Empty:
-                continue
-            if line is None:
-                self._lines.put(None)
-                break
-            yield line.decode(errors="replace").rstrip("\r\n")
+        try:
+            # The call's own deadline needs no timeout here: it kills the program, which ends the output.
+            while (line := self._lines.get(timeout=None if within is None else deadline.remaining)) is not None:
+                yield line.decode(errors="replace").rstrip("\r\n")
+        except queue.Empty:
+            raise deadline.failure(f"waiting for {self.name}") from None
+        self._lines.put(None)
         deadline.check(f"waiting for {self.name}")
-        if self._flooded:
-            raise Failure("unrecognized", f"{self.name} wrote over {MAX_OUTPUT_BYTES // 2**20} MiB and was stopped.")
+        if self._overflowed:
+            limit = self._max_output_bytes // 2**20
+            raise Failure("unrecognized", f"{self.name} wrote over {limit} MiB and was stopped.")
 
     def wait(self, within: float | None = None) -> int | None:
         """Its exit status, or None if it still runs after `within` seconds or at the deadline."""
@@ -156,18 +146,27 @@ class Child:
         readers = [spawn(self._read_stdout), spawn(self._read_stderr)]
         status = self._process.wait()
         self.kill()
-        Deadline(_DRAIN_SECONDS).wait_all(readers)
+        self._deadline.child(_DRAIN_SECONDS).wait_all(readers)
+        Deadline(_LAST_DRAIN_SECONDS).wait_all(readers)
         self._lines.put(None)
         return status
 
+    def _write_stdin(self, data: bytes, keep_open: bool) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(OSError), self._process.stdin as stream:
+            stream.write(data)
+            stream.flush()
+            if keep_open:
+                self._ended.result()
+
     def _read_stdout(self) -> None:
         assert self._process.stdout
-        room = MAX_OUTPUT_BYTES
+        room = self._max_output_bytes
         with self._process.stdout as stream:
             while line := stream.readline(room + 1):
                 room -= len(line)
                 if room < 0:
-                    self._flooded = True
+                    self._overflowed = True
                     self.kill()
                     return
                 if line.strip():
@@ -183,15 +182,9 @@ class Child:
         self.kill()
         _running.discard(self)
         if not self._fed:
-            _write_and_close(self._process.stdin, b"")
+            self._write_stdin(b"", keep_open=False)
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(_DRAIN_SECONDS)  # Windows cannot remove a folder while a program runs in it.
-
-
-def _write_and_close(stream: IO[bytes] | None, data: bytes) -> None:
-    assert stream
-    with contextlib.suppress(OSError), stream:
-        stream.write(data)
 
 
 @contextlib.contextmanager
