@@ -27,10 +27,10 @@ from agentwebsearch.reading.options import ReadOptions
 from agentwebsearch.recent_pages import RecentPages
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
-from agentwebsearch.services import kagi_enriched
-from agentwebsearch.services.via import ViaReader, via_name
 from agentwebsearch.settings import Settings
+from agentwebsearch.sources.kagi import enriched as kagi_enriched
 from agentwebsearch.urls import without_credentials
+from agentwebsearch.via import ViaReader, via_name
 
 if TYPE_CHECKING:
     from agentwebsearch.researching.models import Report, ResearchAngle

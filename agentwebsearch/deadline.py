@@ -21,6 +21,9 @@ def no_progress(message: str) -> None:
     """The `Progress` of a caller who wants none."""
 
 
+Clock = Callable[[], float]
+
+
 class Cancellation:
     """Ends calls early. Pass it as `cancel=` and call `cancel()` from any thread: they return what they have."""
 

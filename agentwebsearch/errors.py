@@ -4,6 +4,7 @@ AgentWebSearchError
 ├── UsageError        a wrong argument; also a ValueError
 │   └── SettingsError a wrong variable or settings file
 └── Failure           a page or a source failed; callers see it as a status, never raised
+    └── StopForGood   a source must not be asked again
 """
 
 from agentwebsearch.models import Status
@@ -32,3 +33,7 @@ class Failure(AgentWebSearchError):
         self.detail = detail
         self.retry_after = retry_after
         self.browser_may_help = browser_may_help
+
+
+class StopForGood(Failure):
+    """A refusal after which the source must not be asked again for as long as the client lives."""

@@ -9,8 +9,8 @@ from agentwebsearch.deadline import Deadline, spawn
 from agentwebsearch.reader import Reader, ReadPlan, failed
 from agentwebsearch.reading.document import Document, Style
 from agentwebsearch.recent_pages import RecentPages
-from agentwebsearch.services.via import ViaReader
 from agentwebsearch.urls import host_of
+from agentwebsearch.via import ViaReader
 
 # One slow result must leave time to move on to the next.
 _SECONDS_PER_CANDIDATE = 15.0

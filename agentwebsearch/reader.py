@@ -12,11 +12,11 @@ from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.fetching.robots import Robots
 from agentwebsearch.models import Backend
+from agentwebsearch.page_readers import read_with_page_reader
 from agentwebsearch.reading import formats
 from agentwebsearch.reading.document import Document, Style, Verdict
 from agentwebsearch.reading.pipeline import read_response
 from agentwebsearch.settings import Settings
-from agentwebsearch.sites import read_from_site
 from agentwebsearch.urls import host_of, parse_typed
 
 _log = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ class Reader:
             return self._render(request, plan, network, deadline)
         if request.before_hop:
             request.before_hop(url)
-        if copy := read_from_site(url, plan.style, self._fetcher, self._settings, network):
+        if copy := read_with_page_reader(url, plan.style, self._fetcher, self._settings, network):
             return copy
         direct = self._download(request, plan, network, deadline)
         if not direct.verdict.browser_may_help:

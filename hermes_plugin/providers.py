@@ -14,7 +14,6 @@ from agentwebsearch.interfaces.tools.results import cited_answer
 from agentwebsearch.interfaces.tools.search import search_notes
 from agentwebsearch.interfaces.tools.tool import explain
 from agentwebsearch.models import STATUSES_WITH_CONTENT, Page, SearchResponse, SearchResult
-from agentwebsearch.searching import registry
 
 from . import hermes_settings
 from .runtime import HOST, interruptibly, interruptibly_async, profile
@@ -85,8 +84,10 @@ class Provider(WebSearchProvider):  # type: ignore[misc]
 
     def obstacle(self) -> str | None:
         """Why the account cannot be used, with the remedy. Uses no network."""
+        from agentwebsearch.searching.engine import load_engine
+
         try:
-            registry.load(self.name, profile().settings()).check()
+            load_engine(self.name, profile().settings()).check()
         except AgentWebSearchError as error:
             return HOST.note(str(error))
         return None

@@ -116,8 +116,8 @@ def simulate(order, *, searches, speed, seed):
             engines[name].answer = limit
         engines["bing"].answer = lambda visit: chance.choice(("results", "decoy"))
         settings = Settings(engines=order, urls=engines.urls, environment={})
-        with contextlib.closing(Fetcher(settings)) as fetcher:
-            searcher = Searcher(settings, fetcher, clock=clock)
+        with contextlib.closing(Fetcher(settings, clock=clock)) as fetcher:
+            searcher = Searcher(settings, fetcher)
 
             def search(number):
                 query = SearchQuery.checked(f"{TOPICS[number % len(TOPICS)]} {number}")

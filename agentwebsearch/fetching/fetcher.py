@@ -1,12 +1,14 @@
 """The two backends behind one thread-safe object."""
 
 import threading
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.deadline import Clock, Deadline
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.fetching.chromium import require_playwright
+from agentwebsearch.fetching.cooldowns import Cooldowns
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.direct import Direct
 from agentwebsearch.settings import Settings
@@ -20,7 +22,8 @@ Judge = Callable[[Response], bool]
 class Fetcher:
     """Any HTTP status is a `Response`. Whatever prevents one is a `Failure`."""
 
-    def __init__(self, settings: Settings, dialer: Dialer | None = None) -> None:
+    def __init__(self, settings: Settings, dialer: Dialer | None = None, *, clock: Clock = time.monotonic) -> None:
+        self.cooldowns = Cooldowns(settings.cooldown_file, clock)
         self.dialer = dialer or Dialer(settings)
         self._settings = settings
         self._direct = Direct(settings, self.dialer)

@@ -6,6 +6,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from agentwebsearch import registry
 from agentwebsearch.deadline import Deadline, Progress, no_progress, spawn
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.exchange import Response
@@ -13,7 +14,6 @@ from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.fetching.guard import Target
 from agentwebsearch.fetching.proxies import proxy_for
 from agentwebsearch.models import Record
-from agentwebsearch.searching import registry
 from agentwebsearch.searching.searcher import Probe, Searcher
 from agentwebsearch.settings import Settings
 

@@ -12,10 +12,10 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response, content_length
 from agentwebsearch.models import STATUSES_WITH_CONTENT
 from agentwebsearch.reading.document import Content, Document, Style, Verdict
+from agentwebsearch.reading.formats.base import Extracted, leaving_time
 from agentwebsearch.reading.formats.feed import read_feed
 from agentwebsearch.reading.formats.markdown import read_markdown
 from agentwebsearch.reading.formats.notebook import read_notebook
-from agentwebsearch.reading.formats.outcome import Outcome, leaving_time
 from agentwebsearch.reading.formats.pdf import read_pdf
 from agentwebsearch.reading.formats.plain import read_json, read_text, read_xml
 from agentwebsearch.reading.formats.sniffing import BodyType, Kind, sniff
@@ -33,7 +33,7 @@ GRACE_SECONDS = 0.5
 
 _MAX_NOTICE_CHARS = 200
 _MAX_WALL_CHARS = 3000
-_READERS: dict[Kind, Callable[[Response, Style, Deadline], Outcome]] = {
+_READERS: dict[Kind, Callable[[Response, Style, Deadline], Extracted]] = {
     "pdf": read_pdf,
     "markdown": read_markdown,
     "json": read_json,
@@ -127,13 +127,13 @@ def _size(response: Response) -> str:
 
 def _read(
     response: Response, body_type: BodyType, style: Style, deadline: Deadline
-) -> tuple["ParsedPage | None", Outcome]:
+) -> tuple["ParsedPage | None", Extracted]:
     if body_type.kind != "html":
         return None, _READERS[body_type.kind](response, style, leaving_time(deadline))
     from agentwebsearch.reading.html import main_content, parse
 
     page = parse(response.text, response.url or None, deadline)
-    return page, Outcome(main_content(page, style, deadline))
+    return page, Extracted(main_content(page, style, deadline))
 
 
 def _next_by_header(response: Response) -> str | None:
@@ -151,7 +151,7 @@ def _next_by_header(response: Response) -> str | None:
     return None
 
 
-def _judged(response: Response, page: "ParsedPage | None", outcome: Outcome) -> Verdict:
+def _judged(response: Response, page: "ParsedPage | None", outcome: Extracted) -> Verdict:
     verdict = judge(response, page, outcome.content)
     if page is None and (response.status >= 400 or _is_bare_notice(outcome.content)):
         verdict = _wall_in_text(response, outcome.content) or verdict

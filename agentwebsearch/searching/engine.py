@@ -6,17 +6,17 @@ cookies, the origin override, the guard, the browser, caching, batches, domain f
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
+from agentwebsearch import registry
 from agentwebsearch.core.http_status import source_failure
 from agentwebsearch.errors import Failure
+from agentwebsearch.errors import StopForGood as StopForGood  # Released under this path.
 from agentwebsearch.exchange import Request, Response
+from agentwebsearch.fetching.access import Access
 from agentwebsearch.models import Citation
 from agentwebsearch.searching.query import MAX_QUERY_LENGTH, SearchQuery
 from agentwebsearch.settings import Settings
-
-if TYPE_CHECKING:
-    from agentwebsearch.searching.access import Access
 
 DEFAULT_TIMEOUT = 15.0
 REFUSALS = frozenset({"captcha", "blocked", "rate_limited", "consent_required"})
@@ -66,10 +66,6 @@ class Cursor:
     token: Any = None
 
 
-class StopForGood(Failure):
-    """A refusal after which the source must not be asked again for as long as the client lives."""
-
-
 class Engine:
     """A source of results. Define `request` and `parse`, or `search` for one that is not a single HTTP exchange.
 
@@ -115,7 +111,7 @@ class Engine:
     def check(self) -> None:
         """Raise `not_configured` or `login_required`, with the remedy, if it cannot be asked. Uses no network."""
 
-    def search(self, query: SearchQuery, cursor: Cursor, access: "Access") -> ResultPage:
+    def search(self, query: SearchQuery, cursor: Cursor, access: Access) -> ResultPage:
         """Get one page. Pages are shared between batches, so the query carries no offset, limit or excluded URLs."""
         response = access.fetch(self.request(query, cursor), cookies=self.cookies(query))
         self.refuse_wall(response)
@@ -153,6 +149,19 @@ class AccountEngine(Engine):
     account = True
     interval = 0.0
     timeout = 120.0
+
+
+def load_engine(name: str, settings: Settings) -> Engine:
+    """Make the engine that is registered under that name. Raises `not_configured`."""
+    accounts = registry.targets(registry.ACCOUNTS_GROUP)
+    target = accounts.get(name) or registry.targets(registry.ENGINES_GROUP).get(name, name)
+    engine = registry.load(target, Engine, settings)
+    # The group is what lets the agent tools keep a model from spending money, without loading anything.
+    if engine.account != (name in accounts):
+        group = registry.ACCOUNTS_GROUP if engine.account else registry.ENGINES_GROUP
+        detail = f"{target} belongs in the entry point group {group}; tell its package's author."
+        raise Failure("not_configured", detail)
+    return engine
 
 
 def refuse_common_wall(response: Response) -> None:

@@ -107,9 +107,9 @@ def _by_experience(walks: list[Walk]) -> list[Walk]:
         walk = walks[at]
         if not walk.is_narrow and walk.source.holds(walk.query, in_browser=walk.in_browser):
             return -1
-        if walk.source.health.is_tired(walk.engine):
+        if walk.source.health.is_at_allowance(walk.engine):
             return max(at, last_broad + 0.6)
-        return max(at, last_broad + 0.3) if walk.source.health.doubted else at
+        return max(at, last_broad + 0.3) if walk.source.health.is_unreliable else at
 
     return [walks[at] for at in sorted(range(len(walks)), key=place)]
 
@@ -121,6 +121,6 @@ def _standing(walk: Walk) -> int:
     """An engine that is merely busy is passed over only for one that stands as high."""
     if walk.is_narrow:
         return _LAST_RESORT
-    if walk.engine.scarce or walk.source.health.doubted or walk.source.health.is_tired(walk.engine):
+    if walk.engine.scarce or walk.source.health.is_unreliable or walk.source.health.is_at_allowance(walk.engine):
         return _SPARED
     return _SPECIALIST if walk.is_specialist else _BROAD

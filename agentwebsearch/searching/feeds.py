@@ -4,8 +4,6 @@ import io
 import time
 from typing import Any
 
-import feedparser
-
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.searching.engine import Hit
@@ -13,6 +11,8 @@ from agentwebsearch.searching.markup import plain
 
 
 def parse_feed(response: Response) -> Any:
+    import feedparser
+
     # Given anything but a stream, feedparser would take it for a URL or a file's name.
     feed = feedparser.parse(io.BytesIO(response.body), sanitize_html=False, resolve_relative_uris=False)
     if not feed.get("version") or (feed.bozo and not feed.entries):

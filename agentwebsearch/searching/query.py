@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Self, get_args
 
-from agentwebsearch import arguments
+from agentwebsearch import arguments, registry
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.models import Backend, Category, Freshness, SafeSearch
-from agentwebsearch.searching import registry
 from agentwebsearch.text import one_line
 from agentwebsearch.urls import has_public_suffix, host_of, parse_typed
 

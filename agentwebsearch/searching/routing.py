@@ -2,8 +2,8 @@
 
 import re
 
+from agentwebsearch import registry
 from agentwebsearch.errors import SettingsError
-from agentwebsearch.searching import registry
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.relevance import traditional_share
 from agentwebsearch.settings import Settings

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from agentwebsearch.core.url_identity import is_advert, is_opaque
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
-from agentwebsearch.searching.access import Access
+from agentwebsearch.fetching.access import Access
 from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage, refuse_common_wall, refuse_status
 from agentwebsearch.searching.generic import recover
 from agentwebsearch.searching.markup import parse_html

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING
 
 from cachetools import TTLCache
 
+from agentwebsearch import registry
 from agentwebsearch.deadline import Deadline, Progress, no_progress, spawn
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.exchange import Response
 from agentwebsearch.models import EngineReport, SearchResponse
-from agentwebsearch.searching import registry
-from agentwebsearch.searching.cooldown_file import CooldownFile
-from agentwebsearch.searching.engine import Cursor, Engine
+from agentwebsearch.searching.engine import Cursor, Engine, load_engine
 from agentwebsearch.searching.failover import fail_over
-from agentwebsearch.searching.health import Clock, Health
+from agentwebsearch.searching.health import Health
 from agentwebsearch.searching.merging import merge
 from agentwebsearch.searching.outcome import respond
 from agentwebsearch.searching.query import SearchQuery
@@ -44,13 +43,12 @@ class Probe:
 
 
 class Searcher:
-    """Thread-safe. `clock` times the intervals, the cool-downs and what is held."""
+    """Thread-safe."""
 
-    def __init__(self, settings: Settings, fetcher: "Fetcher", *, clock: Clock = time.monotonic) -> None:
+    def __init__(self, settings: Settings, fetcher: "Fetcher") -> None:
         self._settings = settings
         self._fetcher = fetcher
-        self._clock = clock
-        self._file = CooldownFile(settings.cooldown_file) if settings.cooldown_file else None
+        self._clock = clock = fetcher.cooldowns.clock
         self._lock = threading.Lock()
         self._sources: dict[str, Source] = {}
         self._healths: dict[str, Health] = {}
@@ -84,12 +82,12 @@ class Searcher:
         if source := self._sources.get(known):
             return source
         try:
-            engine = registry.load(known, self._settings)
+            engine = load_engine(known, self._settings)
         except Failure as failure:
             engine = _Broken(self._settings, failure)
         service = engine.shares_limits_with or known
         with self._lock:
-            health = self._healths.setdefault(service, Health(service, self._clock, self._file))
+            health = self._healths.setdefault(service, Health(self._fetcher.cooldowns[service]))
             return self._sources.setdefault(known, Source(known, engine, health, self._fetcher, self._clock))
 
     def state(self, name: str) -> EngineReport:
@@ -97,7 +95,7 @@ class Searcher:
         source = self.source(name)
         try:
             source.check()
-            source.health.check()
+            source.health.cooldown.check()
         except Failure as failure:
             return _failed(source, failure)
         return EngineReport(name=source.name, status="ok")

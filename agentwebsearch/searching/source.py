@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, get_args
 
 from cachetools import TTLCache
 
-from agentwebsearch.deadline import Deadline, spawn
-from agentwebsearch.errors import Failure
+from agentwebsearch.deadline import Clock, Deadline, spawn
+from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import Response
+from agentwebsearch.fetching.access import Access, CookieStore
 from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.models import EngineStatus
-from agentwebsearch.searching.access import Access, CookieStore
-from agentwebsearch.searching.engine import REFUSALS, Cursor, Engine, ResultPage, StopForGood
-from agentwebsearch.searching.health import Clock, Health
+from agentwebsearch.searching.engine import REFUSALS, Cursor, Engine, ResultPage
+from agentwebsearch.searching.health import Health
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.relevance import judge, withheld
 from agentwebsearch.searching.tidy import MAX_DETAIL, tidy
@@ -101,7 +101,7 @@ class Source:
                 held.future.set_result(listing.pages[page - 1])
                 return held
             if listing.flight is None:
-                self.health.check(in_browser=listing.in_browser)
+                self.health.cooldown.check(in_browser=listing.in_browser)
                 if wait := self.health.take_turn(self.engine, first_page=page == 1):
                     return wait
                 cursor = Cursor(page, listing.pages[-1].token if listing.pages else None)
@@ -148,11 +148,11 @@ class Source:
             # That a caller stopped waiting says nothing about the engine, nor does a browser that would not start.
             is_ours = isinstance(error, NoBrowser) or (deadline.cancelled and failure.status not in REFUSALS)
             if isinstance(error, StopForGood) or not is_ours:
-                failure.retry_after = self.health.failed(self.engine, failure)
+                failure.retry_after = self.health.record_failure(self.engine, failure)
             raise failure from None
-        self.health.answered(in_browser=in_browser)
+        self.health.record_success(in_browser=in_browser)
         if page.wait:
-            self.health.rest(page.wait, "at its own request")
+            self.health.cooldown.start(page.wait)
         self.network_region = page.network_region or self.network_region
         return page
 

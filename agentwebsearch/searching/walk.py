@@ -127,7 +127,7 @@ class Walk:
                 self.failure = deadline.failure("waiting for the engine's turn")
             return
         if self.is_slow and not self.engine.account:
-            self.source.health.doubt()
+            self.source.health.mark_unreliable()
         if deadline.expired:
             self.failure = deadline.failure("waiting for the engine")
         else:

@@ -11,7 +11,7 @@ from agentwebsearch import Client
 from agentwebsearch.interfaces.mcp.server import HOST as MCP
 from agentwebsearch.interfaces.tools import TOOLS, Host
 from agentwebsearch.interfaces.tools.kagi import KAGI_ENRICHED_SEARCH, WORKFLOWS
-from agentwebsearch.services import kagi_enriched
+from agentwebsearch.sources.kagi import enriched as kagi_enriched
 from support.accounts import PAGE_TEXT, PUBLIC_PAGE, SOURCES, kagi
 from support.hosts.replies import fenced, result_urls, unfenced
 from support.web import Reply

@@ -13,8 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import agentwebsearch
-from agentwebsearch import models
-from agentwebsearch.searching import registry
+from agentwebsearch import models, registry
 from support.data import ROOT
 from support.pages import article, paragraphs
 from support.research_web import Web

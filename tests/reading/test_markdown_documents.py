@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentwebsearch import extract
-from agentwebsearch.reading.formats import outcome
+from agentwebsearch.reading.formats import base as outcome
 
 CODE = "```html\n<!-- kept -->\n\n# not a heading\n  [a](b) **c** &amp;\n```"
 PICTURE = "data:image/png;base64," + "QUJD" * 500

@@ -6,10 +6,9 @@ import types
 
 import pytest
 
-from agentwebsearch import Settings
+from agentwebsearch import Settings, registry
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.fetching.fetcher import Fetcher
-from agentwebsearch.searching import registry
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
 from support.engines import Engines
@@ -35,9 +34,9 @@ class Clock:
 class Search:
     """A `Searcher` with a clock of its own, called as the client would call it."""
 
-    def __init__(self, settings, fetcher, speed):
-        self.clock = Clock(speed)
-        self.searcher = Searcher(settings, fetcher, clock=self.clock)
+    def __init__(self, settings, fetcher):
+        self.clock = fetcher.cooldowns.clock
+        self.searcher = Searcher(settings, fetcher)
 
     def __call__(self, words="tide tables", *, timeout=30, cancel=None, backend="direct", **options):
         with Deadline(timeout, cancel) as deadline:
@@ -62,7 +61,7 @@ def make_search(engines):
 
         def make(order=None, *, speed=5, fetcher=Fetcher, urls=None, **options):
             settings = Settings(engines=order, urls=engines.urls | (urls or {}), **options)
-            return Search(settings, stack.enter_context(contextlib.closing(fetcher(settings))), speed)
+            return Search(settings, stack.enter_context(contextlib.closing(fetcher(settings, clock=Clock(speed)))))
 
         yield make
 

@@ -8,10 +8,10 @@ import pytest
 
 from agentwebsearch import UsageError
 from agentwebsearch.deadline import Deadline
-from agentwebsearch.errors import Failure
+from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import Request
 from agentwebsearch.models import Citation
-from agentwebsearch.searching.engine import AccountEngine, Hit, ResultPage, StopForGood
+from agentwebsearch.searching.engine import AccountEngine, Hit, ResultPage
 from agentwebsearch.searching.query import SearchQuery
 from support.engines import in_process, statuses, titles
 from support.web import Reply

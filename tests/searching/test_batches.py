@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from agentwebsearch.errors import Failure
+from agentwebsearch.fetching.cooldowns import Cooldowns
 from agentwebsearch.searching.engine import Hit, ResultPage
 from support.engines import in_process, rows_about, statuses, titles
 
@@ -96,8 +97,8 @@ PAGES = st.lists(st.lists(st.integers(0, 40), max_size=8), min_size=1, max_size=
 class NoNetwork:
     """The engines here need no fetcher, and hundreds of real ones would be slow to make."""
 
-    def __init__(self, settings):
-        pass
+    def __init__(self, settings, clock):
+        self.cooldowns = Cooldowns(None, clock)
 
     def close(self):
         pass

@@ -6,11 +6,10 @@ import re
 
 import pytest
 
-from agentwebsearch import Settings
+from agentwebsearch import Settings, registry
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.exchange import Response
-from agentwebsearch.searching import registry
-from agentwebsearch.searching.engine import Cursor
+from agentwebsearch.searching.engine import Cursor, load_engine
 from agentwebsearch.searching.generic import recover
 from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.searching.query import SearchQuery
@@ -33,7 +32,7 @@ STATUSES = {"results": {"ok"}, "empty": {"no_results"}, "challenge": {"captcha",
 
 @functools.cache
 def hits_of(file):
-    engine = registry.load(CAPTURES[file]["engine"], Settings())
+    engine = load_engine(CAPTURES[file]["engine"], Settings())
     response = Response(url="https://example.org/", body=saved(f"serp/{file}"))
     return tidy(engine.parse(response, SearchQuery(text="example"), Cursor())).hits
 
@@ -57,7 +56,7 @@ def test_status(make_search, engines, file):
 @pytest.mark.parametrize("file", saved_cases(PAGES, at_least=30))
 def test_the_generic_parser_finds_the_same_results_and_none_on_a_wall(file):
     entry = CAPTURES[file]
-    origin = registry.load(entry["engine"], Settings()).origin
+    origin = load_engine(entry["engine"], Settings()).origin
     hits = recover(parse_html(saved(f"serp/{file}").decode()), origin, entry["query"] or "example")
     assert [page_key(hit.url) for hit in hits] == [page_key(row["url"]) for row in entry["expected"]]
 
@@ -89,5 +88,5 @@ def test_the_generic_parser_survives_more_than_new_names(redesign):
     for file in set(PAGES) & set(WITH_RESULTS):
         entry = CAPTURES[file]
         markup = re.sub(*REDESIGNS[redesign], saved(f"serp/{file}").decode())
-        hits = recover(parse_html(markup), registry.load(entry["engine"], Settings()).origin, entry["query"])
+        hits = recover(parse_html(markup), load_engine(entry["engine"], Settings()).origin, entry["query"])
         assert [page_key(hit.url) for hit in hits] == [page_key(row["url"]) for row in entry["expected"]], file

@@ -4,11 +4,10 @@ import time
 
 import pytest
 
-from agentwebsearch import Settings
+from agentwebsearch import Settings, registry
 from agentwebsearch.exchange import Response
-from agentwebsearch.searching import registry
 from agentwebsearch.searching.dates import split_date
-from agentwebsearch.searching.engine import Cursor
+from agentwebsearch.searching.engine import Cursor, load_engine
 from agentwebsearch.searching.query import SearchQuery
 from support.engine_pages import DIALECTS, XML, document
 from support.engines import rows_about
@@ -18,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("patient")
 
 ONE_PAGE = ("bing", "mwmbl")
 WITHOUT_EMPTY_MARKER = ("brave", "mojeek", "so360")
-SCRAPED = [name for name in registry.KEYLESS if registry.load(name, Settings()).scraped]
+SCRAPED = [name for name in registry.KEYLESS if load_engine(name, Settings()).scraped]
 
 
 @pytest.fixture
@@ -28,7 +27,7 @@ def ask(make_search, engines):
 
 
 def parse(name, body, words="tide tables"):
-    engine, response = registry.load(name, Settings()), Response(url="https://example.org/", body=body.encode())
+    engine, response = load_engine(name, Settings()), Response(url="https://example.org/", body=body.encode())
     engine.refuse_wall(response)
     return engine.parse(response, SearchQuery(text=words), Cursor())
 

@@ -8,7 +8,7 @@ import pytest
 from agentwebsearch import Settings
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
-from agentwebsearch.searching.cooldown_file import CooldownFile
+from agentwebsearch.fetching.cooldowns import Cooldown, CooldownFile
 from agentwebsearch.searching.engine import Engine
 from agentwebsearch.searching.health import Health
 from support.engines import statuses
@@ -18,11 +18,11 @@ class Service:
     def __init__(self):
         self.now = 0
         self.engine = Engine(Settings())
-        self.health = Health("one", lambda: self.now)
+        self.health = Health(Cooldown("one", lambda: self.now))
 
     def fail(self, status):
         """Fail, and wait out the cool-down. Returns its length."""
-        seconds = self.health.failed(self.engine, Failure(status, "No."))
+        seconds = self.health.record_failure(self.engine, Failure(status, "No."))
         self.now += seconds or 0
         return seconds
 
@@ -30,7 +30,7 @@ class Service:
 def test_cool_downs_double_up_to_an_hour_and_an_answer_resets_them():
     service = Service()
     assert [service.fail("captcha") for _ in range(8)] == [60, 120, 240, 480, 960, 1920, 3600, 3600]
-    service.health.answered(in_browser=False)
+    service.health.record_success(in_browser=False)
     assert service.fail("captcha") == 60
 
 
@@ -41,10 +41,10 @@ def test_it_takes_three_outages_to_start_a_cool_down():
 
 def test_a_late_answer_does_not_lift_a_cool_down():
     service = Service()
-    service.health.failed(service.engine, Failure("captcha", "No."))
-    service.health.answered(in_browser=False)
+    service.health.record_failure(service.engine, Failure("captcha", "No."))
+    service.health.record_success(in_browser=False)
     with pytest.raises(Failure, match="another 60 s"):
-        service.health.check()
+        service.health.cooldown.check()
 
 
 def test_a_refusal_teaches_how_much_the_engine_bears():
@@ -59,9 +59,9 @@ def test_a_refusal_teaches_how_much_the_engine_bears():
     service.fail("rate_limited")
     service.now += 600
     ask(3)
-    assert not service.health.is_tired(service.engine)
+    assert not service.health.is_at_allowance(service.engine)
     ask(1)
-    assert service.health.is_tired(service.engine)
+    assert service.health.is_at_allowance(service.engine)
 
 
 def test_the_file_carries_names_and_times_to_the_next_process(patient, make_search, engines, tmp_path):
@@ -75,7 +75,7 @@ def test_the_file_carries_names_and_times_to_the_next_process(patient, make_sear
 
 def test_processes_that_write_together_lose_nothing(tmp_path):
     program = (
-        "import pathlib, sys; from agentwebsearch.searching import cooldown_file as module; module.LOCK_SECONDS = 60;"
+        "import pathlib, sys; from agentwebsearch.fetching import cooldowns as module; module.LOCK_SECONDS = 60;"
         "[module.CooldownFile(pathlib.Path(sys.argv[1])).note(sys.argv[2] + str(n), 900) for n in range(20)]"
     )
     path = tmp_path / "cooldowns.json"

@@ -11,8 +11,8 @@ from agentwebsearch import Settings
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
-from agentwebsearch.searching import registry
-from agentwebsearch.searching.engine import Cursor, Hit
+from agentwebsearch.fetching.cooldowns import Cooldown
+from agentwebsearch.searching.engine import Cursor, Hit, load_engine
 from agentwebsearch.searching.health import Health
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.relevance import judge
@@ -50,14 +50,14 @@ def test_a_damaged_answer_gives_tidy_results_or_a_status(name, damage):
     for place, length, filling in damage:
         at = int(place * len(body))
         body = body[:at] + filling + body[at + length :]
-    engine, fetcher = registry.load(name, Settings(environment={})), Replay(body, reply.content_type)
+    engine, fetcher = load_engine(name, Settings(environment={})), Replay(body, reply.content_type)
     query = SearchQuery(text="tide tables")
     if engine.scraped:
         # Any HTML is some page, so these parsers may not lean on the net that catches an engine's exceptions.
         with contextlib.suppress(Failure):
             engine.refuse_wall(fetcher.response)
             engine.parse(fetcher.response, query, Cursor())
-    source = Source(name, engine, Health(name, time.monotonic), fetcher, time.monotonic)
+    source = Source(name, engine, Health(Cooldown(name, time.monotonic)), fetcher, time.monotonic)
     try:
         status, hits = "ok", source.ask(query, Cursor(), Deadline(30)).hits
     except Failure as failure:

@@ -3,27 +3,25 @@ import sys
 
 import pytest
 
-from agentwebsearch import Settings
+from agentwebsearch import Settings, registry
 from agentwebsearch.errors import Failure
-from agentwebsearch.searching import registry
-from agentwebsearch.searching.engine import AccountEngine, Hit, ResultPage
+from agentwebsearch.searching.engine import AccountEngine, Hit, ResultPage, load_engine
 from support.engine_pages import DIALECTS
 from support.engines import in_process, statuses, titles
 
 
 def test_every_keyless_engine_loads_and_has_a_stand_in():
-    assert not any(registry.load(name, Settings()).account for name in registry.KEYLESS)
+    assert not any(load_engine(name, Settings()).account for name in registry.KEYLESS)
     assert registry.KEYLESS.keys() == DIALECTS.keys()
 
 
 def test_listing_the_names_imports_no_engine():
     program = (
-        "import sys; from agentwebsearch.searching import registry;"
+        "import sys; from agentwebsearch import registry;"
         "assert 'kagi' in registry.account_names() and 'yahoo' in registry.keyless_names(); print(*sys.modules)"
     )
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
-    assert not [name for name in modules if name.startswith(("requests", "selectolax", "agentwebsearch.services"))]
-    assert not [name for name in modules if ".engines" in name]
+    assert not [name for name in modules if name.startswith(("requests", "selectolax", "agentwebsearch.sources"))]
 
 
 def test_a_package_adds_engines_but_cannot_replace_ours(plug, search):
@@ -31,7 +29,7 @@ def test_a_package_adds_engines_but_cannot_replace_ours(plug, search):
     assert titles(search(engines="Tidal")) == "ab"
     assert ("tidal" in registry.keyless_names(), "paid" in registry.keyless_names()) == (True, False)
     assert "paid" in registry.account_names()
-    assert type(registry.load("yahoo", Settings())).__name__ == "Yahoo"
+    assert type(load_engine("yahoo", Settings())).__name__ == "Yahoo"
 
 
 def fails(*_):

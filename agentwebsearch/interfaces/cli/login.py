@@ -39,9 +39,9 @@ def login(source: str, accept_risk: bool) -> None:
 
 def _sign_in(accept_risk: bool) -> None:
     from agentwebsearch.deadline import Deadline
+    from agentwebsearch.fetching.access import Access
     from agentwebsearch.fetching.fetcher import Fetcher
-    from agentwebsearch.searching.access import Access
-    from agentwebsearch.services.agy_oauth.login import RISK, SignIn
+    from agentwebsearch.sources.agy_oauth.sign_in import RISK, SignIn
 
     settings = agentwebsearch.Settings()
     click.echo(f"{RISK}\n", err=True)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from agentwebsearch import registry
 from agentwebsearch.errors import UsageError
-from agentwebsearch.searching import registry
 
 if TYPE_CHECKING:
     from agentwebsearch.settings import Settings

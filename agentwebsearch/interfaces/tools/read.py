@@ -2,6 +2,7 @@
 
 from typing import Any, get_args
 
+from agentwebsearch import registry
 from agentwebsearch.errors import UsageError
 from agentwebsearch.interfaces.tools.accounts import require_enabled
 from agentwebsearch.interfaces.tools.fence import Fence
@@ -18,7 +19,6 @@ from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.timeouts import TIMEOUT, bound_timeout
 from agentwebsearch.interfaces.tools.tool import Call, Host, Tool
 from agentwebsearch.models import Backend, Extractor, Format, Page
-from agentwebsearch.searching import registry
 
 _OUTLINE_CHARS = 700
 _MAX_URLS = 10

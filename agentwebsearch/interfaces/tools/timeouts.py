@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from agentwebsearch import registry
 from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.tool import Host
-from agentwebsearch.searching import registry
 
 TIMEOUT = Parameter(
     "timeout", "integer", "Seconds. Omit, unless a call ran out of time.", low=1, high=120, clamped=True

@@ -12,7 +12,7 @@ from agentwebsearch.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.composing import Composer
 from agentwebsearch.reading.document import Block, Style
-from agentwebsearch.reading.formats.outcome import Outcome, collect
+from agentwebsearch.reading.formats.base import Extracted, collect
 from agentwebsearch.reading.formats.plain import read_xml, verbatim
 from agentwebsearch.urls import absolute
 
@@ -25,7 +25,7 @@ _ENTRY_END = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|(</(?:item|(?:atom:)?entry)
 _ENTRY_START = re.compile(r"<(?:item|(?:atom:)?entry)[\s>]")
 
 
-def read_feed(response: Response, style: Style, deadline: Deadline) -> Outcome:
+def read_feed(response: Response, style: Style, deadline: Deadline) -> Extracted:
     # From the root on: without the document type, no entity is defined and none can be expanded.
     root = _ROOT.search(response.text)
     batches = _batches(response.text[root.start() :]) if root else None
@@ -42,7 +42,7 @@ def read_feed(response: Response, style: Style, deadline: Deadline) -> Outcome:
         published=_day(first.feed),
         language=first.feed.get("language"),
     )
-    return Outcome(content, shortfall, None if first.entries else "The feed has no entries.")
+    return Extracted(content, shortfall, None if first.entries else "The feed has no entries.")
 
 
 def _batches(text: str) -> Iterator[str] | None:

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, BlockKind, Content, Style
+from agentwebsearch.reading.formats.base import Extracted, collect, iso_date
 from agentwebsearch.reading.formats.markdown_inline import DEFINITION, plain, relinked, without_image_data
 from agentwebsearch.reading.formats.markdown_source import Source
-from agentwebsearch.reading.formats.outcome import Outcome, collect, iso_date
 from agentwebsearch.reading.formats.plain import cleaned
 from agentwebsearch.reading.layout import pieces
 from agentwebsearch.text import one_line
@@ -36,11 +36,11 @@ _RULE = re.compile(r"[ \t]*(?:[-*_] *){3,}+")
 _OPENING_FENCE = re.compile(r"(.*?)(```|~~~).*\n?")
 
 
-def read_markdown(response: Response, style: Style, deadline: Deadline) -> Outcome:
+def read_markdown(response: Response, style: Style, deadline: Deadline) -> Extracted:
     return from_markdown(response.text, response.url or None, style, deadline)
 
 
-def from_markdown(text: str, url: str | None, style: Style, deadline: Deadline) -> Outcome:
+def from_markdown(text: str, url: str | None, style: Style, deadline: Deadline) -> Extracted:
     """Raises `Failure` (`timeout`) when time runs out before the first block."""
     text, invisible = cleaned(text)
     fields, text = _front_matter(without_image_data(text))
@@ -55,7 +55,7 @@ def from_markdown(text: str, url: str | None, style: Style, deadline: Deadline) 
         language=one_line(fields.get("lang") or fields.get("language", ""), 20) or None,
         hidden_chars=invisible + source.hidden_chars,
     )
-    return Outcome(content, shortfall)
+    return Extracted(content, shortfall)
 
 
 def _front_matter(text: str) -> tuple[dict[str, str], str]:

@@ -9,14 +9,14 @@ from agentwebsearch.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.composing import Composer
 from agentwebsearch.reading.document import Block, Style
+from agentwebsearch.reading.formats.base import Extracted, collect
 from agentwebsearch.reading.formats.markdown import from_markdown
-from agentwebsearch.reading.formats.outcome import Outcome, collect
 from agentwebsearch.reading.formats.plain import read_json
 
 _MAX_VALUES = 2_000_000
 
 
-def read_notebook(response: Response, style: Style, deadline: Deadline) -> Outcome:
+def read_notebook(response: Response, style: Style, deadline: Deadline) -> Extracted:
     if sum(map(response.text.count, ",[{")) > _MAX_VALUES:  # Each would become an object in memory.
         return read_json(response, style, deadline)
     composer = Composer(style, deadline)
@@ -25,7 +25,7 @@ def read_notebook(response: Response, style: Style, deadline: Deadline) -> Outco
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return read_json(response, style, deadline)
     title = next((block.heading for block in blocks if block.level == 1), None)
-    return Outcome(composer.content(blocks, title=title), shortfall)
+    return Extracted(composer.content(blocks, title=title), shortfall)
 
 
 def _blocks(notebook: Any, url: str | None, composer: Composer) -> Iterator[Block]:

@@ -13,7 +13,7 @@ from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, Content, Style
-from agentwebsearch.reading.formats.outcome import Outcome, iso_date
+from agentwebsearch.reading.formats.base import Extracted, iso_date
 from agentwebsearch.reading.formats.plain import cleaned
 from agentwebsearch.text import one_line
 
@@ -24,7 +24,7 @@ _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi",
 _DAMAGED = "The PDF is damaged and cannot be read; look for another copy."
 
 
-def read_pdf(response: Response, style: Style, deadline: Deadline) -> Outcome:
+def read_pdf(response: Response, style: Style, deadline: Deadline) -> Extracted:
     try:
         about, *pages = _ask_worker(response.body, deadline) or [{}]
     except Failure as failure:
@@ -50,10 +50,12 @@ def read_pdf(response: Response, style: Style, deadline: Deadline) -> Outcome:
     )
     if not finished:
         reason = deadline.failure("reading the PDF").detail if deadline.expired else "The next is too heavy to read."
-        return Outcome(content, f"These are the first {len(pages)} of {about['pages']} pages. {reason}")
+        return Extracted(content, f"These are the first {len(pages)} of {about['pages']} pages. {reason}")
     if damaged:
-        return Outcome(content, f"{damaged} of the PDF's {len(pages)} pages could not be read; look for another copy.")
-    return Outcome(content, note=f"No text on {blank} of {len(pages)} pages: blank or scanned." if blank else None)
+        return Extracted(
+            content, f"{damaged} of the PDF's {len(pages)} pages could not be read; look for another copy."
+        )
+    return Extracted(content, note=f"No text on {blank} of {len(pages)} pages: blank or scanned." if blank else None)
 
 
 def _nothing_read(finished: bool, damaged: int, pages: int, deadline: Deadline) -> Failure:

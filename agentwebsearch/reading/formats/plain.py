@@ -6,7 +6,7 @@ import re
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, BlockKind, Content, Style
-from agentwebsearch.reading.formats.outcome import Outcome
+from agentwebsearch.reading.formats.base import Extracted
 from agentwebsearch.text import visible
 
 _LINE_ENDS = ("\r\n", "\r", "\f", "\v", "\x85")
@@ -16,15 +16,15 @@ _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _SLICE_CHARS = 2**20
 
 
-def read_text(response: Response, style: Style, deadline: Deadline) -> Outcome:
-    return Outcome(verbatim(response.text))
+def read_text(response: Response, style: Style, deadline: Deadline) -> Extracted:
+    return Extracted(verbatim(response.text))
 
 
-def read_xml(response: Response, style: Style, deadline: Deadline) -> Outcome:
-    return Outcome(verbatim(response.text, "code"))
+def read_xml(response: Response, style: Style, deadline: Deadline) -> Extracted:
+    return Extracted(verbatim(response.text, "code"))
 
 
-def read_json(response: Response, style: Style, deadline: Deadline) -> Outcome:
+def read_json(response: Response, style: Style, deadline: Deadline) -> Extracted:
     """Escaped letters are written out, for a query to find them and a model to read them."""
     text, parts, start = response.text, [], 0
     while start < len(text):
@@ -32,7 +32,7 @@ def read_json(response: Response, style: Style, deadline: Deadline) -> Outcome:
         end = text.find('"', start + _SLICE_CHARS) + 1 or len(text)
         parts.append(_ESCAPES.sub(lambda run: json.loads(f'"{run[1]}"') if run[1] else run[0], text[start:end]))
         start = end
-    return Outcome(verbatim("".join(parts), "code"))
+    return Extracted(verbatim("".join(parts), "code"))
 
 
 def verbatim(text: str, kind: BlockKind = "paragraph") -> Content:

@@ -5,8 +5,8 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.researching.workers.model import Answer, ModelWorker, TransientFailure
 from agentwebsearch.researching.workers.output import usage_in
 from agentwebsearch.researching.workers.prompts import RULES
-from agentwebsearch.services.agy.runner import AgyRunner
 from agentwebsearch.settings import Settings
+from agentwebsearch.sources.agy.runner import AgyRunner
 
 
 class AgyWorker(ModelWorker):

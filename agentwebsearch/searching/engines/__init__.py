@@ -1,1 +1,0 @@
-"""The keyless engines, one file each."""

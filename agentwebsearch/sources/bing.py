@@ -1,0 +1,99 @@
+"""Bing's web search and its news feed."""
+
+import dataclasses
+from collections.abc import Iterator
+from datetime import date
+
+from selectolax.lexbor import LexborNode
+
+from agentwebsearch.core.url_identity import unwrap
+from agentwebsearch.exchange import Request, Response
+from agentwebsearch.searching.dates import split_date
+from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage
+from agentwebsearch.searching.feeds import hit_from, parse_feed
+from agentwebsearch.searching.markup import attribute, text_of, text_without
+from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.searching.scraped import ScrapedEngine
+from agentwebsearch.urls import host_of
+
+_FRESHNESS = {"day": "ez1", "week": "ez2", "month": "ez3"}
+# Naming one of these countries brings junk from others.
+_BAD_REGIONS = ("us", "cn", "ru")
+_NEWS_INTERVALS = {"day": 7, "week": 8, "month": 9}
+
+
+class Bing(ScrapedEngine):
+    """It is asked for one page only: a request for the next often gets the first again."""
+
+    origin = "https://www.bing.com"
+    filters = frozenset({"freshness", "language", "region", "safe_search"})
+    serves_decoys = True
+    challenge = "div.captcha, #turnstile-widget"
+    empty = "li.b_no"
+
+    def request(self, query: SearchQuery, cursor: Cursor) -> Request:
+        params = {"q": query.text_with_sites, "adlt": query.safe_search}
+        if query.language:
+            params["setlang"] = query.language
+        if query.region and query.region not in _BAD_REGIONS:
+            params["cc"] = query.region
+        if query.freshness and query.since:
+            first_day = (query.since.date() - date(1970, 1, 1)).days
+            period = _FRESHNESS.get(query.freshness, f"ez5_{first_day}_{first_day + 365}")
+            params["filters"] = f'ex1:"{period}"'
+        return Request(url=f"{self.origin}/search", params=params)
+
+    def ignored_filters(self, query: SearchQuery) -> list[str]:
+        return ["region"] if query.region in _BAD_REGIONS else []
+
+    def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
+        page = super().parse(response, query, cursor)
+        return dataclasses.replace(
+            page,
+            note=page.note if page.hits else "Bing says that nothing matched, which is sometimes how it refuses.",
+            network_region="cn" if host_of(response.url) == "cn.bing.com" else None,
+        )
+
+    def hits(self, page: LexborNode) -> Iterator[Hit]:
+        for row in page.css("#b_results > li.b_algo"):
+            link = row.css_first("h2 a[href], a[href]:has(h2)")
+            url = unwrap(attribute(link, "href"))
+            paragraph = row.css_first(".b_caption p") or row.css_first("p")
+            published, snippet = split_date(text_without(paragraph, ".algoSlug_icon"))
+            # A wrapper that did not open holds one of Bing's own pages, such as its video search.
+            if "bing.com/ck/a" not in url:
+                yield Hit(url=url, title=text_of(link, "h2") or text_of(link), snippet=snippet, published=published)
+
+
+class BingNews(Engine):
+    index = "bing"
+    covers = "news articles"
+    categories = frozenset({"news"})
+    filters = frozenset({"freshness", "language", "region", "safe_search"})
+    page_interval = 0.25
+    cooldown = 600.0
+
+    def request(self, query: SearchQuery, cursor: Cursor) -> Request:
+        params: dict[str, str | int] = {"q": query.text_with_site, "format": "rss", "adlt": query.safe_search}
+        if query.freshness in _NEWS_INTERVALS:
+            params["qft"] = f'interval="{_NEWS_INTERVALS[query.freshness]}"'
+        if query.language:
+            params["setlang"] = query.language
+        if query.region:
+            params["cc"] = query.region
+        if cursor.token:
+            params["first"] = cursor.token
+        return Request(url=f"{Bing.origin}/news/search", params=params)
+
+    def ignored_filters(self, query: SearchQuery) -> list[str]:
+        return ["freshness"] if query.freshness == "year" else []
+
+    def refuse_wall(self, response: Response) -> None:
+        if response.media_type == "text/html":
+            Bing(self.settings).refuse_wall(response)
+        else:
+            super().refuse_wall(response)
+
+    def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
+        hits = [hit_from(entry) for entry in parse_feed(response).entries]
+        return ResultPage(hits=hits, more=bool(hits), token=(cursor.token or 1) + len(hits))

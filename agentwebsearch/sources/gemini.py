@@ -1,0 +1,54 @@
+"""Google's results through the official Gemini API, with search grounding."""
+
+from urllib.parse import quote
+
+from agentwebsearch.errors import Failure
+from agentwebsearch.exchange import Request
+from agentwebsearch.fetching.access import Access
+from agentwebsearch.searching.engine import AccountEngine, Cursor, ResultPage
+from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.sources.credentials import required_variable
+from agentwebsearch.sources.google.error_body import GoogleError
+from agentwebsearch.sources.google.grounding import grounded_page, grounded_request
+
+SERVICE = "The Gemini API"
+DEFAULT_MODEL = "gemini-flash-latest"
+
+_MODELS = "https://generativelanguage.googleapis.com/v1beta/models"
+_REMEDY = "create a key at https://aistudio.google.com/apikey and set GEMINI_API_KEY to it"
+
+
+class Gemini(AccountEngine):
+    index = "google"
+    filters = frozenset({"freshness", "language"})
+    # Google's terms forbid both.
+    mergeable = False
+    cacheable = False
+
+    def check(self) -> None:
+        self._key()
+
+    def search(self, query: SearchQuery, cursor: Cursor, access: Access) -> ResultPage:
+        key = self._key()
+        model = (self.settings.model_for("gemini") or DEFAULT_MODEL).removeprefix("models/")
+        request = Request(
+            url=f"{_MODELS}/{quote(model, safe='')}:generateContent",
+            headers={"x-goog-api-key": key},
+            json=grounded_request(query, with_time_range=True),
+        )
+        reply = access.post(SERVICE, request, secrets=[key])
+        if not reply.ok:
+            raise _failure(GoogleError(reply))
+        if reply.json is None:
+            raise reply.unrecognized()
+        return grounded_page(SERVICE, [reply.json], query, access)
+
+    def _key(self) -> str:
+        return required_variable(self.settings, "GEMINI_API_KEY", _REMEDY)
+
+
+def _failure(error: GoogleError) -> Failure:
+    refuses_key = error.reply.status == 403 and "api key" in error.message.lower()
+    if error.reply.status == 401 or refuses_key or any(reason.startswith("API_KEY_") for reason in error.reasons):
+        return Failure("login_required", f"Google rejected the key {error.evidence}; {_REMEDY}.")
+    return error.failure("AGENTWEBSEARCH_GEMINI_MODEL")
