@@ -14,6 +14,7 @@ from agentwebsearch.text import one_line
 ENGINES_GROUP = "agentwebsearch.engines"
 ACCOUNTS_GROUP = "agentwebsearch.accounts"
 PAGE_READERS_GROUP = "agentwebsearch.page_readers"
+FORMATS_GROUP = "agentwebsearch.formats"
 
 # Written as entry points are, but kept here: a bare checkout has no installed metadata.
 KEYLESS: Mapping[str, str] = {
@@ -52,8 +53,18 @@ PAGE_READERS: Mapping[str, str] = {
     "stackexchange": "agentwebsearch.sources.stackexchange:StackExchangeQuestion",
     "arxiv": "agentwebsearch.sources.arxiv:ArxivPaper",
 }
+FORMATS: Mapping[str, str] = {
+    "pdf": "agentwebsearch.reading.formats.pdf:Pdf",
+    "markdown": "agentwebsearch.reading.formats.markdown:Markdown",
+    "json": "agentwebsearch.reading.formats.plain:Json",
+    "notebook": "agentwebsearch.reading.formats.notebook:Notebook",
+    "xml": "agentwebsearch.reading.formats.plain:Xml",
+    "feed": "agentwebsearch.reading.formats.feed:Feed",
+    "csv": "agentwebsearch.reading.formats.table:Csv",
+    "text": "agentwebsearch.reading.formats.plain:Text",
+}
 
-_BUILT_IN = {ENGINES_GROUP: KEYLESS, ACCOUNTS_GROUP: ACCOUNTS, PAGE_READERS_GROUP: PAGE_READERS}
+_BUILT_IN = {ENGINES_GROUP: KEYLESS, ACCOUNTS_GROUP: ACCOUNTS, PAGE_READERS_GROUP: PAGE_READERS, FORMATS_GROUP: FORMATS}
 _log = logging.getLogger(__name__)
 
 T = TypeVar("T")

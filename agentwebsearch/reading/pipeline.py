@@ -3,7 +3,6 @@
 import dataclasses
 import html
 import logging
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from agentwebsearch.arguments import MAX_TIMEOUT
@@ -13,13 +12,7 @@ from agentwebsearch.exchange import Response, content_length
 from agentwebsearch.models import STATUSES_WITH_CONTENT
 from agentwebsearch.reading.document import Content, Document, Style, Verdict
 from agentwebsearch.reading.formats.base import Extracted, leaving_time
-from agentwebsearch.reading.formats.feed import read_feed
-from agentwebsearch.reading.formats.markdown import read_markdown
-from agentwebsearch.reading.formats.notebook import read_notebook
-from agentwebsearch.reading.formats.pdf import read_pdf
-from agentwebsearch.reading.formats.plain import read_json, read_text, read_xml
-from agentwebsearch.reading.formats.sniffing import BodyType, Kind, sniff
-from agentwebsearch.reading.formats.table import read_table
+from agentwebsearch.reading.formats.sniffing import BodyType, sniff
 from agentwebsearch.reading.refresh import refresh_url
 from agentwebsearch.reading.walls import judge, teaser
 from agentwebsearch.text import one_line
@@ -33,16 +26,6 @@ GRACE_SECONDS = 0.5
 
 _MAX_NOTICE_CHARS = 200
 _MAX_WALL_CHARS = 3000
-_READERS: dict[Kind, Callable[[Response, Style, Deadline], Extracted]] = {
-    "pdf": read_pdf,
-    "markdown": read_markdown,
-    "json": read_json,
-    "notebook": read_notebook,
-    "xml": read_xml,
-    "feed": read_feed,
-    "csv": read_table,
-    "text": read_text,
-}
 _log = logging.getLogger(__name__)
 
 
@@ -129,7 +112,7 @@ def _read(
     response: Response, body_type: BodyType, style: Style, deadline: Deadline
 ) -> tuple["ParsedPage | None", Extracted]:
     if body_type.kind != "html":
-        return None, _READERS[body_type.kind](response, style, leaving_time(deadline))
+        return None, body_type.format.read(response, style, leaving_time(deadline))
     from agentwebsearch.reading.html import main_content, parse
 
     page = parse(response.text, response.url or None, deadline)
@@ -210,4 +193,4 @@ def _is_download(response: Response, body_type: BodyType | None) -> bool:
     """What a browser would only save or show as it is. A refusal in plain words is still a refusal."""
     if response.headers.get("content-disposition", "").lower().startswith("attachment") or body_type is None:
         return True
-    return body_type.kind in ("pdf", "unsupported") or (body_type.kind != "html" and response.status < 400)
+    return not body_type.is_text or (body_type.kind != "html" and response.status < 400)

@@ -4,15 +4,12 @@ import dataclasses
 import re
 
 from agentwebsearch.deadline import Deadline
-from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import Request, Response
 from agentwebsearch.fetching.access import Access
 from agentwebsearch.page_readers import PageReader
+from agentwebsearch.plugins import Cursor, Engine, Failure, Request, Response, ResultPage, SearchQuery
 from agentwebsearch.reading.document import Document, Style
 from agentwebsearch.reading.pipeline import read_response
-from agentwebsearch.searching.engine import Cursor, Engine, ResultPage
 from agentwebsearch.searching.feeds import hit_from, parse_feed
-from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.relevance import STOP_WORDS
 
 PAGE_SIZE = 30

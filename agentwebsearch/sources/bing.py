@@ -7,13 +7,10 @@ from datetime import date
 from selectolax.lexbor import LexborNode
 
 from agentwebsearch.core.url_identity import unwrap
-from agentwebsearch.exchange import Request, Response
+from agentwebsearch.plugins import Cursor, Engine, Hit, Request, Response, ResultPage, ScrapedEngine, SearchQuery
 from agentwebsearch.searching.dates import split_date
-from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage
 from agentwebsearch.searching.feeds import hit_from, parse_feed
 from agentwebsearch.searching.markup import attribute, text_of, text_without
-from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.scraped import ScrapedEngine
 from agentwebsearch.urls import host_of
 
 _FRESHNESS = {"day": "ez1", "week": "ez2", "month": "ez3"}

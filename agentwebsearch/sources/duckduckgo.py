@@ -5,12 +5,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import Request, Response
-from agentwebsearch.searching.engine import Cursor, Hit
+from agentwebsearch.plugins import Cursor, Failure, Hit, Request, Response, ScrapedEngine, SearchQuery
 from agentwebsearch.searching.markup import attribute, text_of
-from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.scraped import ScrapedEngine
 
 # Its regions are a country and a language; the first of a country is that country's default.
 _REGIONS = """

@@ -2,11 +2,7 @@
 
 from urllib.parse import quote
 
-from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import Request
-from agentwebsearch.fetching.access import Access
-from agentwebsearch.searching.engine import AccountEngine, Cursor, ResultPage
-from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Request, ResultPage, SearchQuery
 from agentwebsearch.sources.credentials import required_variable
 from agentwebsearch.sources.google.error_body import GoogleError
 from agentwebsearch.sources.google.grounding import grounded_page, grounded_request

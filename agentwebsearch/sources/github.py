@@ -213,7 +213,7 @@ class GitHubFile(PageReader):
         extension = name.rpartition(".")[2].lower()
         response = dataclasses.replace(response, url=page[0])
         body_type = sniff(response)
-        is_text = body_type.kind not in ("pdf", "unsupported") or extension == "svg"
+        is_text = body_type.is_text or extension == "svg"
         if is_text and response.ending == "complete" and (extension not in _DOCUMENTS or "plain=1" in page[0]):
             return _source_file(response.text, title, extension, Composer(style, deadline))
         document = read_response(response, style, deadline, body_type=body_type)

@@ -3,10 +3,8 @@
 import json
 from typing import Any
 
-from agentwebsearch.exchange import Request, Response
-from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage
+from agentwebsearch.plugins import Cursor, Engine, Hit, Request, Response, ResultPage, SearchQuery
 from agentwebsearch.searching.markup import plain
-from agentwebsearch.searching.query import SearchQuery
 
 PAGE_SIZE = 30
 

@@ -4,12 +4,18 @@ from collections.abc import Iterator, Mapping
 
 from selectolax.lexbor import LexborNode
 
-from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import Request, Response
-from agentwebsearch.searching.engine import Cursor, Hit
-from agentwebsearch.searching.markup import attribute, next_position, text_of
-from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.scraped import ScrapedEngine
+from agentwebsearch.plugins import (
+    Cursor,
+    Failure,
+    Hit,
+    Request,
+    Response,
+    ScrapedEngine,
+    SearchQuery,
+    attribute,
+    next_position,
+    text_of,
+)
 
 
 class Mojeek(ScrapedEngine):

@@ -3,9 +3,7 @@
 import json
 from typing import Any
 
-from agentwebsearch.exchange import Request, Response
-from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage
-from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.plugins import Cursor, Engine, Hit, Request, Response, ResultPage, SearchQuery
 
 
 class Mwmbl(Engine):

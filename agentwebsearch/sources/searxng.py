@@ -3,10 +3,7 @@
 import json
 import re
 
-from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import Request, Response
-from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage
-from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.plugins import Cursor, Engine, Failure, Hit, Request, Response, ResultPage, SearchQuery
 
 _CATEGORIES = {"web": "general", "news": "news", "code": "it", "papers": "science"}
 _SAFE_SEARCH = {"off": 0, "moderate": 1, "strict": 2}

@@ -4,11 +4,8 @@ import json
 import unicodedata
 from urllib.parse import quote
 
-from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import Request, Response
-from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage
+from agentwebsearch.plugins import Cursor, Engine, Failure, Hit, Request, Response, ResultPage, SearchQuery
 from agentwebsearch.searching.markup import plain
-from agentwebsearch.searching.query import SearchQuery
 
 PAGE_SIZE = 20
 # Kana come first, since Japanese has Chinese characters too.

@@ -5,16 +5,13 @@ from collections.abc import Iterator, Mapping
 
 from selectolax.lexbor import LexborNode
 
-from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import Request, Response
 from agentwebsearch.fetching.access import Access
 from agentwebsearch.fetching.failures import RedirectLoop
+from agentwebsearch.plugins import Cursor, Failure, Hit, Request, Response, ResultPage, ScrapedEngine, SearchQuery
 from agentwebsearch.searching.dates import split_date
-from agentwebsearch.searching.engine import Cursor, Hit, ResultPage
 from agentwebsearch.searching.generic import may_hold_results
 from agentwebsearch.searching.markup import attribute, next_position, text_of, text_without
-from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.scraped import CONSENT, ScrapedEngine
+from agentwebsearch.searching.scraped import CONSENT
 
 _REGIONS = "ar at au br ca ch cl co de dk es fi fr hk id ie in it mx nl no nz pe ph se sg th tw ve vn"
 _HOSTS = {code: f"{code}.search.yahoo.com" for code in _REGIONS.split()} | {

@@ -77,15 +77,24 @@ def test_the_settings_file_loads(tmp_path):
     assert settings.url_for("searxng") == "http://localhost:8888"
 
 
-def test_the_tutorials_engine_answers(site, tmp_path):
-    (tmp_path / "almanac_engine.py").write_text(blocks(TUTORIAL, "python")[0])
+@pytest.mark.parametrize(
+    ("number", "expected"),
+    [(0, "https://example.org/x"), (1, "# Spring tide\n\nThe highest."), (2, "- High water at 06:10")],
+    ids=["engine", "page reader", "format"],
+)
+def test_the_tutorials_plugins_work(site, tmp_path, number, expected):
+    (tmp_path / "almanac.py").write_text("\n".join(blocks(TUTORIAL, "python")))
+    (tmp_path / "dover.tides").write_text("TIDES Dover\n06:10\n18:35\n")
     (metadata := tmp_path / "almanac-1.dist-info").mkdir()
     points = blocks(TUTORIAL, "toml")[0].replace("project.entry-points.", "").replace('"', "")
     (metadata / "entry_points.txt").write_text(points)
     site["/search"] = json_reply({"rows": [{"link": "https://example.org/x", "name": "Spring tide"}], "more": False})
-    command = shlex.split(COMMAND.findall(blocks(TUTORIAL, "sh")[0])[0])
-    done = run("-m", "agentwebsearch", *command, PYTHONPATH=str(tmp_path), AGENTWEBSEARCH_ALMANAC_URL=site.origin)
-    assert "https://example.org/x" in done.stdout
+    site["/entries/7"] = json_reply({"name": "Spring tide", "text": "The highest."})
+    words = shlex.split(COMMAND.findall(blocks(TUTORIAL, "sh")[0])[number])
+    command = [str(tmp_path / word) if word == "dover.tides" else word for word in words]
+    # Should the page reader fail, the page itself is asked for through this proxy, and so stays on loopback.
+    variables = {"AGENTWEBSEARCH_ALMANAC_URL": site.origin, "HTTPS_PROXY": site.origin}
+    assert expected in run("-m", "agentwebsearch", *command, PYTHONPATH=str(tmp_path), **variables).stdout
 
 
 @pytest.mark.parametrize("page", PAGES)

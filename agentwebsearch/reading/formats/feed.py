@@ -12,8 +12,8 @@ from agentwebsearch.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.composing import Composer
 from agentwebsearch.reading.document import Block, Style
-from agentwebsearch.reading.formats.base import Extracted, collect
-from agentwebsearch.reading.formats.plain import read_xml, verbatim
+from agentwebsearch.reading.formats.base import DocumentFormat, Extracted, collect
+from agentwebsearch.reading.formats.plain import Xml, verbatim
 from agentwebsearch.urls import absolute
 
 # The parser cannot be interrupted, so it gets a few entries at a time, and never too many tags at once.
@@ -25,24 +25,27 @@ _ENTRY_END = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|(</(?:item|(?:atom:)?entry)
 _ENTRY_START = re.compile(r"<(?:item|(?:atom:)?entry)[\s>]")
 
 
-def read_feed(response: Response, style: Style, deadline: Deadline) -> Extracted:
-    # From the root on: without the document type, no entity is defined and none can be expanded.
-    root = _ROOT.search(response.text)
-    batches = _batches(response.text[root.start() :]) if root else None
-    first = _parse(next(batches), response.url) if batches else None
-    if not batches or not first or not (first.entries or first.feed.get("title")):
-        return read_xml(response, style, deadline)
-    later = (entry for batch in batches for entry in _parse(batch, response.url).entries)
-    composer = Composer(style, deadline)
-    blocks, shortfall = collect(_blocks(first.feed, itertools.chain(first.entries, later), composer), deadline)
-    content = composer.content(
-        blocks,
-        title=_words(first.feed.get("title_detail")),
-        author=first.feed.get("author"),
-        published=_day(first.feed),
-        language=first.feed.get("language"),
-    )
-    return Extracted(content, shortfall, None if first.entries else "The feed has no entries.")
+class Feed(DocumentFormat):
+    media_type = "application/xml"
+
+    def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:
+        # From the root on: without the document type, no entity is defined and none can be expanded.
+        root = _ROOT.search(response.text)
+        batches = _batches(response.text[root.start() :]) if root else None
+        first = _parse(next(batches), response.url) if batches else None
+        if not batches or not first or not (first.entries or first.feed.get("title")):
+            return Xml().read(response, style, deadline)
+        later = (entry for batch in batches for entry in _parse(batch, response.url).entries)
+        composer = Composer(style, deadline)
+        blocks, shortfall = collect(_blocks(first.feed, itertools.chain(first.entries, later), composer), deadline)
+        content = composer.content(
+            blocks,
+            title=_words(first.feed.get("title_detail")),
+            author=first.feed.get("author"),
+            published=_day(first.feed),
+            language=first.feed.get("language"),
+        )
+        return Extracted(content, shortfall, None if first.entries else "The feed has no entries.")
 
 
 def _batches(text: str) -> Iterator[str] | None:

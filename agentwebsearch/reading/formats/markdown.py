@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, BlockKind, Content, Style
-from agentwebsearch.reading.formats.base import Extracted, collect, iso_date
+from agentwebsearch.reading.formats.base import DocumentFormat, Extracted, collect, iso_date
 from agentwebsearch.reading.formats.markdown_inline import DEFINITION, plain, relinked, without_image_data
 from agentwebsearch.reading.formats.markdown_source import Source
 from agentwebsearch.reading.formats.plain import cleaned
@@ -36,8 +36,11 @@ _RULE = re.compile(r"[ \t]*(?:[-*_] *){3,}+")
 _OPENING_FENCE = re.compile(r"(.*?)(```|~~~).*\n?")
 
 
-def read_markdown(response: Response, style: Style, deadline: Deadline) -> Extracted:
-    return from_markdown(response.text, response.url or None, style, deadline)
+class Markdown(DocumentFormat):
+    media_type = "text/markdown"
+
+    def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:
+        return from_markdown(response.text, response.url or None, style, deadline)
 
 
 def from_markdown(text: str, url: str | None, style: Style, deadline: Deadline) -> Extracted:

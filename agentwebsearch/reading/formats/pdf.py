@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +14,7 @@ from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, Content, Style
-from agentwebsearch.reading.formats.base import Extracted, iso_date
+from agentwebsearch.reading.formats.base import DocumentFormat, Extracted, Sample, iso_date
 from agentwebsearch.reading.formats.plain import cleaned
 from agentwebsearch.text import one_line
 
@@ -21,41 +22,53 @@ WORKER = Path(__file__).with_name("pdf_worker.py")
 MAX_TEXT_BYTES = 64 * 2**20
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
+_LATE_SIGNATURE = re.compile(rb"%PDF-\d\.\d\s+(?:%[\x80-\xff]|\d+ 0 obj)")
 _DAMAGED = "The PDF is damaged and cannot be read; look for another copy."
 
 
-def read_pdf(response: Response, style: Style, deadline: Deadline) -> Extracted:
-    try:
-        about, *pages = _ask_worker(response.body, deadline) or [{}]
-    except Failure as failure:
-        raise (failure if failure.status == "timeout" else Failure("unavailable", failure.detail)) from None
-    if about.get("error") == "encrypted":
-        raise Failure("unsupported_type", "The PDF is encrypted and needs a password; look for an open copy.")
-    if "error" in about:
-        raise Failure("unavailable", _DAMAGED)
-    texts = [cleaned((page["text"] or "").translate(_LIGATURES)) for page in pages]
-    damaged = sum(page["text"] is None for page in pages)
-    blank = sum(not text for text, _ in texts)
-    finished = len(pages) == about.get("pages")
-    if blank == len(pages):
-        raise _nothing_read(finished, damaged, len(pages), deadline)
+class Pdf(DocumentFormat):
+    media_type = "application/pdf"
 
-    metadata = about["metadata"]
-    content = Content(
-        blocks=tuple(_blocks([text for text, _ in texts], about["bookmarks"])),
-        title=one_line(metadata.get("Title", ""), 300) or None,
-        author=one_line(metadata.get("Author", ""), 300) or None,
-        published=iso_date(metadata.get("CreationDate", "").removeprefix("D:")),
-        hidden_chars=sum(hidden for _, hidden in texts),
-    )
-    if not finished:
-        reason = deadline.failure("reading the PDF").detail if deadline.expired else "The next is too heavy to read."
-        return Extracted(content, f"These are the first {len(pages)} of {about['pages']} pages. {reason}")
-    if damaged:
-        return Extracted(
-            content, f"{damaged} of the PDF's {len(pages)} pages could not be read; look for another copy."
+    def matches(self, sample: Sample) -> bool:
+        # PDF readers put up with stray output before the signature, but a text that mentions it is no PDF.
+        return sample.head.startswith(b"%PDF-") or bool(_LATE_SIGNATURE.search(sample.head[:1100]))
+
+    def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:
+        try:
+            about, *pages = _ask_worker(response.body, deadline) or [{}]
+        except Failure as failure:
+            raise (failure if failure.status == "timeout" else Failure("unavailable", failure.detail)) from None
+        if about.get("error") == "encrypted":
+            raise Failure("unsupported_type", "The PDF is encrypted and needs a password; look for an open copy.")
+        if "error" in about:
+            raise Failure("unavailable", _DAMAGED)
+        texts = [cleaned((page["text"] or "").translate(_LIGATURES)) for page in pages]
+        damaged = sum(page["text"] is None for page in pages)
+        blank = sum(not text for text, _ in texts)
+        finished = len(pages) == about.get("pages")
+        if blank == len(pages):
+            raise _nothing_read(finished, damaged, len(pages), deadline)
+
+        metadata = about["metadata"]
+        content = Content(
+            blocks=tuple(_blocks([text for text, _ in texts], about["bookmarks"])),
+            title=one_line(metadata.get("Title", ""), 300) or None,
+            author=one_line(metadata.get("Author", ""), 300) or None,
+            published=iso_date(metadata.get("CreationDate", "").removeprefix("D:")),
+            hidden_chars=sum(hidden for _, hidden in texts),
         )
-    return Extracted(content, note=f"No text on {blank} of {len(pages)} pages: blank or scanned." if blank else None)
+        if not finished:
+            reason = (
+                deadline.failure("reading the PDF").detail if deadline.expired else "The next is too heavy to read."
+            )
+            return Extracted(content, f"These are the first {len(pages)} of {about['pages']} pages. {reason}")
+        if damaged:
+            return Extracted(
+                content, f"{damaged} of the PDF's {len(pages)} pages could not be read; look for another copy."
+            )
+        return Extracted(
+            content, note=f"No text on {blank} of {len(pages)} pages: blank or scanned." if blank else None
+        )
 
 
 def _nothing_read(finished: bool, damaged: int, pages: int, deadline: Deadline) -> Failure:

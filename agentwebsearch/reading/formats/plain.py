@@ -6,7 +6,7 @@ import re
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, BlockKind, Content, Style
-from agentwebsearch.reading.formats.base import Extracted
+from agentwebsearch.reading.formats.base import DocumentFormat, Extracted
 from agentwebsearch.text import visible
 
 _LINE_ENDS = ("\r\n", "\r", "\f", "\v", "\x85")
@@ -16,23 +16,32 @@ _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _SLICE_CHARS = 2**20
 
 
-def read_text(response: Response, style: Style, deadline: Deadline) -> Extracted:
-    return Extracted(verbatim(response.text))
+class Text(DocumentFormat):
+    media_type = "text/plain"
+
+    def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:
+        return Extracted(verbatim(response.text))
 
 
-def read_xml(response: Response, style: Style, deadline: Deadline) -> Extracted:
-    return Extracted(verbatim(response.text, "code"))
+class Xml(DocumentFormat):
+    media_type = "application/xml"
+
+    def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:
+        return Extracted(verbatim(response.text, "code"))
 
 
-def read_json(response: Response, style: Style, deadline: Deadline) -> Extracted:
-    """Escaped letters are written out, for a query to find them and a model to read them."""
-    text, parts, start = response.text, [], 0
-    while start < len(text):
-        deadline.check("reading the document")
-        end = text.find('"', start + _SLICE_CHARS) + 1 or len(text)
-        parts.append(_ESCAPES.sub(lambda run: json.loads(f'"{run[1]}"') if run[1] else run[0], text[start:end]))
-        start = end
-    return Extracted(verbatim("".join(parts), "code"))
+class Json(DocumentFormat):
+    media_type = "application/json"
+
+    def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:
+        """Escaped letters are written out, for a query to find them and a model to read them."""
+        text, parts, start = response.text, [], 0
+        while start < len(text):
+            deadline.check("reading the document")
+            end = text.find('"', start + _SLICE_CHARS) + 1 or len(text)
+            parts.append(_ESCAPES.sub(lambda run: json.loads(f'"{run[1]}"') if run[1] else run[0], text[start:end]))
+            start = end
+        return Extracted(verbatim("".join(parts), "code"))
 
 
 def verbatim(text: str, kind: BlockKind = "paragraph") -> Content:

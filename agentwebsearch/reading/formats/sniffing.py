@@ -1,34 +1,25 @@
 """What a body is. Its content decides; the declared type and the file name only settle what content leaves open."""
 
+import logging
 import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Literal, get_args
 
 from ada_url import URL
 
+from agentwebsearch import registry
 from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, MAX_HTML_BYTES, Response
+from agentwebsearch.reading.formats.base import DocumentFormat, Sample
 from agentwebsearch.reading.formats.table import looks_like_table
-from agentwebsearch.text import decode
 
-Kind = Literal["html", "pdf", "markdown", "json", "notebook", "xml", "feed", "csv", "text", "unsupported"]
+Kind = Literal["html", "markdown", "json", "notebook", "xml", "feed", "csv", "text"]
+"""HTML, and the registered names of the built-in text formats."""
 
-_SAMPLE_BYTES = 16_384
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", *_HTML_TYPES)
 _PAGE_EXTENSIONS = ("", "html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "jsp", "cgi")
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,40}/[\w.+-]{1,100}", re.ASCII)
-_MEDIA_TYPES: dict[Kind, str] = {
-    "html": "text/html",
-    "pdf": "application/pdf",
-    "markdown": "text/markdown",
-    "json": "application/json",
-    "notebook": "application/x-ipynb+json",
-    "xml": "application/xml",
-    "feed": "application/xml",
-    "csv": "text/csv",
-    "text": "text/plain",
-}
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _PICTURES_IN_TEXT = {"{\\rtf": "application/rtf", "%!PS": "application/postscript"}
 _ROOT = re.compile(r"(?:\s|<\?.*?>|<!--.*?-->)*+<(!doctype\s+)?([a-z_][\w:.-]*)(?=[\s/>\[])", re.I | re.DOTALL)
@@ -49,39 +40,55 @@ _MARKDOWN_SIGNS = (
     re.compile(r"^[-*] .*\n[-*] ", re.MULTILINE),
 )
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class BodyType:
-    kind: Kind
+    kind: str
+    """`html`, `unsupported`, or a format's registered name."""
     media_type: str
 
     @property
     def max_bytes(self) -> int:
         return {"html": MAX_HTML_BYTES, "unsupported": 0}.get(self.kind, MAX_DOCUMENT_BYTES)
 
+    @property
+    def is_text(self) -> bool:
+        return self.kind in get_args(Kind)
+
+    @property
+    def format(self) -> DocumentFormat:
+        return _formats()[self.kind]
+
 
 def sniff(response: Response) -> BodyType:
-    declared = response.media_type if _MEDIA_TYPE.fullmatch(response.media_type) else ""
-    head = response.body[:_SAMPLE_BYTES]
     if response.rendered:
         return BodyType("html", "text/html")
-    if _is_pdf(head):
-        return BodyType("pdf", _MEDIA_TYPES["pdf"])
-    sample = decode(head, response.headers.get("content-type")).lstrip("\ufeff \t\r\n").replace("\r\n", "\n")
-    if media_type := _unsupported_type(head, sample, declared):
+    sample, formats = Sample(response), _formats()
+    # Those of other packages come last and are asked first, so that one can take over a kind of JSON or XML.
+    for name, candidate in reversed(formats.items()):
+        try:
+            if candidate.matches(sample):
+                return BodyType(name, candidate.media_type)
+        except Exception:  # A faulty format must not cost the pages of other types.
+            _log.debug("The format %s failed on a sample", name, exc_info=True)
+    declared = response.media_type if _MEDIA_TYPE.fullmatch(response.media_type) else ""
+    if media_type := _unsupported_type(sample.head, sample.text, declared):
         return BodyType("unsupported", media_type)
     extension = _extension(response.url)
-    kind = _markup_kind(sample, declared, extension, response) or _text_kind(sample, declared, extension)
-    return BodyType(kind, declared if _agrees(declared, kind) else _MEDIA_TYPES[kind])
+    kind = _markup_kind(sample.text, declared, extension, response) or _text_kind(sample.text, declared, extension)
+    if _agrees(declared, kind):
+        return BodyType(kind, declared)
+    return BodyType(kind, "text/html" if kind == "html" else formats[kind].media_type)
+
+
+def _formats() -> dict[str, DocumentFormat]:
+    return registry.load_all(registry.FORMATS_GROUP, DocumentFormat)
 
 
 def _extension(url: str) -> str:
     return PurePosixPath(URL(url).pathname).suffix[1:].lower() if URL.can_parse(url) else ""
-
-
-def _is_pdf(head: bytes) -> bool:
-    # PDF readers put up with stray output before the signature, but a text that mentions it is no PDF.
-    return head.startswith(b"%PDF-") or bool(re.search(rb"%PDF-\d\.\d\s+(?:%[\x80-\xff]|\d+ 0 obj)", head[:1100]))
 
 
 def _unsupported_type(head: bytes, sample: str, declared: str) -> str | None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, Content, Style
-from agentwebsearch.reading.formats.base import Extracted, only_the_beginning
+from agentwebsearch.reading.formats.base import DocumentFormat, Extracted, only_the_beginning
 from agentwebsearch.reading.formats.plain import cleaned, verbatim
 
 _DELIMITERS = "\t;,|"
@@ -34,17 +34,20 @@ def looks_like_table(sample: str) -> bool:
     return False
 
 
-def read_table(response: Response, style: Style, deadline: Deadline) -> Extracted:
-    text, hidden_chars = cleaned(response.text)
-    hint = _SPREADSHEET_HINT.match(text)
-    delimiter = hint[1] if hint and hint[1] in _DELIMITERS else _delimiter(text)
-    try:
-        blocks, shortfall = _blocks(_rows(text[hint.end() if hint else 0 :], delimiter), style, deadline)
-    except csv.Error as error:
-        return Extracted(
-            verbatim(response.text), note=f"This is not well-formed CSV ({error}), so it is shown as it is."
-        )
-    return Extracted(Content(blocks=blocks, hidden_chars=hidden_chars), shortfall)
+class Csv(DocumentFormat):
+    media_type = "text/csv"
+
+    def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:
+        text, hidden_chars = cleaned(response.text)
+        hint = _SPREADSHEET_HINT.match(text)
+        delimiter = hint[1] if hint and hint[1] in _DELIMITERS else _delimiter(text)
+        try:
+            blocks, shortfall = _blocks(_rows(text[hint.end() if hint else 0 :], delimiter), style, deadline)
+        except csv.Error as error:
+            return Extracted(
+                verbatim(response.text), note=f"This is not well-formed CSV ({error}), so it is shown as it is."
+            )
+        return Extracted(Content(blocks=blocks, hidden_chars=hidden_chars), shortfall)
 
 
 def _blocks(rows: Iterator[list[str]], style: Style, deadline: Deadline) -> tuple[tuple[Block, ...], str | None]:

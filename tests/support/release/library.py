@@ -16,6 +16,7 @@ PUBLIC_MODULES = (
     "agentwebsearch.errors",
     "agentwebsearch.exchange",
     "agentwebsearch.models",
+    "agentwebsearch.plugins",
     "agentwebsearch.researching.models",
     "agentwebsearch.searching.engine",
     "agentwebsearch.searching.query",
