@@ -1,4 +1,4 @@
-"""The library's front door. A client owns the settings, the connections, the browser and the caches."""
+"""The library's entry point. A client owns the settings, the connections, the browser and the caches."""
 
 import dataclasses
 from collections.abc import Iterable, Mapping
@@ -18,19 +18,18 @@ from agentwebsearch.models import (
     SafeSearch,
     SearchResponse,
 )
-from agentwebsearch.multi_reader import MultiReader
+from agentwebsearch.read_batch import ReadBatch
 from agentwebsearch.reader import Reader, ReadPlan
 from agentwebsearch.reading.document import Content
 from agentwebsearch.reading.excerpt import to_pages
 from agentwebsearch.reading.extract import extract
 from agentwebsearch.reading.options import ReadOptions
-from agentwebsearch.recent_pages import RecentPages
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
 from agentwebsearch.settings import Settings
 from agentwebsearch.sources.kagi import enriched as kagi_enriched
 from agentwebsearch.urls import without_credentials
-from agentwebsearch.via import ViaReader, via_name
+from agentwebsearch.via import via_name
 
 if TYPE_CHECKING:
     from agentwebsearch.researching.models import Report, ResearchAngle
@@ -54,10 +53,7 @@ class Client:
         self._closed = Cancellation()
         self._fetcher = Fetcher(self.settings)
         self._searcher = Searcher(self.settings, self._fetcher)
-        self._recent = RecentPages()
-        self._services = ViaReader(self.settings, self._fetcher)
         self._reader = Reader(self.settings, self._fetcher)
-        self._pages = MultiReader(self._reader, self._services, self._recent)
 
     def __enter__(self) -> Self:
         return self
@@ -69,7 +65,7 @@ class Client:
         """End the calls under way, close the browser and the connections, and forget the pages."""
         self._closed.cancel()
         self._fetcher.close()
-        self._recent.clear()
+        self._reader.cache.clear()
 
     def search(
         self,
@@ -121,13 +117,15 @@ class Client:
             response = self._searcher.search(asked, search_share, progress or no_progress)
             if not pages_wanted:
                 return response
-            plan = ReadPlan(backend=asked.backend, obey_robots=True, progress=progress or no_progress)
+            plan = ReadPlan(backend=asked.backend, obey_robots=True, reuse="if_ok", progress=progress or no_progress)
             # A home page that stands in for a result is not the page that was found.
             found = [result.url for result in response.results if not result.domain_only]
-            best = self._pages.read_best(found, pages_wanted, plan, deadline)
-            pages = to_pages(best.readable, options, deadline)
+            tried = ReadBatch(self._reader, plan, deadline).read_best(found, pages_wanted, deadline)
+            pages = to_pages([(page.asked_url, page.document) for page in tried if page.is_readable], options, deadline)
         skipped = [
-            (url, dataclasses.replace(page, content=Content(title=page.content.title))) for url, page in best.skipped
+            (page.asked_url, dataclasses.replace(page.document, content=Content(title=page.document.content.title)))
+            for page in tried
+            if not page.is_readable
         ]
         return dataclasses.replace(response, pages=pages, skipped_pages=to_pages(skipped, ReadOptions()))
 
@@ -163,22 +161,22 @@ class Client:
         plan = ReadPlan(
             style=options.style,
             backend=arguments.choice("backend", backend, get_args(Backend), "auto"),
+            reuse="always" if options.start else "never" if options.query is None else "if_ok",
             progress=progress or no_progress,
         )
         service = via_name(via) if via else None
         if service and plan.backend != "auto":
             raise UsageError(f"With via, {service} fetches the pages; leave backend out.")
-        default_seconds = self._services.default_timeout(service) if service else READ_SECONDS
+        default_seconds = self._reader.via.default_timeout(service) if service else READ_SECONDS
         with self._deadline(timeout, default_seconds, cancel) as deadline:
             if service:
                 plan.progress(f"Reading through {service}")
-                reads = self._pages.read_via(
-                    service, asked, plan.style, deadline, start=options.start, query=options.query
-                )
+                documents = self._reader.read_via(service, asked, plan, deadline)
             else:
-                reads = self._pages.read_all(asked, plan, deadline, start=options.start, query=options.query)
-            documents = [(without_credentials(url), page) for url, page in reads]
-            return ReadResponse(pages=to_pages(documents, options, deadline))
+                reads = ReadBatch(self._reader, plan, deadline).read_all(asked, deadline)
+                documents = [reads[url].document for url in asked]
+            shown = list(zip(map(without_credentials, asked), documents, strict=True))
+            return ReadResponse(pages=to_pages(shown, options, deadline))
 
     def research(
         self,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 from agentwebsearch import registry
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.fetching.access import Access
+from agentwebsearch.page_cache import Download
 from agentwebsearch.reading.document import Document, Style, Verdict
 from agentwebsearch.reading.formats.base import Extracted
 from agentwebsearch.settings import Settings
@@ -43,16 +44,25 @@ class PageReader:
 
 
 def read_with_page_reader(
-    url: str, style: Style, fetcher: "Fetcher", settings: Settings, deadline: Deadline
+    download: Download, style: Style, fetcher: "Fetcher", settings: Settings, deadline: Deadline
 ) -> Document | None:
-    """None when the page itself should be read. Half the time is left for that."""
-    url = without_fragment(without_credentials(url))
+    """None when the page itself should be read, for which half the time is left.
+
+    The API's responses are added to `download`, and those that it already has are not asked for again.
+    """
+    url = without_fragment(without_credentials(download.url))
     for name, reader in registry.load_all(registry.PAGE_READERS_GROUP, PageReader).items():
         try:
             if page := reader.pattern.fullmatch(url):
                 with deadline.child(deadline.remaining / 2) as allowed:
                     network = allowed.child(allowed.remaining * _NETWORK_SHARE)
-                    access = Access(name=name, settings=settings, fetcher=fetcher, deadline=network)
+                    access = Access(
+                        name=name,
+                        settings=settings,
+                        fetcher=fetcher,
+                        deadline=network,
+                        responses=download.api_responses,
+                    )
                     return _as_document(reader.read(page, access, style, allowed), url, reader.media_type)
         except Exception:  # A failure, or a reply of another shape than documented.
             _log.debug("The page reader %s failed", name, exc_info=True)

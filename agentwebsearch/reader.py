@@ -1,10 +1,13 @@
-"""One read: fetch, judge, and render if need be."""
+"""The one reader: from the page cache, or else fetch, judge, and render if need be."""
 
 import dataclasses
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
+from typing import Literal
 
+from agentwebsearch.core.url_identity import page_address
 from agentwebsearch.deadline import Deadline, Progress, no_progress
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
@@ -12,12 +15,14 @@ from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.fetching.robots import Robots
 from agentwebsearch.models import Backend
+from agentwebsearch.page_cache import Download, PageCache
 from agentwebsearch.page_readers import read_with_page_reader
 from agentwebsearch.reading import formats
 from agentwebsearch.reading.document import Document, Style, Verdict
 from agentwebsearch.reading.pipeline import read_response
 from agentwebsearch.settings import Settings
 from agentwebsearch.urls import host_of, parse_typed
+from agentwebsearch.via import ViaReader
 
 _log = logging.getLogger(__name__)
 
@@ -31,60 +36,109 @@ _UNFINISHED = ("partial", "needs_javascript")
 
 @dataclass(frozen=True, kw_only=True)
 class ReadPlan:
-    """How a page is to be had."""
+    """How to get a page."""
 
     style: Style = field(default_factory=Style)
     backend: Backend = "auto"
     obey_robots: bool = False
+    reuse: Literal["never", "if_ok", "always"] = "never"
+    """When a cached copy will do. A URL with a fragment looks something up, so it has `if_ok` at least."""
+    keep_download: bool = False
+    """Also cache the responses, for a caller who is likely to want the page in another style next."""
     progress: Progress = no_progress
 
 
 class Reader:
+    """Thread-safe. Its methods never raise: one bad URL must not cost the others."""
+
     def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
+        self.cache = PageCache()
+        self.via = ViaReader(settings, fetcher)
         self._settings = settings
         self._fetcher = fetcher
         self._robots = Robots(fetcher)
 
     def read(self, typed_url: str, plan: ReadPlan, deadline: Deadline) -> Document:
-        """The whole page. Never raises: one bad URL must not cost the others."""
+        """The whole page."""
+        if cached := self._cached(typed_url, plan, deadline):
+            if plan.reuse == "always":  # Someone who reads on in a page keeps it from expiring.
+                self.cache.put(typed_url, plan.style, cached)
+            return cached
+        plan.progress(f"Reading {host_of(page_address(typed_url))}")
+        download = None
         try:
             url = parse_typed(typed_url)
             self._fetcher.dialer.guard.check_url(url)
-            return self._read(url.href, plan, deadline)
+            document = self._download(download := Download(url.href), plan, deadline)
         except Failure as failure:
-            return failed(failure)
+            document = failed(failure)
         except Exception as error:
             _log.debug("A read failed unexpectedly", exc_info=True)
-            return failed(Failure("unavailable", f"Reading failed with {type(error).__name__}; use another source."))
+            document = failed(
+                Failure("unavailable", f"Reading failed with {type(error).__name__}; use another source.")
+            )
+        self.cache.put(typed_url, plan.style, document)
+        is_kept = plan.keep_download and document.verdict.status == "ok"
+        self.cache.put_download(typed_url, document, download if is_kept else None)
+        return document
 
-    def _read(self, url: str, plan: ReadPlan, deadline: Deadline) -> Document:
+    def read_via(self, name: str, urls: Sequence[str], plan: ReadPlan, deadline: Deadline) -> list[Document]:
+        """Through a service, in the order asked. It is asked once, for all the pages that are not cached."""
+        documents: dict[str, Document] = {}
+        for url in urls:
+            if _may_reuse(url, plan) and (cached := self.cache.get(url, plan.style, name)):
+                documents[page_address(url)] = cached
+        if missing := [url for url in urls if page_address(url) not in documents]:
+            for url, document in zip(missing, self.via.read(name, missing, plan.style, deadline), strict=True):
+                self.cache.put(url, plan.style, document, name)
+                documents[page_address(url)] = document
+        return [documents[page_address(url)] for url in urls]
+
+    def _cached(self, url: str, plan: ReadPlan, deadline: Deadline) -> Document | None:
+        if not _may_reuse(url, plan):
+            return None
+        document = self.cache.get(url, plan.style)
+        if document is None and (download := self.cache.get_download(url)):
+            if download.response:
+                document = read_response(download.response, plan.style, deadline)
+            else:
+                document = read_with_page_reader(download, plan.style, self._fetcher, self._settings, deadline)
+            if document:
+                self.cache.put(url, plan.style, document)
+        if document is None or plan.backend not in ("auto", document.backend):
+            return None
+        return document if plan.reuse == "always" or document.verdict.status == "ok" else None
+
+    def _download(self, download: Download, plan: ReadPlan, deadline: Deadline) -> Document:
         network = deadline.child(deadline.remaining - min(deadline.remaining * _READING_SHARE, _MOST_READING_SECONDS))
         obeys_robots = plan.obey_robots or self._settings.respect_robots
         request = Request(
-            url=url,
+            url=download.url,
             size_limit=formats.size_limit,
             before_hop=(lambda hop: self._robots.check(hop, network)) if obeys_robots else None,
         )
         if plan.backend == "headless_browser":
-            return self._render(request, plan, network, deadline)
+            return self._render(request, download, plan, network, deadline)
         if request.before_hop:
-            request.before_hop(url)
-        if copy := read_with_page_reader(url, plan.style, self._fetcher, self._settings, network):
+            request.before_hop(download.url)
+        if copy := read_with_page_reader(download, plan.style, self._fetcher, self._settings, network):
             return copy
-        direct = self._download(request, plan, network, deadline)
+        direct = self._fetch(request, download, plan, network, deadline)
         if not direct.verdict.browser_may_help:
             return direct
         if plan.backend == "direct":
             return _with_note(direct, "The backend auto would try it in a browser.")
         if network.remaining < _LEAST_SECONDS_TO_RENDER:
             return _with_note(direct, "No time was left to try it in a browser.")
-        return _better(direct, self._render(request, plan, network, deadline))
+        return _better(direct, self._render(request, download, plan, network, deadline))
 
-    def _download(self, request: Request, plan: ReadPlan, network: Deadline, deadline: Deadline) -> Document:
+    def _fetch(
+        self, request: Request, download: Download, plan: ReadPlan, network: Deadline, deadline: Deadline
+    ) -> Document:
         request = dataclasses.replace(request, headers={"Accept": formats.ACCEPT}, cookies=CookieJar())
         while True:  # The fetcher ends it: meta refreshes count as redirects.
             try:
-                response = self._fetcher.fetch(request, network)
+                response = download.response = self._fetcher.fetch(request, network)
             except Failure as failure:
                 return failed(failure, "direct")
             document = read_response(response, plan.style, deadline)
@@ -93,7 +147,9 @@ class Reader:
             hops = (*response.redirected_from, response.url)
             request = dataclasses.replace(request, url=document.refresh_url, redirected_from=hops)
 
-    def _render(self, request: Request, plan: ReadPlan, network: Deadline, deadline: Deadline) -> Document:
+    def _render(
+        self, request: Request, download: Download, plan: ReadPlan, network: Deadline, deadline: Deadline
+    ) -> Document:
         plan.progress(f"Rendering {host_of(request.url)} in a browser")
         latest: list[tuple[Response, Document]] = []
 
@@ -113,7 +169,8 @@ class Reader:
             return document.verdict.status in _UNFINISHED or document.refresh_url is not None
 
         try:
-            return document_of(self._fetcher.render(request, network, is_wall, is_unfinished))
+            download.response = self._fetcher.render(request, network, is_wall, is_unfinished)
+            return document_of(download.response)
         except Failure as failure:
             return failed(failure, None if isinstance(failure, NoBrowser) else "headless_browser")
 
@@ -126,6 +183,10 @@ def failed(failure: Failure, backend: str | None = None) -> Document:
         browser_may_help=failure.browser_may_help,
     )
     return Document(backend=backend, verdict=verdict)
+
+
+def _may_reuse(url: str, plan: ReadPlan) -> bool:
+    return plan.reuse != "never" or ("#" in url and "#" not in page_address(url))
 
 
 def _better(direct: Document, rendered: Document) -> Document:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from http.cookiejar import Cookie, CookieJar
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from agentwebsearch.core.http_status import source_failure
 from agentwebsearch.deadline import Deadline
@@ -83,6 +84,8 @@ class Access:
     is_wall: Callable[[Response], bool] | None = None
     """Given when the browser is to load the page; it stops at a response for which this says True."""
     on_response: Callable[[Response], None] | None = None
+    responses: dict[str, Response] = field(default_factory=dict)
+    """What `get` has received. It answers a repeated request from here."""
 
     @property
     def cooldown(self) -> Cooldown:
@@ -105,6 +108,9 @@ class Access:
 
         `check` raises for a response that is a refusal. A caller who gives `size_limit` deals with a body over it.
         """
+        key = f"{url}?{urlencode(params or {})}"
+        if key in self.responses:
+            return self.responses[key]
         request = Request(
             url=url,
             params=params or {},
@@ -117,6 +123,7 @@ class Access:
             if not (size_limit and response.ending == "over_limit"):
                 self._require_complete(response)
             check(response)
+        self.responses[key] = response
         return response
 
     def post(self, service: str, request: Request, *, secrets: Sequence[str]) -> Reply:

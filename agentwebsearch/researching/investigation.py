@@ -5,12 +5,16 @@ import time
 from concurrent.futures import Future
 
 from agentwebsearch.core.secrets import quotable
+from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import Deadline, Progress, spawn
+from agentwebsearch.models import Extractor
+from agentwebsearch.read_batch import SECONDS_PER_CANDIDATE, ReadBatch
+from agentwebsearch.reader import Reader, ReadPlan
+from agentwebsearch.reading.document import Style
 from agentwebsearch.researching.angles import DEFAULT_ANGLES
 from agentwebsearch.researching.checking import with_copies_marked, with_quotes_checked
 from agentwebsearch.researching.models import Report, ResearchAngle, ResearchRequest, WorkerInput, WorkerResult, now
 from agentwebsearch.researching.reconciling import reconcile
-from agentwebsearch.researching.shelf import Shelf
 from agentwebsearch.researching.synthesis import Synthesizer, synthesized
 from agentwebsearch.researching.wording import counted
 from agentwebsearch.researching.workers.base import Worker
@@ -22,11 +26,18 @@ CHECKING_SECONDS = 30.0
 _HANDING_IN_SECONDS = 2.0
 
 
+def batch_for_run(reader: Reader, deadline: Deadline, *, extractor: Extractor) -> ReadBatch:
+    """We choose these pages ourselves, so robots.txt is obeyed. The caller may then want them as Markdown."""
+    style = Style(format="text", links=False, extractor=extractor)
+    plan = ReadPlan(style=style, obey_robots=True, reuse="if_ok", keep_download=True)
+    return ReadBatch(reader, plan, deadline, key=page_key, max_seconds=SECONDS_PER_CANDIDATE)
+
+
 def investigate(
     request: ResearchRequest,
     worker: Worker,
     synthesizer: Synthesizer,
-    shelf: Shelf,
+    batch: ReadBatch,
     deadline: Deadline,
     progress: Progress,
 ) -> Report:
@@ -38,8 +49,8 @@ def investigate(
     if request.verify:
         progress("Checking the cited pages")
         with deadline.child(min(CHECKING_SECONDS, deadline.remaining - for_synthesis)) as checking:
-            results = with_quotes_checked(results, shelf, checking)
-    report = reconcile(request.question, with_copies_marked(results, shelf), worker.name)
+            results = with_quotes_checked(results, batch, checking)
+    report = reconcile(request.question, with_copies_marked(results, batch), worker.name)
     if request.semantic_synthesis and report.findings:
         progress("Writing the synthesis")
         report = synthesized(report, synthesizer, request.timeout_seconds, deadline)

@@ -9,9 +9,8 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.reader import Reader
 from agentwebsearch.researching.awaiting import in_thread, on_loop
-from agentwebsearch.researching.investigation import investigate
+from agentwebsearch.researching.investigation import batch_for_run, investigate
 from agentwebsearch.researching.models import Report, ResearchRequest, WorkerInput, WorkerResult
-from agentwebsearch.researching.shelf import ALL_TEXT, Shelf
 from agentwebsearch.researching.workers.base import status_of
 from agentwebsearch.researching.workers.gemini import GeminiRunner, GeminiSemanticSynthesizer
 from agentwebsearch.researching.workers.model import Retries
@@ -49,8 +48,8 @@ class ResearchOrchestrator:
 
         def work(deadline: Deadline) -> Report:
             with contextlib.closing(Fetcher(self._settings)) as fetcher:
-                shelf = Shelf(Reader(self._settings, fetcher), ALL_TEXT, deadline)
-                return investigate(request, bridge, bridge, shelf, deadline, progress or no_progress)
+                batch = batch_for_run(Reader(self._settings, fetcher), deadline, extractor="full")
+                return investigate(request, bridge, bridge, batch, deadline, progress or no_progress)
 
         return await in_thread(work)
 

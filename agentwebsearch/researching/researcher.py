@@ -12,9 +12,8 @@ from agentwebsearch.errors import UsageError
 from agentwebsearch.reader import Reader
 from agentwebsearch.researching import models
 from agentwebsearch.researching.angles import DEFAULT_ANGLES, checked_angles
-from agentwebsearch.researching.investigation import CHECKING_SECONDS, investigate
+from agentwebsearch.researching.investigation import CHECKING_SECONDS, batch_for_run, investigate
 from agentwebsearch.researching.models import Report, ResearchRequest
-from agentwebsearch.researching.shelf import ALL_TEXT, MAIN_TEXT, Shelf
 from agentwebsearch.researching.workers.agy import AgyWorker
 from agentwebsearch.researching.workers.gemini import GeminiRunner
 from agentwebsearch.researching.workers.model import ModelWorker
@@ -88,10 +87,10 @@ class ResearchPlan:
 
 
 def research(plan: ResearchPlan, searcher: Searcher, reader: Reader, deadline: Deadline, progress: Progress) -> Report:
-    shelf = Shelf(reader, MAIN_TEXT if plan.uses_web else ALL_TEXT, deadline)
+    batch = batch_for_run(reader, deadline, extractor="auto" if plan.uses_web else "full")
     if not plan.uses_web:
-        return investigate(plan.request, plan.model, plan.model, shelf, deadline, progress)
+        return investigate(plan.request, plan.model, plan.model, batch, deadline, progress)
     searcher.default_timeout(SearchQuery(text=plan.request.question))  # Raises if the setting `engines` is wrong.
     # This worker makes do with the time that it gets, so angles that wait for their turn are left their share.
-    worker = WebWorker(searcher, shelf, min(ANGLE_SECONDS, deadline.remaining / plan.rounds))
-    return investigate(plan.request, worker, plan.model, shelf, deadline, progress)
+    worker = WebWorker(searcher, batch, min(ANGLE_SECONDS, deadline.remaining / plan.rounds))
+    return investigate(plan.request, worker, plan.model, batch, deadline, progress)

@@ -6,7 +6,7 @@ import agentwebsearch
 from support.data import needs_data, saved
 from support.pages import article, paragraphs
 from support.research_web import Web
-from support.web import Reply
+from support.web import Reply, json_reply
 
 QUESTION = "How much does a smart thermostat save on heating bills?"
 ANGLES = ["Savings: what a smart thermostat saves on heating bills", "Price: what a smart thermostat costs"]
@@ -79,3 +79,26 @@ def test_a_report_fits_its_budget_and_keeps_the_dispute(web, make_client):
     short = report.to_markdown(1500)
     assert len(short) <= 1500 < len(report.to_markdown())
     assert CLAIM.format(90) in short
+
+
+def test_looking_up_a_quote_afterwards_downloads_nothing(web, make_client):
+    url = web.publish("daily", story(CLAIM.format(10), '<a href="/prices">Prices</a> of thermostats vary.', seed=1))
+    client = make_client(**web.settings)
+    cited = finding_with(client.research(QUESTION, angles=ANGLES), "10 percent").evidence[0].url
+    (page,) = client.read(cited, query="thermostat prices").pages
+    assert f"[Prices]({url.removesuffix('/page')}/prices)" in page.content
+    assert web.read == [url]
+    client.read(cited)
+    assert web.read == [url, url]
+
+
+def test_nor_does_it_ask_a_page_readers_api_again(web, make_client, site, make_site, monkeypatch):
+    issue = {"id": 1, "number": 7, "title": "Savings", "state": "open", "comments": 0}
+    site["/repos/home/heat/issues/7"] = json_reply({**issue, "body": f"{CLAIM.format(10)} It is **true**."})
+    web.urls.append(url := "http://github.com/home/heat/issues/7")
+    monkeypatch.setenv("HTTP_PROXY", make_site().origin)  # It answers 404 when asked for the site's robots.txt.
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    client = make_client(engines="searxng", urls=web.engines.urls | {"github": site.origin})
+    assert finding_with(client.research(QUESTION, angles=ANGLES), "10 percent").evidence[0].url == url
+    assert "**true**" in client.read(url, query="thermostat").pages[0].content
+    assert len(site.visits) == 1

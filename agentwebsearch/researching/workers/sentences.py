@@ -7,11 +7,11 @@ from functools import cached_property
 
 import sentencex
 
+from agentwebsearch.read_batch import ReadResult
 from agentwebsearch.reading.layout import Layout
 from agentwebsearch.reading.passages import Passage, rank_passages
 from agentwebsearch.researching.language.lexicon import Language, is_unspaced
 from agentwebsearch.researching.language.statement import Statement
-from agentwebsearch.researching.shelf import ShelvedPage
 from agentwebsearch.text import fold, one_line
 
 MAX_QUOTE_CHARS = 500
@@ -33,7 +33,7 @@ _UNFINISHED = re.compile(rf"(?:[?？؟:：…,;]|\.\.\.){_CLOSERS}")
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Sentence:
     text: str
-    page: ShelvedPage
+    page: ReadResult
     section: str | None
     surroundings: str
     """Its paragraph."""
@@ -46,7 +46,7 @@ class Sentence:
         return Statement(self.text)
 
 
-def sentences_of(page: ShelvedPage, queries: list[str], language: Language) -> list[Sentence]:
+def sentences_of(page: ReadResult, queries: list[str], language: Language) -> list[Sentence]:
     """From the parts of the page that bear on any of the queries, in the page's order."""
     content = page.document.content
     layout = Layout(content)
@@ -68,7 +68,7 @@ def sentences_of(page: ShelvedPage, queries: list[str], language: Language) -> l
     return list(found.values())
 
 
-def _prose(page: ShelvedPage, passage: Passage, language: Language) -> Iterator[Sentence]:
+def _prose(page: ReadResult, passage: Passage, language: Language) -> Iterator[Sentence]:
     section = _section(page, passage)
     for line in _LINE_END.split(passage.text):
         paragraph = one_line(_BULLET.sub("", line))
@@ -91,7 +91,7 @@ def _prose(page: ShelvedPage, passage: Passage, language: Language) -> Iterator[
                 )
 
 
-def _rows(page: ShelvedPage, passage: Passage, header: str) -> Iterator[Sentence]:
+def _rows(page: ReadResult, passage: Passage, header: str) -> Iterator[Sentence]:
     """A row means nothing without the names of its columns, so they stand as its section."""
     columns = one_line(header.replace("\t", " | "), 2 * _LONGEST_SECTION)
     for row in passage.text.splitlines():
@@ -101,7 +101,7 @@ def _rows(page: ShelvedPage, passage: Passage, header: str) -> Iterator[Sentence
             )
 
 
-def _section(page: ShelvedPage, passage: Passage) -> str | None:
+def _section(page: ReadResult, passage: Passage) -> str | None:
     heading = passage.headings[-1] if passage.headings else None
     return one_line(heading, _LONGEST_SECTION) if heading and heading != page.document.content.title else None
 

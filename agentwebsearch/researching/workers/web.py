@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from agentwebsearch.deadline import Deadline, Progress
 from agentwebsearch.models import SearchResponse
+from agentwebsearch.read_batch import ReadBatch, ReadResult
 from agentwebsearch.researching.models import MAX_EVIDENCE, EvidenceItem, WorkerInput, WorkerOutput, WorkerResult
-from agentwebsearch.researching.shelf import Shelf, ShelvedPage
 from agentwebsearch.researching.wording import counted
 from agentwebsearch.researching.workers.focus import Focus
 from agentwebsearch.researching.workers.selection import Candidate, select
@@ -30,9 +30,9 @@ class WebWorker:
 
     name = "web"
 
-    def __init__(self, searcher: Searcher, shelf: Shelf, angle_seconds: float) -> None:
+    def __init__(self, searcher: Searcher, batch: ReadBatch, angle_seconds: float) -> None:
         self._searcher = searcher
-        self._shelf = shelf
+        self._batch = batch
         self._angle_seconds = angle_seconds
 
     def investigate(self, task: WorkerInput, seconds: float, deadline: Deadline, progress: Progress) -> WorkerResult:
@@ -43,7 +43,7 @@ class WebWorker:
             urls = self._readable_urls(response)
             if urls:
                 progress("reading")
-            pages = self._shelf.read_best(urls, PAGES_PER_ANGLE, allowed)
+            pages = self._batch.read_best(urls, PAGES_PER_ANGLE, allowed, distinct=True)
             is_late = allowed.expired
         readable = list({page.url: page for page in pages if page.is_readable}.values())
         queries = [focus.question, focus.query]
@@ -113,7 +113,7 @@ def _evidence(sentence: Sentence, finding: Candidate) -> EvidenceItem:
     )
 
 
-def _obstacle(page: ShelvedPage) -> str | None:
+def _obstacle(page: ReadResult) -> str | None:
     verdict = page.document.verdict
     if verdict.status == "ok":
         return None
@@ -122,7 +122,7 @@ def _obstacle(page: ShelvedPage) -> str | None:
 
 
 def _why_nothing(
-    response: SearchResponse, urls: Sequence[str], readable: Sequence[ShelvedPage], ended: Deadline | None
+    response: SearchResponse, urls: Sequence[str], readable: Sequence[ReadResult], ended: Deadline | None
 ) -> str:
     if ended and (ended.cancelled or response.results):
         return ended.failure("reading the pages" if response.results else "searching").detail

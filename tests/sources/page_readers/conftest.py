@@ -2,6 +2,7 @@ import pytest
 
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.fetching.fetcher import Fetcher
+from agentwebsearch.page_cache import Download
 from agentwebsearch.page_readers import read_with_page_reader
 from agentwebsearch.reading.document import Style
 from agentwebsearch.settings import Settings
@@ -17,7 +18,7 @@ def settings(site):
 def read(site, settings):
     fetcher = Fetcher(settings)
     yield lambda url, deadline=None, **style: read_with_page_reader(
-        url, Style(**style), fetcher, settings, deadline or Deadline(100)
+        Download(url), Style(**style), fetcher, settings, deadline or Deadline(100)
     )
     fetcher.close()
     for visit in site.visits:

@@ -93,9 +93,10 @@ THROTTLED = json_reply({"error_id": 502, "error_message": "more requests availab
 
 
 @pytest.fixture
-def client(settings, make_client, make_site):
+def client(settings, make_client, make_site, monkeypatch):
     """The page itself is behind a proxy, so that falling back to it stays on loopback."""
-    return make_client(urls=settings.urls, environment={"HTTPS_PROXY": make_site().origin})
+    monkeypatch.setenv("HTTPS_PROXY", make_site().origin)
+    return make_client(urls=settings.urls)
 
 
 def test_while_the_engine_cools_down_its_page_reader_leaves_the_api_alone(client, site):
