@@ -21,7 +21,34 @@ def no_progress(message: str) -> None:
     """The `Progress` of a caller who wants none."""
 
 
-Clock = Callable[[], float]
+class Clock:
+    """Times the intervals, cool-downs and caches of a client's sources. A simulation replaces it by a faster one."""
+
+    def __call__(self) -> float:
+        return time.monotonic()
+
+    def wait(self, event: threading.Event, seconds: float) -> None:
+        """Until the event is set, or `seconds` have passed on this clock."""
+        event.wait(seconds)
+
+
+class Signal:
+    """Wakes every thread that is listening."""
+
+    def __init__(self) -> None:
+        self._listeners: set[threading.Event] = set()
+
+    def send(self) -> None:
+        for event in self._listeners.copy():
+            event.set()
+
+    @contextlib.contextmanager
+    def listening(self) -> Iterator[threading.Event]:
+        self._listeners.add(event := threading.Event())
+        try:
+            yield event
+        finally:
+            self._listeners.remove(event)
 
 
 class Cancellation:

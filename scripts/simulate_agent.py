@@ -27,7 +27,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from agentwebsearch import Client, Settings
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.deadline import Clock, Deadline
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.routing import BROAD
@@ -42,7 +42,7 @@ MAX_SECONDS_PAST_A_HANG = 2.5
 TOPICS = ("harbour tide tables", "sourdough starter feeding", "rust borrow checker", "glacier retreat", "jazz voicings")
 
 
-class ScaledClock:
+class ScaledClock(Clock):
     """Runs `speed` times too fast, and skips the minutes in which the agent asks nothing."""
 
     def __init__(self, speed):
@@ -52,6 +52,9 @@ class ScaledClock:
 
     def __call__(self):
         return (time.monotonic() - self._zero) * self.speed + self._skipped
+
+    def wait(self, event, seconds):
+        event.wait(seconds / self.speed)
 
     def skip_to(self, moment):
         self._skipped += max(0, moment - self())

@@ -1,7 +1,6 @@
 """The two backends behind one thread-safe object."""
 
 import threading
-import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -22,8 +21,8 @@ Judge = Callable[[Response], bool]
 class Fetcher:
     """Any HTTP status is a `Response`. Whatever prevents one is a `Failure`."""
 
-    def __init__(self, settings: Settings, dialer: Dialer | None = None, *, clock: Clock = time.monotonic) -> None:
-        self.cooldowns = Cooldowns(settings.cooldown_file, clock)
+    def __init__(self, settings: Settings, dialer: Dialer | None = None, *, clock: Clock | None = None) -> None:
+        self.cooldowns = Cooldowns(settings.cooldown_file, clock or Clock())
         self.dialer = dialer or Dialer(settings)
         self._settings = settings
         self._direct = Direct(settings, self.dialer)

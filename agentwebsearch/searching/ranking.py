@@ -2,23 +2,27 @@
 
 import dataclasses
 import threading
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.models import EngineReport, SearchResult
 from agentwebsearch.searching.engine import Hit, ResultPage
+from agentwebsearch.searching.pager import EnginePager
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.walk import Walk
 from agentwebsearch.urls import host_of
+
+# The constant of reciprocal rank fusion, as published: agreement counts for more than one high place.
+DAMPING = 60
 
 
 @dataclass(frozen=True)
-class Entry:
+class RankedHit:
     hit: Hit
     engines: tuple[str, ...]
 
-    def also_found(self, hit: Hit, engine: str) -> "Entry":
+    def also_found(self, hit: Hit, engine: str) -> "RankedHit":
         """The entry with what another engine knows of the same page."""
         fuller = dataclasses.replace(
             self.hit,
@@ -26,7 +30,7 @@ class Entry:
             snippet=self.hit.snippet or hit.snippet,
             published=self.hit.published or hit.published,
         )
-        return Entry(fuller, tuple(dict.fromkeys((*self.engines, engine))))
+        return RankedHit(fuller, tuple(dict.fromkeys((*self.engines, engine))))
 
     def result(self, position: int) -> SearchResult:
         return SearchResult(
@@ -56,15 +60,15 @@ class Ranking:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, RankedHit] = {}
         self.contributions: dict[str, Contribution] = {}
-        self.makeshift = False
+        self.is_degraded = False
         """It lacks a source that it should have had, so a search that starts over should not settle for it."""
 
-    def note(self, walk: Walk) -> None:
+    def record(self, pager: EnginePager) -> None:
         """Record an engine's state. Do it before adding its hits, which another call may take at once."""
-        if walk.pages and walk.failure is None:
-            self.contributions[walk.name] = Contribution(walk.report(contributed=True), walk.pages[0], walk.ran_out)
+        if pager.pages and pager.failure is None:
+            self.contributions[pager.name] = Contribution(pager.report(contributed=True), pager.pages[0], pager.ran_out)
 
     def extend(self, found: Iterable[tuple[Hit, str]]) -> None:
         """Add hits, each with its engine's name, best first."""
@@ -72,9 +76,9 @@ class Ranking:
         with self._lock:
             for key, hit, engine in keyed:
                 known = self._entries.get(key)
-                self._entries[key] = known.also_found(hit, engine) if known else Entry(hit, (engine,))
+                self._entries[key] = known.also_found(hit, engine) if known else RankedHit(hit, (engine,))
 
-    def without(self, keys: frozenset[str]) -> list[Entry]:
+    def without(self, keys: frozenset[str]) -> list[RankedHit]:
         with self._lock:
             return [entry for key, entry in self._entries.items() if key not in keys]
 
@@ -89,7 +93,7 @@ class Batch:
         self._start = 0 if query.exclude_urls else query.offset
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[RankedHit]:
         return self._onwards()[: self.query.limit]
 
     @property
@@ -105,5 +109,25 @@ class Batch:
     def engines(self) -> set[str]:
         return {engine for entry in self.entries for engine in entry.engines}
 
-    def _onwards(self) -> list[Entry]:
+    def _onwards(self) -> list[RankedHit]:
         return self.ranking.without(self._excluded)[self._start :]
+
+
+@dataclass(frozen=True)
+class Vote:
+    hit: Hit
+    engine: str
+    index: str
+    rank: int
+
+
+def fuse(votes: Sequence[Vote]) -> list[Vote]:
+    """The votes, those for the best page first. Of the engines that share an index, only the highest place counts."""
+    scores: dict[str, dict[str, float]] = defaultdict(dict)
+    by_page: dict[str, list[Vote]] = defaultdict(list)
+    for vote in sorted(votes, key=lambda vote: vote.rank):
+        key = page_key(vote.hit.url)
+        scores[key].setdefault(vote.index, 1 / (DAMPING + vote.rank))
+        by_page[key].append(vote)
+    best_first = sorted(by_page, key=lambda key: -sum(scores[key].values()))
+    return [vote for key in best_first for vote in by_page[key]]

@@ -4,8 +4,8 @@ import re
 
 from agentwebsearch import registry
 from agentwebsearch.errors import SettingsError
+from agentwebsearch.searching.decoys import traditional_share
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.relevance import traditional_share
 from agentwebsearch.settings import Settings
 
 BROAD = ("duckduckgo", "yahoo", "bing", "brave")

@@ -11,9 +11,9 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.fetching.access import Access
 from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage, refuse_common_wall, refuse_status
-from agentwebsearch.searching.generic import recover
 from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.searching.recovery import recover
 from agentwebsearch.urls import absolute, host_of
 
 CHALLENGE = "The engine asked for a human check, which is never solved here; use another engine."

@@ -9,8 +9,8 @@ from agentwebsearch.page_readers import PageReader
 from agentwebsearch.plugins import Cursor, Engine, Failure, Request, Response, ResultPage, SearchQuery
 from agentwebsearch.reading.document import Document, Style
 from agentwebsearch.reading.pipeline import read_response
+from agentwebsearch.searching.decoys import STOP_WORDS
 from agentwebsearch.searching.feeds import hit_from, parse_feed
-from agentwebsearch.searching.relevance import STOP_WORDS
 
 PAGE_SIZE = 30
 _OWN_SYNTAX = re.compile(r"\b(?:ti|au|abs|co|jr|cat|rn|all):\S")

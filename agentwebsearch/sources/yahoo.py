@@ -9,8 +9,8 @@ from agentwebsearch.fetching.access import Access
 from agentwebsearch.fetching.failures import RedirectLoop
 from agentwebsearch.plugins import Cursor, Failure, Hit, Request, Response, ResultPage, ScrapedEngine, SearchQuery
 from agentwebsearch.searching.dates import split_date
-from agentwebsearch.searching.generic import may_hold_results
 from agentwebsearch.searching.markup import attribute, next_position, text_of, text_without
+from agentwebsearch.searching.recovery import may_hold_results
 from agentwebsearch.searching.scraped import CONSENT
 
 _REGIONS = "ar at au br ca ch cl co de dk es fi fr hk id ie in it mx nl no nz pe ph se sg th tw ve vn"

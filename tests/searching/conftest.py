@@ -7,14 +7,14 @@ import types
 import pytest
 
 from agentwebsearch import Settings, registry
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.deadline import Clock, Deadline
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
 from support.engines import Engines
 
 
-class Clock:
+class FastClock(Clock):
     """Runs `speed` times too fast, so that intervals cost the tests little, and jumps when told to."""
 
     def __init__(self, speed):
@@ -25,6 +25,9 @@ class Clock:
 
     def __call__(self):
         return (time.monotonic() - self._zero) * self.speed + self._skipped
+
+    def wait(self, event, seconds):
+        event.wait(seconds / (self.speed or 1))
 
     def skip(self, seconds):
         with self._lock:
@@ -52,7 +55,7 @@ def engines():
 @pytest.fixture
 def patient(monkeypatch):
     """On a loaded machine any engine can seem slow, and bring in one that the test does not expect."""
-    monkeypatch.setattr("agentwebsearch.searching.walk.SLOW_SECONDS", 60)
+    monkeypatch.setattr("agentwebsearch.searching.pager.SLOW_SECONDS", 60)
 
 
 @pytest.fixture
@@ -61,7 +64,7 @@ def make_search(engines):
 
         def make(order=None, *, speed=5, fetcher=Fetcher, urls=None, **options):
             settings = Settings(engines=order, urls=engines.urls | (urls or {}), **options)
-            return Search(settings, stack.enter_context(contextlib.closing(fetcher(settings, clock=Clock(speed)))))
+            return Search(settings, stack.enter_context(contextlib.closing(fetcher(settings, clock=FastClock(speed)))))
 
         yield make
 

@@ -27,7 +27,7 @@ def after(seconds, page):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr("agentwebsearch.searching.walk.SLOW_SECONDS", 0.01)
+    monkeypatch.setattr("agentwebsearch.searching.pager.SLOW_SECONDS", 0.01)
 
 
 def test_it_is_never_asked_unless_named(plug, search, engines):

@@ -9,12 +9,12 @@ import pytest
 from agentwebsearch import Settings, registry
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.exchange import Response
+from agentwebsearch.searching.cleaning import clean_page
+from agentwebsearch.searching.decoys import judge
 from agentwebsearch.searching.engine import Cursor, load_engine
-from agentwebsearch.searching.generic import recover
 from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.relevance import judge
-from agentwebsearch.searching.tidy import tidy
+from agentwebsearch.searching.recovery import recover
 from support.data import manifest, needs_data, saved, saved_cases
 from support.engines import statuses
 from support.web import Reply
@@ -34,7 +34,7 @@ STATUSES = {"results": {"ok"}, "empty": {"no_results"}, "challenge": {"captcha",
 def hits_of(file):
     engine = load_engine(CAPTURES[file]["engine"], Settings())
     response = Response(url="https://example.org/", body=saved(f"serp/{file}"))
-    return tidy(engine.parse(response, SearchQuery(text="example"), Cursor())).hits
+    return clean_page(engine.parse(response, SearchQuery(text="example"), Cursor())).hits
 
 
 @pytest.mark.parametrize("file", saved_cases(WITH_RESULTS, at_least=28))

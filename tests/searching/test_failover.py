@@ -196,6 +196,32 @@ def test_calls_queue_for_a_broad_engine_and_keep_its_interval(patient, plug, mak
     assert search.clock() >= 3
 
 
+def test_a_waiting_search_sleeps_until_something_happens(patient, plug, make_search, monkeypatch):
+    plug(one=in_process(lambda access: access.deadline.sleep(1) and "a"))
+    search, sleeps = make_search("one", speed=1), []
+    wait = search.clock.wait
+    monkeypatch.setattr(search.clock, "wait", lambda *arguments: (sleeps.append(arguments), wait(*arguments)))
+    assert titles(search()) == "a"
+    assert len(sleeps) <= 3
+
+
+def test_a_queued_search_wakes_when_the_engine_starts_cooling_down(patient, plug, make_search):
+    asked = threading.Event()
+
+    def refuse(access):
+        asked.set()
+        access.deadline.sleep(0.5)
+        return Failure("captcha", "No.")
+
+    plug(broad=in_process(refuse, interval=50), narrow=in_process("x", covers="tide books"))
+    search = make_search("broad,narrow", speed=1)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(search, "first", timeout=100)
+        assert asked.wait(30)
+        assert statuses(search("second", timeout=100)) == {"broad": "cooling_down", "narrow": "ok"}
+    assert search.clock() < 40
+
+
 def test_a_turn_that_comes_too_late_is_reported_at_once(plug, search):
     plug(one=in_process("a", interval=500))
     search(engines="one")

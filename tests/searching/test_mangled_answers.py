@@ -1,22 +1,21 @@
 """Seeded property tests: whatever arrives, an engine gives tidy results or a status."""
 
 import contextlib
-import time
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentwebsearch import Settings
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.deadline import Clock, Deadline, Signal
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.fetching.cooldowns import Cooldown
+from agentwebsearch.searching.decoys import judge
 from agentwebsearch.searching.engine import Cursor, Hit, load_engine
+from agentwebsearch.searching.engine_runner import EngineRunner
 from agentwebsearch.searching.health import Health
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.relevance import judge
-from agentwebsearch.searching.source import Source
 from agentwebsearch.text import one_line
 from support.engine_pages import DIALECTS
 from support.engines import rows_about
@@ -57,9 +56,9 @@ def test_a_damaged_answer_gives_tidy_results_or_a_status(name, damage):
         with contextlib.suppress(Failure):
             engine.refuse_wall(fetcher.response)
             engine.parse(fetcher.response, query, Cursor())
-    source = Source(name, engine, Health(Cooldown(name, time.monotonic)), fetcher, time.monotonic)
+    runner = EngineRunner(name, engine, Health(Cooldown(name, Clock())), fetcher, Signal())
     try:
-        status, hits = "ok", source.ask(query, Cursor(), Deadline(30)).hits
+        status, hits = "ok", runner.ask(query, Cursor(), Deadline(30)).hits
     except Failure as failure:
         status, hits = failure.status, []
     assert status in ("ok", "unrecognized", "off_topic")

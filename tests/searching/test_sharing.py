@@ -6,7 +6,7 @@ import pytest
 
 from agentwebsearch import Cancellation
 from agentwebsearch.deadline import spawn
-from agentwebsearch.searching.source import MAX_HELD_QUERIES, Source
+from agentwebsearch.searching.engine_runner import MAX_CACHED_QUERIES, EngineRunner
 from support.engines import in_process, statuses, titles
 
 pytestmark = pytest.mark.usefixtures("patient")
@@ -35,30 +35,30 @@ def test_what_is_held_is_bounded(plug, make_search):
     engine = in_process("a")
     plug(one=engine)
     search = make_search("one", speed=0)
-    for number in [*range(MAX_HELD_QUERIES + 1), 0]:
+    for number in [*range(MAX_CACHED_QUERIES + 1), 0]:
         search(str(number))
-    assert len(engine.asked) == MAX_HELD_QUERIES + 2
+    assert len(engine.asked) == MAX_CACHED_QUERIES + 2
 
 
 @pytest.fixture
 def gate(plug, monkeypatch):
-    """An engine that answers when `opened` is set; `boarded` counts the calls that wait for it."""
+    """An engine that answers when `opened` is set; `joined` counts the calls that wait for it."""
 
     class Gate:
         opened = threading.Event()
-        boarded = threading.Semaphore(0)
+        joined = threading.Semaphore(0)
 
     def answer(access):
         Gate.opened.wait(60)
         access.deadline.check("answering")
         return "ab"
 
-    def board(self, *args, real=Source.board):
-        flight = real(self, *args)
-        Gate.boarded.release()
-        return flight
+    def join(self, *args, real=EngineRunner.join):
+        request = real(self, *args)
+        Gate.joined.release()
+        return request
 
-    monkeypatch.setattr(Source, "board", board)
+    monkeypatch.setattr(EngineRunner, "join", join)
     Gate.engine = in_process(answer)
     plug(one=Gate.engine)
     yield Gate
@@ -67,7 +67,7 @@ def gate(plug, monkeypatch):
 
 def test_identical_concurrent_queries_share_one_request(gate, search):
     calls = [spawn(search, engines="one") for _ in range(6)]
-    assert all(gate.boarded.acquire(timeout=30) for _ in calls)
+    assert all(gate.joined.acquire(timeout=30) for _ in calls)
     gate.opened.set()
     assert [titles(call.result(30)) for call in calls] == ["ab"] * 6
     assert gate.engine.asked == [1]
@@ -77,9 +77,9 @@ def test_identical_concurrent_queries_share_one_request(gate, search):
 def test_the_caller_who_began_a_request_can_leave_without_failing_another(gate, search, ending):
     cancel = Cancellation()
     leaving = spawn(search, engines="one", cancel=cancel, timeout=60 if ending == "cancelled" else 3)
-    assert gate.boarded.acquire(timeout=30)
+    assert gate.joined.acquire(timeout=30)
     staying = spawn(search, engines="one", timeout=60)
-    assert gate.boarded.acquire(timeout=30)
+    assert gate.joined.acquire(timeout=30)
     if ending == "cancelled":
         cancel.cancel()
     assert statuses(leaving.result(30)) == {"one": "timeout"}
@@ -92,7 +92,7 @@ def test_cancelled_calls_are_not_held_against_the_engine(gate, search):
     for _ in range(4):
         cancel = Cancellation()
         call = spawn(search, engines="one", cancel=cancel)
-        assert gate.boarded.acquire(timeout=30)
+        assert gate.joined.acquire(timeout=30)
         cancel.cancel()
         call.result(30)
     gate.opened.set()

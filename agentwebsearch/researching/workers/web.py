@@ -79,7 +79,7 @@ class WebWorker:
         seen: Counter[str] = Counter()
         turns = {}
         for result in response.results:
-            if not result.domain_only and self._searcher.source(result.engine).engine.mergeable:
+            if not result.domain_only and self._searcher.runner(result.engine).engine.mergeable:
                 turns[result.url] = seen[site_of(result.url)]
                 seen[site_of(result.url)] += 1
         return sorted(turns, key=turns.__getitem__)

@@ -11,9 +11,9 @@ from agentwebsearch.core.loose_json import objects_at, text_at
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.access import Access
+from agentwebsearch.searching.cleaning import MAX_SNIPPET, MAX_TITLE, MAX_URL
 from agentwebsearch.searching.markup import plain
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.tidy import MAX_SNIPPET, MAX_TITLE, MAX_URL
 from agentwebsearch.settings import Settings
 from agentwebsearch.sources.kagi import api
 from agentwebsearch.text import one_line

@@ -15,9 +15,9 @@ from selectolax.lexbor import LexborNode
 
 from agentwebsearch.core.url_identity import is_advert, is_opaque, unwrap
 from agentwebsearch.searching.dates import split_date
+from agentwebsearch.searching.decoys import STOP_WORDS
 from agentwebsearch.searching.engine import Hit
 from agentwebsearch.searching.markup import attribute, text_of
-from agentwebsearch.searching.relevance import STOP_WORDS
 from agentwebsearch.text import terms
 from agentwebsearch.urls import absolute, host_of, site_of
 

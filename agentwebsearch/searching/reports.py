@@ -8,23 +8,25 @@ from agentwebsearch.deadline import Deadline
 from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.models import EngineReport, SearchResponse
 from agentwebsearch.searching.engine import ResultPage
+from agentwebsearch.searching.pager import DOUBTFUL, EnginePager
 from agentwebsearch.searching.ranking import Batch
-from agentwebsearch.searching.walk import DOUBTFUL, Walk
 
 _ANSWERED = ("ok", "no_results")
 
 
-def respond(walks: Sequence[Walk], retry: Walk | None, batch: Batch, deadline: Deadline) -> SearchResponse:
-    """`retry` is the browser's walk, if it followed."""
+def respond(
+    pagers: Sequence[EnginePager], retry: EnginePager | None, batch: Batch, deadline: Deadline
+) -> SearchResponse:
+    """`retry` is the browser's pager, if it followed."""
     query = batch.query
     results = [entry.result(position) for position, entry in enumerate(batch.entries, query.offset + 1)]
     in_batch = {engine for result in results for engine in result.engines}
-    reports = [report for walk in walks if (report := _report(walk, retry, batch, in_batch))]
+    reports = [report for pager in pagers if (report := _report(pager, retry, batch, in_batch))]
     extras = _extras(reports, batch)
     status: Literal["ok", "no_results", "failed"]
     if results or extras.answer:
-        status, detail = "ok", _caveat(walks, in_batch, reports, batch, deadline)
-    elif _nothing_matched(walks, reports):
+        status, detail = "ok", _caveat(pagers, in_batch, reports, batch, deadline)
+    elif _nothing_matched(pagers, reports):
         status, detail = "no_results", _why_empty(reports, batch)
     else:
         status, detail = "failed", _why_failed(reports, deadline)
@@ -34,7 +36,7 @@ def respond(walks: Sequence[Walk], retry: Walk | None, batch: Batch, deadline: D
         detail=detail,
         results=results,
         offset=query.offset,
-        next_offset=query.offset + len(results) if results and _may_have_more(walks, batch) else None,
+        next_offset=query.offset + len(results) if results and _may_have_more(pagers, batch) else None,
         engines=reports,
         answer=extras.answer,
         citations=list(extras.citations),
@@ -42,61 +44,67 @@ def respond(walks: Sequence[Walk], retry: Walk | None, batch: Batch, deadline: D
     )
 
 
-def _report(walk: Walk, retry: Walk | None, batch: Batch, in_batch: set[str]) -> EngineReport | None:
-    contributed = walk.name in in_batch
-    held = batch.ranking.contributions.get(walk.name)
-    speaks_for_it = contributed or (batch.query.engines and not walk.was_tried)
-    if held and speaks_for_it and not walk.pages and not (retry and retry.name == walk.name):
-        return dataclasses.replace(held.report, ignored_filters=list(held.report.ignored_filters))
-    if not walk.was_tried:
+def _report(pager: EnginePager, retry: EnginePager | None, batch: Batch, in_batch: set[str]) -> EngineReport | None:
+    contributed = pager.name in in_batch
+    earlier = batch.ranking.contributions.get(pager.name)
+    is_relevant = contributed or (batch.query.engines and not pager.was_tried)
+    if earlier and is_relevant and not pager.pages and not (retry and retry.name == pager.name):
+        return dataclasses.replace(earlier.report, ignored_filters=list(earlier.report.ignored_filters))
+    if not pager.was_tried:
         return None
-    report = walk.report(contributed=contributed)
-    if retry is None or retry.name != walk.name or not retry.was_tried:
+    report = pager.report(contributed=contributed)
+    if retry is None or retry.name != pager.name or not retry.was_tried:
         return report
     second = retry.report(contributed=contributed)
-    if isinstance(retry.failure, NoBrowser) or second.backend is None or (retry.failure and not walk.failure):
+    if isinstance(retry.failure, NoBrowser) or second.backend is None or (retry.failure and not pager.failure):
         return dataclasses.replace(report, detail=_joined(report.detail, f"In the browser: {second.detail}"))
-    before = report.status if walk.failure else "nothing new"
+    before = report.status if pager.failure else "nothing new"
     return dataclasses.replace(second, detail=_joined(f"Asked again in the browser ({before}).", second.detail))
 
 
 def _extras(reports: Sequence[EngineReport], batch: Batch) -> ResultPage:
     """The first page that came with an answer, or else with suggestions."""
-    held = batch.ranking.contributions
-    pages = [held[report.name].first_page for report in reports if report.status in _ANSWERED and report.name in held]
+    contributions = batch.ranking.contributions
+    pages = [
+        contributions[report.name].first_page
+        for report in reports
+        if report.status in _ANSWERED and report.name in contributions
+    ]
     with_answer = (page for page in pages if page.answer)
     return next(with_answer, None) or next((page for page in pages if page.suggestions), ResultPage())
 
 
-def _nothing_matched(walks: Sequence[Walk], reports: Sequence[EngineReport]) -> bool:
-    """Beside a failure, it takes an honest engine of the whole web to say so."""
-    if all(report.status in _ANSWERED for report in reports) and any(walk.ran_out for walk in walks):
+def _nothing_matched(pagers: Sequence[EnginePager], reports: Sequence[EngineReport]) -> bool:
+    """If any engine failed, only one that covers the whole web and serves no decoys is believed."""
+    if all(report.status in _ANSWERED for report in reports) and any(pager.ran_out for pager in pagers):
         return True
-    trusted = {walk.name for walk in walks if not walk.engine.covers and not walk.engine.serves_decoys}
+    trusted = {pager.name for pager in pagers if not pager.engine.covers and not pager.engine.serves_decoys}
     is_empty = all(report.status != "ok" for report in reports)
     return is_empty and any(report.status == "no_results" and report.name in trusted for report in reports)
 
 
-def _may_have_more(walks: Sequence[Walk], batch: Batch) -> bool:
+def _may_have_more(pagers: Sequence[EnginePager], batch: Batch) -> bool:
     in_batch = batch.engines
-    accounts = [walk for walk in walks if walk.engine.account and walk.name in in_batch]
-    held = batch.ranking.contributions
-    further = accounts if accounts and not batch.query.engines else walks
-    return batch.is_followed or any(not (walk.name in held and held[walk.name].ran_out) for walk in further)
+    accounts = [pager for pager in pagers if pager.engine.account and pager.name in in_batch]
+    contributions = batch.ranking.contributions
+    further = accounts if accounts and not batch.query.engines else pagers
+    return batch.is_followed or any(
+        not (pager.name in contributions and contributions[pager.name].ran_out) for pager in further
+    )
 
 
 def _caveat(
-    walks: Sequence[Walk], in_batch: set[str], reports: Sequence[EngineReport], batch: Batch, deadline: Deadline
+    pagers: Sequence[EnginePager], in_batch: set[str], reports: Sequence[EngineReport], batch: Batch, deadline: Deadline
 ) -> str | None:
-    givers = [walk for walk in walks if walk.name in in_batch]
+    contributors = [pager for pager in pagers if pager.name in in_batch]
     narrow = short = None
-    if givers and all(walk.engine.covers for walk in givers):
-        covered = " and ".join(str(walk.engine.covers) for walk in givers)
+    if contributors and all(pager.engine.covers for pager in contributors):
+        covered = " and ".join(str(pager.engine.covers) for pager in contributors)
         narrow = f"These results cover only {covered}, not the whole web."
-    if not batch.is_full and (deadline.expired or any(walk.failure for walk in walks)):
+    if not batch.is_full and (deadline.expired or any(pager.failure for pager in pagers)):
         short = _joined("There may be more results than these.", _failures(reports))
-    held = batch.ranking.contributions
-    is_doubtful = any(name in held and held[name].first_page.doubtful for name in in_batch)
+    contributions = batch.ranking.contributions
+    is_doubtful = any(name in contributions and contributions[name].first_page.doubtful for name in in_batch)
     return _joined(DOUBTFUL if is_doubtful else None, narrow, short)
 
 

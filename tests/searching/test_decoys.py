@@ -2,8 +2,8 @@
 
 import pytest
 
+from agentwebsearch.searching.decoys import judge
 from agentwebsearch.searching.engine import Hit
-from agentwebsearch.searching.relevance import judge
 
 PAGES = {
     "asyncio": [

@@ -17,9 +17,9 @@ MAX_SUGGESTIONS = 10
 MAX_DETAIL = 600
 
 
-def tidy(page: ResultPage) -> ResultPage:
+def clean_page(page: ResultPage) -> ResultPage:
     """Raises `unrecognized` if there were hits and none has a web address: that is not "nothing matched"."""
-    hits = [tidied for hit in page.hits[:MAX_HITS_PER_PAGE] if (tidied := _tidy_hit(hit))]
+    hits = [cleaned for hit in page.hits[:MAX_HITS_PER_PAGE] if (cleaned := _clean_hit(hit))]
     if page.hits and not hits and not page.answer:
         raise Failure("unrecognized", "None of the engine's results leads to a web page; use another engine.")
     suggestions = dict.fromkeys(one_line(suggestion, MAX_TITLE) for suggestion in page.suggestions)
@@ -32,7 +32,7 @@ def tidy(page: ResultPage) -> ResultPage:
     )
 
 
-def _tidy_hit(hit: Hit) -> Hit | None:
+def _clean_hit(hit: Hit) -> Hit | None:
     link = absolute(hit.url or "")
     if link is None or is_advert(link):
         return None

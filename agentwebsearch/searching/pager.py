@@ -1,17 +1,16 @@
-"""One call's way through one engine's pages, and the report of how that went."""
+"""Pages through one engine's results for one call, and reports how that went."""
 
 import math
 import time
-from collections.abc import Sequence
 
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.models import EngineReport, Status
+from agentwebsearch.searching.decoys import withheld
 from agentwebsearch.searching.engine import Hit, ResultPage
+from agentwebsearch.searching.engine_runner import EngineRunner, PendingRequest, QueryPages
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.relevance import withheld
-from agentwebsearch.searching.source import Flight, Listing, Source
 
 SLOW_SECONDS = 1.8
 SLOW_SECONDS_IN_BROWSER = 6.0
@@ -21,25 +20,25 @@ MAX_PAGES_FILTERED_OUT = 3
 DOUBTFUL = "The results hardly mention the query's words and may be unrelated; check them, or try other words."
 
 
-class Walk:
-    """Always begins at the first page: those that are held cost nothing, so no call depends on an earlier one."""
+class EnginePager:
+    """Always begins at the first page: cached ones cost nothing, so no call depends on an earlier one."""
 
-    def __init__(self, source: Source, query: SearchQuery, *, in_browser: bool = False) -> None:
-        self.source = source
-        self.name = source.name
-        self.engine = source.engine
+    def __init__(self, runner: EngineRunner, query: SearchQuery, *, in_browser: bool = False) -> None:
+        self.runner = runner
+        self.name = runner.name
+        self.engine = runner.engine
         self.query = query
         self.in_browser = in_browser
         self.pages: list[ResultPage] = []
         self.admitted = 0
         """How many different hits have passed the domain filters."""
-        self.flight: Flight | None = None
+        self.request: PendingRequest | None = None
         self.failure: Failure | None = None
         self.ran_out = False
-        self.is_set_aside = False
-        """Its first page is doubtful, and is withheld while another engine may do better."""
-        self.is_taken_up = False
-        self._listing: Listing | None = None
+        self.is_withheld = False
+        """Its first page may be decoys, and is held back while another engine may do better."""
+        self.accepts_doubtful = False
+        self._cached: QueryPages | None = None
         self._asked = False
         self._seen: set[str] = set()
         self._pages_filtered_out = 0
@@ -54,7 +53,7 @@ class Walk:
 
     @property
     def is_narrow(self) -> bool:
-        """Whether it covers only a corner of the web, and not the corner that the category asks for."""
+        """Whether it covers only a part of the web, and not the part that the category asks for."""
         return self.engine.covers is not None and not self.is_specialist
 
     @property
@@ -63,24 +62,32 @@ class Walk:
 
     @property
     def waited(self) -> float:
-        return time.monotonic() - self.flight.started if self.flight else 0.0
+        return time.monotonic() - self.request.started if self.request else 0.0
+
+    @property
+    def slow_after(self) -> float:
+        return SLOW_SECONDS_IN_BROWSER if self.in_browser else SLOW_SECONDS
 
     @property
     def is_slow(self) -> bool:
-        return self.waited >= (SLOW_SECONDS_IN_BROWSER if self.in_browser else SLOW_SECONDS)
+        return self.waited >= self.slow_after
+
+    @property
+    def has_reply(self) -> bool:
+        return self.request is not None and self.request.future.done()
 
     def start(self, deadline: Deadline) -> float:
-        """Ask for the next page. Returns 0 if that began or the walk failed, else the seconds until its turn."""
+        """Ask for the next page. Returns 0 if that began or the pager failed, else the seconds until its turn."""
         try:
-            if self._listing is None:
-                self.source.check(self.query)
-                self._listing = self.source.listing(self.query, in_browser=self.in_browser)
-            outcome = self.source.board(self._listing, len(self.pages) + 1, deadline.remaining)
+            if self._cached is None:
+                self.runner.check(self.query)
+                self._cached = self.runner.pages_for(self.query, in_browser=self.in_browser)
+            outcome = self.runner.join(self._cached, len(self.pages) + 1, deadline.remaining)
         except Failure as failure:
             self.failure = failure
             return 0.0
-        if isinstance(outcome, Flight):
-            self.flight, self._asked = outcome, True
+        if isinstance(outcome, PendingRequest):
+            self.request, self._asked = outcome, True
             return 0.0
         if outcome < deadline.remaining:
             return outcome
@@ -90,18 +97,18 @@ class Walk:
         return 0.0
 
     def collect(self) -> list[Hit]:
-        """If the page has come, its hits that are new to this walk and pass the domain filters."""
-        if self.flight is None or not self.flight.future.done():
+        """If the page has come, its hits that are new to this pager and pass the domain filters."""
+        if self.request is None or not self.request.future.done():
             return []
-        future = self.flight.future
+        future = self.request.future
         self._leave()
         try:
             page = future.result()
         except Failure as failure:
             self.failure = failure
             return []
-        if page.doubtful and not self.pages and not self.is_taken_up:
-            self.failure, self.is_set_aside = withheld(page.hits), True
+        if page.doubtful and not self.pages and not self.accepts_doubtful:
+            self.failure, self.is_withheld = withheld(page.hits), True
             return []
         self.pages.append(page)
         new = []
@@ -116,18 +123,18 @@ class Walk:
         self.ran_out = not has_next or self._pages_filtered_out >= MAX_PAGES_FILTERED_OUT
         return admitted
 
-    def take_up(self) -> None:
-        """Go on after all with the doubtful page, which is held."""
-        self.failure, self.is_set_aside, self.is_taken_up = None, False, True
+    def accept_doubtful(self) -> None:
+        """Use the withheld first page after all. It is cached, so this costs no request."""
+        self.failure, self.is_withheld, self.accepts_doubtful = None, False, True
 
     def stop(self, deadline: Deadline) -> None:
         """Wait no longer. Other calls that share the request go on waiting for it."""
-        if self.flight is None:
-            if deadline.expired and self.is_open and self._listing:
+        if self.request is None:
+            if deadline.expired and self.is_open and self._cached:
                 self.failure = deadline.failure("waiting for the engine's turn")
             return
         if self.is_slow and not self.engine.account:
-            self.source.health.mark_unreliable()
+            self.runner.health.mark_unreliable()
         if deadline.expired:
             self.failure = deadline.failure("waiting for the engine")
         else:
@@ -139,7 +146,7 @@ class Walk:
         notes = list(dict.fromkeys(page.note for page in self.pages if page.note))
         if self.pages and self.pages[0].doubtful:
             notes.append(DOUBTFUL)
-        ignored = self.source.ignored_filters(self.query) if self._asked else []
+        ignored = self.runner.ignored_filters(self.query) if self._asked else []
         if self._asked and self.query.category != "web" and not self.is_specialist:
             ignored = [*ignored, "category"]
         ignored = [*ignored, *(name for page in self.pages for name in page.ignored_filters)]
@@ -159,13 +166,6 @@ class Walk:
         )
 
     def _leave(self) -> None:
-        if self._listing and self.flight:
-            self.source.leave(self._listing, self.flight)
-        self.flight = None
-
-
-def only_doubtful(walks: Sequence[Walk]) -> list[Walk]:
-    """The walks that were set aside, the most credible first, unless one was taken up or an engine did better."""
-    if any(walk.admitted or walk.is_taken_up or (walk.pages and not walk.engine.covers) for walk in walks):
-        return []
-    return sorted((walk for walk in walks if walk.is_set_aside), key=lambda walk: walk.engine.serves_decoys)
+        if self._cached and self.request:
+            self.runner.leave(self._cached, self.request)
+        self.request = None

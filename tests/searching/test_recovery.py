@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from agentwebsearch.searching.generic import recover
 from agentwebsearch.searching.markup import parse_html
+from agentwebsearch.searching.recovery import recover
 from support.engine_pages import DIALECTS, document, fill
 from support.engines import rows_about, statuses
 from support.web import Reply

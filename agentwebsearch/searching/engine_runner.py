@@ -1,4 +1,4 @@
-"""An engine as one client knows it: with its health, its cookies and the pages that it lately gave."""
+"""Runs one engine for one client: its requests, its cookies, its health and its cached pages."""
 
 import dataclasses
 import logging
@@ -11,30 +11,30 @@ from typing import TYPE_CHECKING, get_args
 
 from cachetools import TTLCache
 
-from agentwebsearch.deadline import Clock, Deadline, spawn
+from agentwebsearch.deadline import Deadline, Signal, spawn
 from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import Response
 from agentwebsearch.fetching.access import Access, CookieStore
 from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.models import EngineStatus
+from agentwebsearch.searching.cleaning import MAX_DETAIL, clean_page
+from agentwebsearch.searching.decoys import judge, withheld
 from agentwebsearch.searching.engine import REFUSALS, Cursor, Engine, ResultPage
 from agentwebsearch.searching.health import Health
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.relevance import judge, withheld
-from agentwebsearch.searching.tidy import MAX_DETAIL, tidy
 from agentwebsearch.text import one_line
 
 if TYPE_CHECKING:
     from agentwebsearch.fetching.fetcher import Fetcher
 
-HOLD_SECONDS = 300.0
-MAX_HELD_QUERIES = 128
+CACHE_SECONDS = 300.0
+MAX_CACHED_QUERIES = 128
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
-class Flight:
+class PendingRequest:
     """A request under way. It has a deadline of its own, and ends early only when its last waiter leaves."""
 
     deadline: Deadline
@@ -44,38 +44,41 @@ class Flight:
 
 
 @dataclass(eq=False)
-class Listing:
+class QueryPages:
     """The pages that one engine has given for one query, and the request for the next if that is under way."""
 
     query: SearchQuery
     in_browser: bool
     pages: list[ResultPage] = field(default_factory=list)
-    flight: Flight | None = None
+    request: PendingRequest | None = None
 
 
-class Source:
+class EngineRunner:
     """Gets an engine's pages for any number of concurrent calls, never asking twice for the same one."""
 
-    def __init__(self, name: str, engine: Engine, health: Health, fetcher: "Fetcher", clock: Clock) -> None:
+    def __init__(self, name: str, engine: Engine, health: Health, fetcher: "Fetcher", changes: Signal) -> None:
+        """`changes` is sent whenever a request is joined or ends."""
         self.name = name
         self.engine = engine
         self.health = health
         self.network_region: str | None = None
         self._fetcher = fetcher
+        self._changes = changes
+        clock = health.cooldown.clock
         self._cookies = CookieStore()
         self._lock = threading.Lock()
-        self._listings: TTLCache[tuple[SearchQuery, bool], Listing] = TTLCache(MAX_HELD_QUERIES, HOLD_SECONDS, clock)
+        self._cache: TTLCache[tuple[SearchQuery, bool], QueryPages] = TTLCache(MAX_CACHED_QUERIES, CACHE_SECONDS, clock)
 
-    def holds(self, query: SearchQuery, *, in_browser: bool) -> bool:
-        """Whether the first page for the query is here, or on its way."""
+    def has_cached(self, query: SearchQuery, *, in_browser: bool) -> bool:
+        """Whether the first page for the query is cached or being fetched."""
         with self._lock:
-            listing = self._listings.get((_as_asked(query), in_browser))
-            return bool(listing and (listing.pages or listing.flight))
+            cached = self._cache.get((_cache_key(query), in_browser))
+            return bool(cached and (cached.pages or cached.request))
 
-    def listing(self, query: SearchQuery, *, in_browser: bool) -> Listing:
-        fresh = Listing(_as_asked(query), in_browser)
+    def pages_for(self, query: SearchQuery, *, in_browser: bool) -> QueryPages:
+        fresh = QueryPages(_cache_key(query), in_browser)
         with self._lock:
-            return self._listings.setdefault((fresh.query, in_browser), fresh) if self.engine.cacheable else fresh
+            return self._cache.setdefault((fresh.query, in_browser), fresh) if self.engine.cacheable else fresh
 
     def check(self, query: SearchQuery | None = None) -> None:
         """Raise a `Failure` if the engine cannot be asked now. Uses no network."""
@@ -93,33 +96,36 @@ class Source:
         except Exception:  # Another package's engine must not cost the search its results.
             return query.filters
 
-    def board(self, listing: Listing, page: int, timeout: float) -> Flight | float:
-        """Join or start the request for a page, and `leave` it later. Or learn the seconds until there is a turn."""
+    def join(self, cached: QueryPages, page: int, timeout: float) -> PendingRequest | float:
+        """The request for a page, started if need be; `leave` it later. Or the seconds until the engine's next turn."""
         with self._lock:
-            if len(listing.pages) >= page:
-                held = Flight(Deadline(0), waiters=1)
-                held.future.set_result(listing.pages[page - 1])
-                return held
-            if listing.flight is None:
-                self.health.cooldown.check(in_browser=listing.in_browser)
+            if len(cached.pages) >= page:
+                finished = PendingRequest(Deadline(0), waiters=1)
+                finished.future.set_result(cached.pages[page - 1])
+                self._changes.send()
+                return finished
+            if cached.request is None:
+                self.health.cooldown.check(in_browser=cached.in_browser)
                 if wait := self.health.take_turn(self.engine, first_page=page == 1):
                     return wait
-                cursor = Cursor(page, listing.pages[-1].token if listing.pages else None)
-                flight = listing.flight = Flight(Deadline(max(timeout, self.engine.timeout)))
-                flight.future = spawn(self._fly, listing, cursor, flight)
+                cursor = Cursor(page, cached.pages[-1].token if cached.pages else None)
+                request = cached.request = PendingRequest(Deadline(max(timeout, self.engine.timeout)))
+                request.future = spawn(self._run_request, cached, cursor, request)
+                request.future.add_done_callback(lambda _: self._changes.send())
                 if page == 1 and self.engine.cacheable:
-                    self._listings[listing.query, listing.in_browser] = listing  # Its time is counted from now.
-            listing.flight.waiters += 1
-            return listing.flight
+                    self._cache[cached.query, cached.in_browser] = cached  # Restarts its expiry.
+            cached.request.waiters += 1
+            self._changes.send()
+            return cached.request
 
-    def leave(self, listing: Listing, flight: Flight) -> None:
+    def leave(self, cached: QueryPages, request: PendingRequest) -> None:
         with self._lock:
-            flight.waiters -= 1
-            if flight.waiters:
+            request.waiters -= 1
+            if request.waiters:
                 return
-            if listing.flight is flight:
-                listing.flight = None
-        flight.deadline.cancel()
+            if cached.request is request:
+                cached.request = None
+        request.deadline.cancel()
 
     def ask(
         self,
@@ -141,13 +147,13 @@ class Source:
             on_response=on_response,
         )
         try:
-            page = self._without_decoys(tidy(self.engine.search(query, cursor, access)), query)
+            page = self._without_decoys(clean_page(self.engine.search(query, cursor, access)), query)
         except (Exception, SystemExit) as error:
             failure = self._as_failure(error)
             failure.browser_may_help &= self.engine.scraped and not in_browser
             # That a caller stopped waiting says nothing about the engine, nor does a browser that would not start.
-            is_ours = isinstance(error, NoBrowser) or (deadline.cancelled and failure.status not in REFUSALS)
-            if isinstance(error, StopForGood) or not is_ours:
+            is_our_fault = isinstance(error, NoBrowser) or (deadline.cancelled and failure.status not in REFUSALS)
+            if isinstance(error, StopForGood) or not is_our_fault:
                 failure.retry_after = self.health.record_failure(self.engine, failure)
             raise failure from None
         self.health.record_success(in_browser=in_browser)
@@ -156,17 +162,17 @@ class Source:
         self.network_region = page.network_region or self.network_region
         return page
 
-    def _fly(self, listing: Listing, cursor: Cursor, flight: Flight) -> ResultPage:
+    def _run_request(self, cached: QueryPages, cursor: Cursor, request: PendingRequest) -> ResultPage:
         page = None
         try:
-            page = self.ask(listing.query, cursor, flight.deadline, in_browser=listing.in_browser)
+            page = self.ask(cached.query, cursor, request.deadline, in_browser=cached.in_browser)
             return page
         finally:
             with self._lock:
-                if listing.flight is flight:
-                    listing.flight = None
+                if cached.request is request:
+                    cached.request = None
                     if page is not None:
-                        listing.pages.append(page)
+                        cached.pages.append(page)
 
     def _without_decoys(self, page: ResultPage, query: SearchQuery) -> ResultPage:
         if not self.engine.scraped:
@@ -197,5 +203,5 @@ class Source:
         return error
 
 
-def _as_asked(query: SearchQuery) -> SearchQuery:
+def _cache_key(query: SearchQuery) -> SearchQuery:
     return dataclasses.replace(query.without_batch(), engines=(), backend="auto")
