@@ -29,6 +29,12 @@ def test_the_file_as_people_save_it(file, encoding, newline):
     assert settings.url_for("searxng") == "http://localhost:8888"
 
 
+@pytest.mark.parametrize("base", ["http://localhost:8888", "https://example.org/searxng", "http://search"])
+@pytest.mark.parametrize("ending", ["", "/", "/search", "/search/", "/search?q=<query>", "/search?q=%s#top", "/?q=a/b"])
+def test_searxngs_address_as_people_paste_it(base, ending):
+    assert Settings(urls={"searxng": base + ending}).url_for("searxng") == base
+
+
 def test_a_dash_in_a_name_is_an_underscore_in_its_variable(monkeypatch):
     monkeypatch.setenv("AGENTWEBSEARCH_AGY_OAUTH_URL", "https://mirror.example")
     assert Settings().url_for("agy-oauth") == "https://mirror.example"
