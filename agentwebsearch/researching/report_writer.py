@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from agentwebsearch import arguments
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.reading.html.markdown import destination, escape, escape_line_starts
-from agentwebsearch.researching.models import EvidenceItem, Finding, Report, WorkerResult
+from agentwebsearch.researching.schema import EvidenceItem, Finding, ReportFields, WorkerResult
 from agentwebsearch.researching.wording import counted
 from agentwebsearch.text import one_line
 
@@ -18,27 +18,27 @@ _FOOTNOTE = re.compile(r"\[(?=\d{1,3}\])")
 _CUT = "\n\n[Cut to fit.]"
 
 
-def render(report: Report, max_chars: int | None) -> str:
+def render(report: ReportFields, max_chars: int | None) -> str:
     room = arguments.whole_number("max_chars", max_chars, None, low=1)
-    text = _Writer(report, report.findings, is_brief=False).text()
+    text = _ReportWriter(report, report.findings, is_brief=False).text()
     if room is None or len(text) <= room:
         return text
     ranked = _by_importance(report)
     fewest, most = 0, len(ranked)
     while fewest < most:  # The most findings that fit.
         middle = (fewest + most + 1) // 2
-        if len(_Writer(report, ranked[:middle], is_brief=True).text()) <= room:
+        if len(_ReportWriter(report, ranked[:middle], is_brief=True).text()) <= room:
             fewest = middle
         else:
             most = middle - 1
-    text = _Writer(report, ranked[:fewest], is_brief=True).text()
+    text = _ReportWriter(report, ranked[:fewest], is_brief=True).text()
     if len(text) <= room:
         return text
     whole_lines = text[: max(0, room - len(_CUT))].rpartition("\n")[0].rstrip()
     return whole_lines + _CUT if whole_lines else text[:room]
 
 
-def _by_importance(report: Report) -> list[Finding]:
+def _by_importance(report: ReportFields) -> list[Finding]:
     """Each dispute with all its sides; then each angle's best finding, each angle's second, and so on."""
     by_text = {finding.finding: finding for finding in report.findings}
     disputed = [by_text[text] for dispute in _disputes(report.findings) for text in dispute]
@@ -63,7 +63,7 @@ def _disputes(findings: Sequence[Finding]) -> list[list[str]]:
     return disputes
 
 
-def _home(report: Report, finding: Finding) -> str:
+def _home(report: ReportFields, finding: Finding) -> str:
     """The angle under which a finding is shown: the one that ranked it highest."""
 
     def rank(result: WorkerResult) -> int:
@@ -74,10 +74,10 @@ def _home(report: Report, finding: Finding) -> str:
     return min(results, key=rank).angle.name if results else ""
 
 
-class _Writer:
+class _ReportWriter:
     """Writes once. Sources are numbered as they are first cited."""
 
-    def __init__(self, report: Report, shown: Sequence[Finding], *, is_brief: bool) -> None:
+    def __init__(self, report: ReportFields, shown: Sequence[Finding], *, is_brief: bool) -> None:
         self._report = report
         self._shown = {finding.finding: finding for finding in report.findings if finding in shown}
         self._is_brief = is_brief
