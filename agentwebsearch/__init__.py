@@ -21,7 +21,7 @@ if TYPE_CHECKING:
         WorkerResult,
     )
     from agentwebsearch.researching.orchestrator import ResearchOrchestrator, SemanticSynthesizer
-    from agentwebsearch.researching.workers.gemini import GeminiRunner, GeminiSemanticSynthesizer
+    from agentwebsearch.researching.workers.gemini_cli import GeminiRunner, GeminiSemanticSynthesizer
     from agentwebsearch.settings import Settings
     from agentwebsearch.shared_client import kagi_enriched_search, read, research, search
 
@@ -66,7 +66,7 @@ _LAZY = {
     "read": "shared_client",
     "research": "shared_client",
     "search": "shared_client",
-    **dict.fromkeys(("GeminiRunner", "GeminiSemanticSynthesizer"), "researching.workers.gemini"),
+    **dict.fromkeys(("GeminiRunner", "GeminiSemanticSynthesizer"), "researching.workers.gemini_cli"),
     **dict.fromkeys(("ResearchOrchestrator", "SemanticSynthesizer"), "researching.orchestrator"),
     **dict.fromkeys(("Report", "ResearchAngle", "ResearchRequest", "ResearchResult"), "researching.models"),
     **dict.fromkeys(("WorkerInput", "WorkerOutput", "WorkerResult"), "researching.models"),

@@ -33,7 +33,7 @@ from agentwebsearch.via import via_name
 
 if TYPE_CHECKING:
     from agentwebsearch.researching.models import Report, ResearchAngle
-    from agentwebsearch.researching.workers.gemini import GeminiRunner
+    from agentwebsearch.researching.workers.gemini_cli import GeminiRunner
 
 MAX_URLS = 10
 READ_SECONDS = 30.0

@@ -56,27 +56,27 @@ class Settings:
         environment: Mapping[str, str] | None = None,
     ) -> None:
         self.environment: Mapping[str, str] = dict(os.environ if environment is None else environment)
-        lookup = _Lookup(self.environment)
-        self.file = lookup.path
-        self.engines: tuple[str, ...] = lookup.get("engines", engines, _names, ())
-        self.accounts: tuple[str, ...] = lookup.get("accounts", accounts, _names, ())
-        self.urls = lookup.per_source("url", urls, _base_url)
+        resolver = _Resolver(self.environment)
+        self.file = resolver.path
+        self.engines: tuple[str, ...] = resolver.get("engines", engines, _names, ())
+        self.accounts: tuple[str, ...] = resolver.get("accounts", accounts, _names, ())
+        self.urls = resolver.per_source("url", urls, _base_url)
         if "searxng" in self.urls:
             # People paste the address of a result page, or the template that SearXNG offers to browsers.
             self.urls["searxng"] = re.sub(r"(?<!/)(?:/search)?/*(?:[?#].*)?$", "", self.urls["searxng"], count=1)
-        self.models = lookup.per_source("model", models, _text)
-        self.allow_hosts: tuple[str, ...] = lookup.get("allow_hosts", allow_hosts, _names, ())
-        self.allow_fake_ip = lookup.get("allow_fake_ip", allow_fake_ip, _switch, False)
-        self.proxy = lookup.get("proxy", proxy, _text, None)
-        self.chromium = lookup.get("chromium", chromium, _path, None)
-        self.browser_idle_seconds = lookup.get("browser_idle_seconds", browser_idle_seconds, _seconds, 60.0)
-        self.user_agent = lookup.get("user_agent", user_agent, _header, BROWSER_USER_AGENT)
-        self.contact = lookup.get("contact", contact, _header, DEFAULT_CONTACT)
-        self.respect_robots = lookup.get("respect_robots", respect_robots, _switch, False)
-        self.resolve_google_links = lookup.get("resolve_google_links", resolve_google_links, _switch, True)
-        self.cooldown_file = lookup.get("cooldown_file", cooldown_file, _path, None)
+        self.models = resolver.per_source("model", models, _text)
+        self.allow_hosts: tuple[str, ...] = resolver.get("allow_hosts", allow_hosts, _names, ())
+        self.allow_fake_ip = resolver.get("allow_fake_ip", allow_fake_ip, _switch, False)
+        self.proxy = resolver.get("proxy", proxy, _text, None)
+        self.chromium = resolver.get("chromium", chromium, _path, None)
+        self.browser_idle_seconds = resolver.get("browser_idle_seconds", browser_idle_seconds, _seconds, 60.0)
+        self.user_agent = resolver.get("user_agent", user_agent, _header, BROWSER_USER_AGENT)
+        self.contact = resolver.get("contact", contact, _header, DEFAULT_CONTACT)
+        self.respect_robots = resolver.get("respect_robots", respect_robots, _switch, False)
+        self.resolve_google_links = resolver.get("resolve_google_links", resolve_google_links, _switch, True)
+        self.cooldown_file = resolver.get("cooldown_file", cooldown_file, _path, None)
         self.url_policy = url_policy
-        lookup.refuse_unknown_keys()
+        resolver.refuse_unknown_keys()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Settings) and vars(self) == vars(other)
@@ -93,7 +93,7 @@ class Settings:
         return self.models.get(_key(source))
 
 
-class _Lookup:
+class _Resolver:
     """The variables and the file, read in their order of precedence."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:

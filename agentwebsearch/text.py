@@ -1,4 +1,4 @@
-"""Text from strangers, in any script: decoding it, removing what people cannot see, and splitting it into terms."""
+"""Untrusted text, in any script: decoding it, removing what people cannot see, and splitting it into terms."""
 
 import re
 import unicodedata
@@ -78,3 +78,12 @@ def terms(text: str) -> list[str]:
         else:
             found.extend(run[at : at + 2] for at in range(max(1, len(run) - 1)))
     return found
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun.
+
+    >>> counted(1, "page"), counted(1200, "token")
+    ('1 page', '1,200 tokens')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

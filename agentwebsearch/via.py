@@ -17,7 +17,7 @@ from agentwebsearch.fetching.access import Access
 from agentwebsearch.fetching.privacy import sendable_url
 from agentwebsearch.models import STATUSES_WITH_CONTENT, Status
 from agentwebsearch.reading.document import Document, Style, Verdict
-from agentwebsearch.reading.formats.base import leaving_time
+from agentwebsearch.reading.formats.base import with_margin
 from agentwebsearch.reading.pipeline import read_relayed_markdown
 from agentwebsearch.text import one_line
 from agentwebsearch.urls import parse_typed
@@ -45,7 +45,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Relayed:
+class RelayedPage:
     markdown: str
     final_url: str | None = None
     title: str | None = None
@@ -83,13 +83,13 @@ class ViaService:
     def __init__(self, settings: "Settings") -> None:
         self.settings = settings
 
-    def read_page(self, url: str, access: Access) -> Relayed:
+    def read_page(self, url: str, access: Access) -> RelayedPage:
         raise NotImplementedError
 
-    def read_pages(self, urls: Sequence[str], access: Access) -> list[Future[Relayed]]:
+    def read_pages(self, urls: Sequence[str], access: Access) -> list[Future[RelayedPage]]:
         slots = threading.Semaphore(self.max_concurrency)
 
-        def read(url: str) -> Relayed:
+        def read(url: str) -> RelayedPage:
             with slots:  # Whoever holds one is bound by the same deadline.
                 access.deadline.check("waiting for the pages before it")
                 return self.read_page(url, access)
@@ -118,7 +118,7 @@ class ViaReader:
     def read(self, name: str, urls: Sequence[str], style: Style, deadline: Deadline) -> list[Document]:
         """A judged document for each URL, in order. A URL that is private, or holds a credential, is not sent."""
         service = self._service(name)
-        with leaving_time(deadline) as network:
+        with with_margin(deadline) as network:
             vetted = [spawn(sendable_url, url, self._fetcher.dialer, network) for url in urls]
             deadline.wait_all(vetted)
             sent = list(dict.fromkeys(url.result() for url in vetted if url.done() and not url.exception()))
@@ -133,7 +133,7 @@ class ViaReader:
         return registry.load(registry.VIA[name], ViaService, self._settings)
 
     def _document(
-        self, name: str, vetted: Future[str], pages: Mapping[str, Future[Relayed]], style: Style, deadline: Deadline
+        self, name: str, vetted: Future[str], pages: Mapping[str, Future[RelayedPage]], style: Style, deadline: Deadline
     ) -> Document:
         backend = None
         try:
@@ -150,7 +150,7 @@ class ViaReader:
             detail = f"Reading through {name} failed with {type(error).__name__}; read the page without via."
             return _failed(Failure("unavailable", detail), backend)
 
-    def _judged(self, page: Relayed, url: str, name: str, style: Style, deadline: Deadline) -> Document:
+    def _judged(self, page: RelayedPage, url: str, name: str, style: Style, deadline: Deadline) -> Document:
         self._fetcher.dialer.guard.check_url(parse_typed(url))  # The service may have been redirected.
         document = read_relayed_markdown(page.markdown, url, style, deadline, backend=name)
         verdict = dataclasses.replace(document.verdict, browser_may_help=False)

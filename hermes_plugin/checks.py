@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from agent.web_search_registry import get_provider
 from hermes_cli.plugins import get_plugin_manager
 
-from agentwebsearch.interfaces.doctor import Check
+from agentwebsearch.interfaces.diagnosis import Check
 
 from . import hermes_settings
 from .providers import OFFERS, Provider

@@ -99,7 +99,7 @@ def _confirms(question: str) -> bool:
 def _diagnose(options: argparse.Namespace) -> bool:
     _require_libraries()
     from agentwebsearch.interfaces.cli.doctor import print_checks
-    from agentwebsearch.interfaces.doctor import can_search, diagnose
+    from agentwebsearch.interfaces.diagnosis import can_search, diagnose
 
     from .checks import hermes_checks
 

@@ -15,7 +15,7 @@ from agentwebsearch.core.http_status import source_failure
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, Request, Response, SizeLimit
-from agentwebsearch.fetching.api_reply import Reply
+from agentwebsearch.fetching.api_reply import ServiceReply
 from agentwebsearch.fetching.cooldowns import Cooldown
 from agentwebsearch.settings import Settings
 from agentwebsearch.urls import host_of, origin_of
@@ -126,7 +126,7 @@ class Access:
         self.responses[key] = response
         return response
 
-    def post(self, service: str, request: Request, *, secrets: Sequence[str]) -> Reply:
+    def post(self, service: str, request: Request, *, secrets: Sequence[str]) -> ServiceReply:
         """Send a request that carries `secrets`, so follow no redirect. A transient server error is retried twice."""
         request = dataclasses.replace(
             request,
@@ -143,7 +143,7 @@ class Access:
                 break
             if self.deadline.sleep(pause):
                 response = self.fetch(request)
-        return Reply(service, response, secrets)
+        return ServiceReply(service, response, secrets)
 
     @contextlib.contextmanager
     def obeying_cooldown(self) -> Iterator[None]:

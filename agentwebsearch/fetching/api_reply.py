@@ -17,7 +17,7 @@ _SHORTEST_CREDENTIAL = 8
 
 
 @dataclass(frozen=True)
-class Reply:
+class ServiceReply:
     """What a service answered. `service` is its name as people write it."""
 
     service: str

@@ -1,4 +1,4 @@
-"""Collects a body up to the limit that its first bytes earn it."""
+"""Collects a body, up to a size limit that depends on its first bytes."""
 
 import dataclasses
 from collections.abc import Mapping

@@ -16,7 +16,7 @@ from agentwebsearch.fetching.proxies import Proxy, proxy_for
 from agentwebsearch.settings import Settings
 
 # How long one of a host's several addresses may take before the next gets its turn.
-_PATIENCE_PER_ADDRESS = 4.0
+_TIMEOUT_PER_ADDRESS = 4.0
 
 
 def resolve(host: str) -> list[Address]:
@@ -97,9 +97,9 @@ class Dialer:
         # IPv4 first: a broken IPv6 route hangs, whereas a missing IPv4 route fails at once.
         for number, address in enumerate(sorted(addresses, key=lambda address: address.version), 1):
             deadline.check(f"connecting to {target.host}")
-            patience = deadline.child(None if number == len(addresses) else _PATIENCE_PER_ADDRESS).remaining
+            timeout = deadline.child(None if number == len(addresses) else _TIMEOUT_PER_ADDRESS).remaining
             try:
-                return self._connect(address, target.port, max(patience, 0.001))
+                return self._connect(address, target.port, max(timeout, 0.001))
             except OSError as error:
                 reason = (error.strerror or "no answer").lower()
         deadline.check(f"connecting to {target.host}")

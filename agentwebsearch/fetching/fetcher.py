@@ -9,7 +9,7 @@ from agentwebsearch.exchange import Request, Response
 from agentwebsearch.fetching.chromium import require_playwright
 from agentwebsearch.fetching.cooldowns import Cooldowns
 from agentwebsearch.fetching.dialer import Dialer
-from agentwebsearch.fetching.direct import Direct
+from agentwebsearch.fetching.http import Direct
 from agentwebsearch.settings import Settings
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from agentwebsearch.urls import host_of, origin_of
 ROBOT_NAME = "agentwebsearch"
 
 _MAX_BYTES = 500 * 1024
-_PATIENCE = 5.0
+_TIMEOUT = 5.0
 _SECONDS_KEPT = 600
 _SITES_KEPT = 64
 
@@ -46,7 +46,7 @@ class Robots:
             url=f"{origin}/robots.txt", headers={"Accept": "text/plain,*/*;q=0.5"}, size_limit=lambda *_: _MAX_BYTES
         )
         try:
-            response = self._fetcher.fetch(request, deadline.child(_PATIENCE))
+            response = self._fetcher.fetch(request, deadline.child(_TIMEOUT))
         except Failure as failure:
             if failure.status == "refused":
                 raise

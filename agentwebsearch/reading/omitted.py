@@ -14,7 +14,7 @@ from agentwebsearch.reading.html.blocks import HEADINGS, Box
 from agentwebsearch.reading.html.leftovers import Leftovers
 from agentwebsearch.reading.html.writer import write
 from agentwebsearch.reading.layout import letters_of
-from agentwebsearch.reading.walls.policy import Policy
+from agentwebsearch.reading.walls.paywall_markup import PaywallMarkup
 
 
 class OmittedText:
@@ -29,7 +29,7 @@ class OmittedText:
         self._deadline = deadline
         self._page = page = parse(markup.source, markup.url, deadline)
         self._leftovers = Leftovers(page.blocks, markup.chosen)
-        policy = Policy(page)
+        policy = PaywallMarkup(page)
         first = markup.chosen.rfind(1) + 1 if after_main else 0
         self._offered = [
             at

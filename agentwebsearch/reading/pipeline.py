@@ -11,7 +11,7 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response, content_length
 from agentwebsearch.models import STATUSES_WITH_CONTENT
 from agentwebsearch.reading.document import Content, Document, Style, Verdict
-from agentwebsearch.reading.formats.base import Extracted, leaving_time
+from agentwebsearch.reading.formats.base import Extracted, with_margin
 from agentwebsearch.reading.formats.sniffing import BodyType, sniff
 from agentwebsearch.reading.refresh import refresh_url
 from agentwebsearch.reading.walls import judge, teaser
@@ -112,7 +112,7 @@ def _read(
     response: Response, body_type: BodyType, style: Style, deadline: Deadline
 ) -> tuple["ParsedPage | None", Extracted]:
     if body_type.kind != "html":
-        return None, body_type.format.read(response, style, leaving_time(deadline))
+        return None, body_type.format.read(response, style, with_margin(deadline))
     from agentwebsearch.reading.html import main_content, parse
 
     page = parse(response.text, response.url or None, deadline)

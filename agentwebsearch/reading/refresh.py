@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from agentwebsearch.reading.html import ParsedPage
 
 MAX_DELAY = 10
-MAX_SIGNPOST_CHARS = 500
+MAX_OWN_CHARS = 500
 
 _REFRESH = re.compile(r"""\s*(\d{1,9}(?:\.\d*)?|\.\d+)[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S)
 _NO_WALL = ("ok", "partial", "needs_javascript", "unavailable")
@@ -27,8 +27,8 @@ def refresh_url(response: Response, page: "ParsedPage | None", content: Content,
     if not target:
         return None
     # Link targets make Markdown longer than what a visitor reads.
-    words = re.sub(r"\]\(\S*", "", content.text[: 20 * MAX_SIGNPOST_CHARS])
-    return target if len(words) <= MAX_SIGNPOST_CHARS else None
+    words = re.sub(r"\]\(\S*", "", content.text[: 20 * MAX_OWN_CHARS])
+    return target if len(words) <= MAX_OWN_CHARS else None
 
 
 def _meta_target(page: "ParsedPage", url: str, verdict: Verdict) -> str | None:

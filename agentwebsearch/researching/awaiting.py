@@ -1,4 +1,4 @@
-"""Between our blocking, thread-safe core and callers who await."""
+"""Adapters between our blocking code and asyncio callers."""
 
 import asyncio
 from collections.abc import Callable, Coroutine

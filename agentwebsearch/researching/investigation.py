@@ -1,4 +1,4 @@
-"""The course of one run: the angles side by side, then checking, reconciling and synthesis."""
+"""The steps of one run: the angles side by side, then checking, reconciling and synthesis."""
 
 import logging
 import time
@@ -16,14 +16,14 @@ from agentwebsearch.researching.checking import with_copies_marked, with_quotes_
 from agentwebsearch.researching.models import Report, ResearchAngle, ResearchRequest, WorkerInput, WorkerResult, now
 from agentwebsearch.researching.reconciling import reconcile
 from agentwebsearch.researching.synthesis import Synthesizer, synthesized
-from agentwebsearch.researching.wording import counted
-from agentwebsearch.researching.workers.base import Worker
+from agentwebsearch.researching.workers import Worker
+from agentwebsearch.text import counted
 
 _log = logging.getLogger(__name__)
 
 CHECKING_SECONDS = 30.0
-# Workers are stopped this much before their time is up, so that they can hand in what they have.
-_HANDING_IN_SECONDS = 2.0
+# Workers are stopped this much before their time is up, so that they can return what they have.
+_WRAP_UP_SECONDS = 2.0
 
 
 def batch_for_run(reader: Reader, deadline: Deadline, *, extractor: Extractor) -> ReadBatch:
@@ -62,8 +62,8 @@ def investigate(
 
 def _run_angles(request: ResearchRequest, worker: Worker, deadline: Deadline, progress: Progress) -> list[WorkerResult]:
     angles = request.angles or DEFAULT_ANGLES
-    handing_in = min(_HANDING_IN_SECONDS, deadline.remaining * 0.1)
-    working = deadline.child(deadline.remaining - handing_in)
+    wrap_up = min(_WRAP_UP_SECONDS, deadline.remaining * 0.1)
+    working = deadline.child(deadline.remaining - wrap_up)
     runs: dict[ResearchAngle, Future[WorkerResult]] = {}
     for number, angle in enumerate(angles, 1):
         while not working.expired and len(busy := _unfinished(runs)) >= request.max_concurrency:
@@ -76,7 +76,7 @@ def _run_angles(request: ResearchRequest, worker: Worker, deadline: Deadline, pr
             task = WorkerInput(question=request.question, angle=angle)
             runs[angle] = spawn(_run_angle, worker, task, request.timeout_seconds, working, tell)
     working.wait_all(runs.values())
-    Deadline(handing_in).wait_all(runs.values())
+    Deadline(wrap_up).wait_all(runs.values())
 
     def outcome(angle: ResearchAngle) -> WorkerResult:
         if angle in runs and runs[angle].done():

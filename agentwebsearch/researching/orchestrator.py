@@ -11,8 +11,8 @@ from agentwebsearch.reader import Reader
 from agentwebsearch.researching.awaiting import in_thread, on_loop
 from agentwebsearch.researching.investigation import batch_for_run, investigate
 from agentwebsearch.researching.models import Report, ResearchRequest, WorkerInput, WorkerResult
-from agentwebsearch.researching.workers.base import status_of
-from agentwebsearch.researching.workers.gemini import GeminiRunner, GeminiSemanticSynthesizer
+from agentwebsearch.researching.workers import status_of
+from agentwebsearch.researching.workers.gemini_cli import GeminiRunner, GeminiSemanticSynthesizer
 from agentwebsearch.researching.workers.model import Retries
 from agentwebsearch.settings import Settings
 
@@ -44,17 +44,17 @@ class ResearchOrchestrator:
 
     async def run(self, request: ResearchRequest, *, progress: Progress | None = None) -> Report:
         """The runner and the synthesizer are awaited on the caller's loop. Cancelling this cancels them."""
-        bridge = _Bridge(self.runner, self.synthesizer, asyncio.get_running_loop())
+        adapter = _BlockingAdapter(self.runner, self.synthesizer, asyncio.get_running_loop())
 
         def work(deadline: Deadline) -> Report:
             with contextlib.closing(Fetcher(self._settings)) as fetcher:
                 batch = batch_for_run(Reader(self._settings, fetcher), deadline, extractor="full")
-                return investigate(request, bridge, bridge, batch, deadline, progress or no_progress)
+                return investigate(request, adapter, adapter, batch, deadline, progress or no_progress)
 
         return await in_thread(work)
 
 
-class _Bridge:
+class _BlockingAdapter:
     """The caller's awaitables, as the blocking worker and synthesizer that a run takes."""
 
     def __init__(self, runner: WorkerRunner, synthesizer: SemanticSynthesizer, loop: asyncio.AbstractEventLoop) -> None:

@@ -1,17 +1,17 @@
-"""From what the workers brought to one report. No I/O, and nothing depends on who finished first."""
+"""Combines the workers' results into one report. No I/O, and nothing depends on who finished first."""
 
 import functools
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from agentwebsearch.researching import scoring
+from agentwebsearch.researching import confidence
 from agentwebsearch.researching.language.comparing import compare
 from agentwebsearch.researching.language.statement import Statement
 from agentwebsearch.researching.language.support import disagrees, support
 from agentwebsearch.researching.language.topic import Topic
 from agentwebsearch.researching.models import EvidenceItem, Finding, Report, WorkerOutput, WorkerResult
-from agentwebsearch.researching.wording import counted
+from agentwebsearch.text import counted
 
 _Parser = Callable[[str], Statement]
 
@@ -30,7 +30,7 @@ class _Group:
     """Claims that say the same. The first has the longest wording."""
 
     claims: list[_Claim]
-    rivals: list["_Group"] = field(default_factory=list)
+    opponents: list["_Group"] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -54,14 +54,14 @@ def reconcile(question: str, results: Sequence[WorkerResult], worker: str = "cus
     topic = Topic(question)
     for first, second in itertools.combinations(groups, 2):
         if _contradict(first, second, topic):
-            first.rivals.append(second)
-            second.rivals.append(first)
-    findings = scoring.in_order(
-        scoring.scored(
+            first.opponents.append(second)
+            second.opponents.append(first)
+    findings = confidence.in_order(
+        confidence.scored(
             group.text,
             [angle for angle in outputs if any(claim.angle == angle for claim in group.claims)],
             group.evidence,
-            sorted(rival.text for rival in group.rivals),
+            sorted(opponent.text for opponent in group.opponents),
             len(outputs),
         )
         for group in groups
@@ -71,7 +71,7 @@ def reconcile(question: str, results: Sequence[WorkerResult], worker: str = "cus
         status="failed" if not outputs else "complete" if len(outputs) == len(results) else "partial",
         summary=_summary(outputs, findings, worker),
         findings=findings,
-        report_summary=scoring.summarised(findings),
+        report_summary=confidence.summarised(findings),
         worker_results=list(results),
         limitations=_limitations(results),
         worker=worker,
@@ -119,7 +119,7 @@ def _contradict(first: _Group, second: _Group, topic: Topic) -> bool:
         return bool(clashes)
     # Out of their pages, sentences lose what they were about. A page that says both is telling two things apart.
     is_one_page = first.quoted_pages & second.quoted_pages
-    return not is_one_page and any(all(map(topic.anchors, pair)) for pair in clashes)
+    return not is_one_page and any(all(map(topic.is_self_contained, pair)) for pair in clashes)
 
 
 def _summary(outputs: dict[str, WorkerOutput], findings: Sequence[Finding], worker: str) -> str:
@@ -128,7 +128,7 @@ def _summary(outputs: dict[str, WorkerOutput], findings: Sequence[Finding], work
     if worker != "web":
         return " ".join(dict.fromkeys(output.answer for output in outputs.values()))
     evidence = [item for finding in findings for item in finding.evidence]
-    pages, sources = len({item.url for item in evidence}), scoring.count_sources(evidence)
+    pages, sources = len({item.url for item in evidence}), confidence.count_sources(evidence)
     return (
         f"{counted(len(findings), 'passage')} quoted word for word from {counted(pages, 'page')} "
         f"({counted(sources, 'independent source')}). No model chose or judged them: they are what the pages say."
@@ -136,7 +136,7 @@ def _summary(outputs: dict[str, WorkerOutput], findings: Sequence[Finding], work
 
 
 def _limitations(results: Sequence[WorkerResult]) -> list[str]:
-    """What failed first, then what stood in the way, then what the workers left open."""
+    """Failed angles, then unconfirmed quotes and unread pages, then the workers' open questions."""
     failed: dict[str, list[str]] = {}
     for result in results:
         if result.status != "succeeded":

@@ -7,8 +7,7 @@ from agentwebsearch import arguments
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.reading.html.markdown import destination, escape, escape_line_starts
 from agentwebsearch.researching.schema import EvidenceItem, Finding, ReportFields, WorkerResult
-from agentwebsearch.researching.wording import counted
-from agentwebsearch.text import one_line
+from agentwebsearch.text import counted, one_line
 
 _EVIDENCE_SHOWN = 3
 _BRIEF_CHARS = 300
@@ -46,24 +45,26 @@ def _by_importance(report: ReportFields) -> list[Finding]:
     earlier: list[str] = []
     for finding in report.findings:
         if not finding.contradicts:
-            turns[finding.finding] = earlier.count(_home(report, finding))
-            earlier.append(_home(report, finding))
+            turns[finding.finding] = earlier.count(_main_angle(report, finding))
+            earlier.append(_main_angle(report, finding))
     return disputed + [by_text[text] for text in sorted(turns, key=turns.__getitem__)]
 
 
 def _disputes(findings: Sequence[Finding]) -> list[list[str]]:
     """The findings that are linked by contradictions, in groups."""
-    rivals = {finding.finding: finding.contradicts for finding in findings if finding.contradicts}
+    opponents = {finding.finding: finding.contradicts for finding in findings if finding.contradicts}
     disputes: list[list[str]] = []
-    for text in rivals:
+    for text in opponents:
         if not any(text in dispute for dispute in disputes):
             disputes.append(dispute := [text])
             for member in dispute:
-                dispute += [rival for rival in rivals[member] if rival in rivals and rival not in dispute]
+                dispute += [
+                    opponent for opponent in opponents[member] if opponent in opponents and opponent not in dispute
+                ]
     return disputes
 
 
-def _home(report: ReportFields, finding: Finding) -> str:
+def _main_angle(report: ReportFields, finding: Finding) -> str:
     """The angle under which a finding is shown: the one that ranked it highest."""
 
     def rank(result: WorkerResult) -> int:
@@ -127,7 +128,7 @@ class _ReportWriter:
             yield from (line for finding in settled for line in self._finding(finding))
             return
         for result in self._report.worker_results:
-            if own := [finding for finding in settled if _home(self._report, finding) == result.angle.name]:
+            if own := [finding for finding in settled if _main_angle(self._report, finding) == result.angle.name]:
                 yield f"\n### {_text(result.angle.name)}\n"
                 for finding in sorted(own, key=lambda finding: -finding.best_evidence_score):
                     yield from self._finding(finding)

@@ -15,7 +15,7 @@ from agentwebsearch.researching.angles import DEFAULT_ANGLES, checked_angles
 from agentwebsearch.researching.investigation import CHECKING_SECONDS, batch_for_run, investigate
 from agentwebsearch.researching.models import Report, ResearchRequest
 from agentwebsearch.researching.workers.agy import AgyWorker
-from agentwebsearch.researching.workers.gemini import GeminiRunner
+from agentwebsearch.researching.workers.gemini_cli import GeminiRunner
 from agentwebsearch.researching.workers.model import ModelWorker
 from agentwebsearch.researching.workers.web import ANGLE_SECONDS, WebWorker
 from agentwebsearch.searching.query import SearchQuery
@@ -91,6 +91,6 @@ def research(plan: ResearchPlan, searcher: Searcher, reader: Reader, deadline: D
     if not plan.uses_web:
         return investigate(plan.request, plan.model, plan.model, batch, deadline, progress)
     searcher.default_timeout(SearchQuery(text=plan.request.question))  # Raises if the setting `engines` is wrong.
-    # This worker makes do with the time that it gets, so angles that wait for their turn are left their share.
+    # The web worker returns what it has at any deadline, so the time is divided among the rounds of angles.
     worker = WebWorker(searcher, batch, min(ANGLE_SECONDS, deadline.remaining / plan.rounds))
     return investigate(plan.request, worker, plan.model, batch, deadline, progress)

@@ -9,7 +9,7 @@ from agentwebsearch.core.secrets import quotable
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
-from agentwebsearch.researching import scoring
+from agentwebsearch.researching import confidence
 from agentwebsearch.researching.language.comparing import compare
 from agentwebsearch.researching.language.quoting import SearchableText
 from agentwebsearch.researching.language.statement import Statement
@@ -52,26 +52,26 @@ def _within_evidence(report: Report, draft: Report) -> Report:
     summary = one_line(_CITATION_MARK.sub("", draft.summary), MAX_SUMMARY_CHARS)
     if not summary:
         raise Failure("unrecognized", "The synthesis has no summary.")
-    _refuse_inventions(report, [summary, *(finding.finding for finding in draft.findings)])
+    _reject_unsupported(report, [summary, *(finding.finding for finding in draft.findings)])
 
     angles = [result.angle.name for result in report.worker_results if result.status == "succeeded"]
     findings = {finding.finding: finding for finding in report.findings}
     for drafted in draft.findings:
         basis = [finding for finding in report.findings if _is_basis(finding, drafted)]
-        if _may_stand_for(drafted.finding, basis) and all(finding.finding in findings for finding in basis):
+        if _may_replace(drafted.finding, basis) and all(finding.finding in findings for finding in basis):
             for finding in basis:
                 del findings[finding.finding]
             supporting = [angle for angle in angles if any(angle in finding.supporting_angles for finding in basis)]
             evidence = [item for finding in basis for item in finding.evidence]
-            merged = scoring.scored(drafted.finding, supporting, evidence, [], len(angles))
+            merged = confidence.scored(drafted.finding, supporting, evidence, [], len(angles))
             findings.setdefault(merged.finding, merged)
-    ordered = scoring.in_order(findings.values())
-    changes = {"summary": summary, "findings": ordered, "report_summary": scoring.summarised(ordered)}
+    ordered = confidence.in_order(findings.values())
+    changes = {"summary": summary, "findings": ordered, "report_summary": confidence.summarised(ordered)}
     return report.model_copy(update={**changes, "synthesis_method": "semantic"})
 
 
-def _refuse_inventions(report: Report, texts: Sequence[str]) -> None:
-    evidence = [item for finding in report.findings for item in finding.evidence if not scoring.is_discredited(item)]
+def _reject_unsupported(report: Report, texts: Sequence[str]) -> None:
+    evidence = [item for finding in report.findings for item in finding.evidence if not confidence.is_discredited(item)]
     said = "\n".join([report.question, *(one.finding for one in report.findings), *(i.quote or "" for i in evidence)])
     known = {page_key(url) for url in (*_addresses(said), *(item.url for item in evidence if item.url))}
     searchable = SearchableText(said)
@@ -96,7 +96,7 @@ def _identity(item: EvidenceItem) -> tuple[str | None, ...]:
     return item.claim, item.url, item.quote
 
 
-def _may_stand_for(text: str, basis: Sequence[Finding]) -> bool:
+def _may_replace(text: str, basis: Sequence[Finding]) -> bool:
     """Disputed findings stay as they are, and a rewording keeps to the figures and the sense of what it replaces."""
     statement = Statement(text)
     originals = [Statement(finding.finding) for finding in basis]

@@ -1,4 +1,4 @@
-"""Telling a page of decoys from a page of answers.
+"""Detects decoys: unrelated results that an engine serves to a suspected bot in place of a refusal.
 
 A decoy is about nothing in the query, or about its first word alone. So what counts is how much of the rest of the
 query the results mention, allowing for misspelling and inflection. Where words cannot tell, as with a

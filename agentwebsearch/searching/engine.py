@@ -1,7 +1,7 @@
 """What an engine is. docs/adding-an-engine.md builds one step by step.
 
 An engine turns a query into a request and a response into hits. The core does the rest: intervals, cool-downs,
-cookies, the origin override, the guard, the browser, caching, batches, domain filters and tidying the text.
+cookies, the origin override, the guard, the browser, caching, batches, domain filters and cleaning the text.
 """
 
 from collections.abc import Mapping, Sequence
@@ -74,7 +74,7 @@ class Engine:
     """
 
     index: ClassVar[str | None] = None
-    """Whose index the results come from, if not its own. Engines with one index cast one vote in a merge."""
+    """Whose index the results come from, if not its own. Engines with one index count once in a merge."""
     covers: ClassVar[str | None] = None
     """What a narrow source holds, such as "Wikipedia articles". None for an engine of the whole web."""
     categories: ClassVar[frozenset[str]] = frozenset({"web"})
@@ -87,11 +87,11 @@ class Engine:
     page_interval: ClassVar[float | None] = None
     """The least seconds between any two requests, if a further page may follow sooner than `interval`."""
     cooldown: ClassVar[float] = 60.0
-    """Seconds of rest after a refusal that names no time of its own. It doubles while the refusals go on."""
+    """Seconds of cool-down after a refusal that names no time of its own. It doubles while the refusals go on."""
     allowance: ClassVar[int | None] = None
-    """How many requests in ten minutes it is known to bear. Beyond them, other engines are asked first."""
+    """How many requests in ten minutes it is known to allow. Beyond them, other engines are asked first."""
     shares_limits_with: ClassVar[str | None] = None
-    """Another engine's name, when both are doors to one service."""
+    """Another engine's name, when both use one service and so share its rate limits."""
     scarce: ClassVar[bool] = False
     """It allows so few queries that it is worth waiting for another engine instead."""
     timeout: ClassVar[float] = DEFAULT_TIMEOUT
@@ -143,7 +143,7 @@ class AccountEngine(Engine):
     """A source that uses an account or costs money.
 
     It is asked only when the user names it, and never while another engine is being waited for in its place. Other
-    engines stand behind it only when it fails.
+    engines are asked only when it fails.
     """
 
     account = True
@@ -165,7 +165,7 @@ def load_engine(name: str, settings: Settings) -> Engine:
 
 
 def refuse_common_wall(response: Response) -> None:
-    """Any engine may put up any vendor's challenge, which must not pass for a redesign and be given to a browser."""
+    """Raise for any vendor's bot challenge, so that it is not taken for a redesign and retried in a browser."""
     from agentwebsearch.reading import html, walls
 
     verdict = walls.judge(response, html.parse(response.text, response.url))

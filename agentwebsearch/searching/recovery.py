@@ -43,17 +43,17 @@ _AD_LABEL = re.compile(
 
 
 @dataclass(frozen=True)
-class _Link:
+class _TitleLink:
     url: str
     title: str
-    lineage: tuple[LexborNode, ...]
+    ancestors: tuple[LexborNode, ...]
     """From the root down to the link itself."""
     kind: str
     """Its heading's tag, or else its first class."""
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _ResultList:
     hits: list[Hit]
     described: int
     highlighted: int
@@ -72,7 +72,9 @@ class _Candidate:
 
 def recover(page: LexborNode, origin: str, query: str) -> list[Hit]:
     """The results in order, or none when it is unsure that they are results."""
-    lists = [found for found in _candidates(page, origin) if not (_is_one_party(found, origin) or _is_buttons(found))]
+    lists = [
+        found for found in _candidates(page, origin) if not (_is_all_internal(found, origin) or _is_buttons(found))
+    ]
     candidates = [
         candidate
         for candidate in lists
@@ -82,13 +84,13 @@ def recover(page: LexborNode, origin: str, query: str) -> list[Hit]:
     if not candidates:
         return []
     best = max(candidates, key=lambda candidate: candidate.score)
-    has_rival = any(other.score > best.score * 0.8 and not other.urls & best.urls for other in candidates)
+    is_ambiguous = any(other.score > best.score * 0.8 and not other.urls & best.urls for other in candidates)
     # A portal, too, has rows of links, but it neither marks nor mentions what was asked.
     shown = " ".join([text_of(page, "title"), *(f"{hit.title} {hit.snippet} {hit.url}" for hit in best.hits)])
     is_answer = best.highlighted > len(best.hits) / 2 or not set(terms(shown)).isdisjoint(
         set(terms(query)) - STOP_WORDS
     )
-    return best.hits if is_answer and not has_rival else []
+    return best.hits if is_answer and not is_ambiguous else []
 
 
 def may_hold_results(node: LexborNode, origin: str) -> bool:
@@ -96,11 +98,11 @@ def may_hold_results(node: LexborNode, origin: str) -> bool:
     return any(candidate.described for candidate in _candidates(node, origin))
 
 
-def _candidates(page: LexborNode, origin: str) -> Iterator[_Candidate]:
+def _candidates(page: LexborNode, origin: str) -> Iterator[_ResultList]:
     links = list(itertools.islice(_outward_links(page, origin), MAX_LINKS))
-    by_shape: dict[tuple[str | None, ...], list[_Link]] = defaultdict(list)
+    by_shape: dict[tuple[str | None, ...], list[_TitleLink]] = defaultdict(list)
     for link in links:
-        by_shape[link.kind, *(node.tag for node in link.lineage)].append(link)
+        by_shape[link.kind, *(node.tag for node in link.ancestors)].append(link)
     for group in sorted(by_shape.values(), key=len, reverse=True)[:MAX_SHAPES]:
         hits: dict[str, Hit] = {}
         rows: list[LexborNode] = []
@@ -109,16 +111,16 @@ def _candidates(page: LexborNode, origin: str) -> Iterator[_Candidate]:
             parts = [row, *_continuation(row)]
             published, snippet = split_date(_passage(parts, link.title))
             url = _real_url(link, row, origin)
-            is_stray = not snippet and len(link.lineage) != len(group[0].lineage)
+            is_stray = not snippet and len(link.ancestors) != len(group[0].ancestors)
             if url not in hits and not is_stray and not _is_labelled_advert(parts, link):
                 hits[url] = Hit(url=url, title=link.title, snippet=snippet, published=published)
                 rows.append(row)
                 highlighted += any(part.css_first("b, strong, em") for part in parts)
         described = sum(len(hit.snippet.encode()) >= MIN_SNIPPET_BYTES for hit in hits.values())
-        yield _Candidate(list(hits.values()), described, highlighted, group[0].kind in _HEADINGS, rows)
+        yield _ResultList(list(hits.values()), described, highlighted, group[0].kind in _HEADINGS, rows)
 
 
-def _outward_links(page: LexborNode, origin: str) -> Iterator[_Link]:
+def _outward_links(page: LexborNode, origin: str) -> Iterator[_TitleLink]:
     for anchor in page.css("a[href]"):
         link = absolute(attribute(anchor, "href"), origin)
         if link is None or is_advert(link):
@@ -126,14 +128,14 @@ def _outward_links(page: LexborNode, origin: str) -> Iterator[_Link]:
         url = unwrap(link)
         if _is_engines_own(url, origin):
             continue
-        lineage = _lineage(anchor)
+        ancestors = _ancestors(anchor)
         title = _title(anchor, url)
-        if title and lineage and not any(map(_is_around_the_results, lineage)):
-            headings = [node for node in lineage[-4:] if node.tag in _HEADINGS] or anchor.css(_HEADING)
+        if title and ancestors and not any(map(_is_around_the_results, ancestors)):
+            headings = [node for node in ancestors[-4:] if node.tag in _HEADINGS] or anchor.css(_HEADING)
             kind = str(headings[0].tag) if headings else f".{attribute(anchor, 'class').partition(' ')[0]}"
             # Elsewhere, an address as a link's text is the line that shows where a result leads.
             if headings or not _ADDRESS.fullmatch(title) or _is_host_name(title):
-                yield _Link(url, title, lineage, kind)
+                yield _TitleLink(url, title, ancestors, kind)
 
 
 def _is_engines_own(url: str, origin: str) -> bool:
@@ -143,7 +145,7 @@ def _is_engines_own(url: str, origin: str) -> bool:
     return host_of(url) == host_of(origin) or bool(_SEARCH.search(url) and site_of(url) == site_of(origin))
 
 
-def _lineage(node: LexborNode) -> tuple[LexborNode, ...]:
+def _ancestors(node: LexborNode) -> tuple[LexborNode, ...]:
     nodes = [node]
     while (parent := nodes[-1].parent) and parent.tag != "html":
         nodes.append(parent)
@@ -177,24 +179,24 @@ def _title(anchor: LexborNode, url: str) -> str:
     return title
 
 
-def _rows(group: list[_Link], links: list[_Link]) -> list[tuple[LexborNode, _Link]]:
+def _rows(group: list[_TitleLink], links: list[_TitleLink]) -> list[tuple[LexborNode, _TitleLink]]:
     """Each row with its title link: those of the group, and their siblings whose link lies deeper or shallower."""
-    depths = range(len(group[0].lineage))
-    spread = [len({link.lineage[depth].mem_id for link in group}) for depth in depths]
+    depths = range(len(group[0].ancestors))
+    spread = [len({link.ancestors[depth].mem_id for link in group}) for depth in depths]
     # The rows are where the links part ways most: a row may have several, and a page several lists.
     depth = max(depths, key=lambda at: spread[at] - (spread[at - 1] if at else 1))
     if len(group) == 1:
         depth = max(1, len(depths) - 4)
-    lists = {link.lineage[depth - 1].mem_id for link in group}
-    rows: dict[int, tuple[LexborNode, _Link]] = {}
+    lists = {link.ancestors[depth - 1].mem_id for link in group}
+    rows: dict[int, tuple[LexborNode, _TitleLink]] = {}
     for link in links:
-        if link.kind == group[0].kind and len(link.lineage) > depth and link.lineage[depth - 1].mem_id in lists:
-            rows.setdefault(link.lineage[depth].mem_id, (link.lineage[depth], link))
+        if link.kind == group[0].kind and len(link.ancestors) > depth and link.ancestors[depth - 1].mem_id in lists:
+            rows.setdefault(link.ancestors[depth].mem_id, (link.ancestors[depth], link))
     return _of_one_kind(list(rows.values()))
 
 
-def _of_one_kind(rows: list[tuple[LexborNode, _Link]]) -> list[tuple[LexborNode, _Link]]:
-    """Without cards and adverts: rows that lack the marks that most have, and have marks of their own instead."""
+def _of_one_kind(rows: list[tuple[LexborNode, _TitleLink]]) -> list[tuple[LexborNode, _TitleLink]]:
+    """Drops cards and adverts: rows that lack the classes that most rows have, and have others instead."""
     marks = [_marks(row, link) for row, link in rows]
     counts = Counter(mark for own in marks for mark in own)
     usual = {mark for mark, count in counts.items() if count > len(rows) / 2}
@@ -207,10 +209,10 @@ def _of_one_kind(rows: list[tuple[LexborNode, _Link]]) -> list[tuple[LexborNode,
     return [row for row, own in zip(rows, marks, strict=True) if not is_odd(own)]
 
 
-def _marks(row: LexborNode, link: _Link) -> set[str]:
-    # A bare list item says nothing of itself; what it wraps does.
+def _marks(row: LexborNode, link: _TitleLink) -> set[str]:
+    # A bare list item has no classes of its own, so those of its only child count.
     children = list(row.iter())
-    nodes = [row, link.lineage[-2], *(children if len(children) == 1 else ())]
+    nodes = [row, link.ancestors[-2], *(children if len(children) == 1 else ())]
     marks = {f"<{row.tag}"}
     for node in nodes:
         marks.update(attribute(node, "class").split())
@@ -229,13 +231,13 @@ def _continuation(row: LexborNode) -> Iterator[LexborNode]:
         sibling = sibling.next
 
 
-def _is_labelled_advert(parts: list[LexborNode], link: _Link) -> bool:
+def _is_labelled_advert(parts: list[LexborNode], link: _TitleLink) -> bool:
     labels = [
         node for part in parts for node in part.css("*")[:MAX_NODES_IN_ROW] if node.tag not in ("b", "strong", "em")
     ]
     texts = [node.text(deep=False) for node in labels if not node.css_first("b, strong, em")]
-    texts += [attribute(node, "aria-label") for node in link.lineage]
-    is_paid = "sponsored" in attribute(link.lineage[-1], "rel")
+    texts += [attribute(node, "aria-label") for node in link.ancestors]
+    is_paid = "sponsored" in attribute(link.ancestors[-1], "rel")
     return is_paid or any(len(text) < 200 and _AD_LABEL.fullmatch(text) for text in texts)
 
 
@@ -257,33 +259,33 @@ def _is_mostly(title: str, text: str) -> bool:
     return title in text and len(text) < len(title) + MIN_SNIPPET_BYTES
 
 
-def _real_url(link: _Link, row: LexborNode, origin: str) -> str:
+def _real_url(link: _TitleLink, row: LexborNode, origin: str) -> str:
     """Behind a wrapper that cannot be opened, the address that the link or its row holds in an attribute."""
     if is_opaque(link.url):
-        values = [*link.lineage[-1].attributes.values(), *row.attributes.values()]
+        values = [*link.ancestors[-1].attributes.values(), *row.attributes.values()]
         addresses = filter(None, (absolute(value or "") for value in values))
         return next((url for url in addresses if host_of(url) != host_of(origin)), link.url)
     return link.url
 
 
-def _is_one_party(candidate: _Candidate, origin: str) -> bool:
+def _is_all_internal(candidate: _ResultList, origin: str) -> bool:
     """Whether every link leads to the engine's own other pages, as its help and policy links do."""
     return all(site_of(hit.url) == site_of(origin) and not is_opaque(hit.url) for hit in candidate.hits)
 
 
-def _is_buttons(candidate: _Candidate) -> bool:
+def _is_buttons(candidate: _ResultList) -> bool:
     """Whether its links all say the same, as "Cached" does beside each result."""
     return len({hit.title for hit in candidate.hits}) == 1
 
 
-def _is_card(candidate: _Candidate, *, among: _Candidate) -> bool:
+def _is_card(candidate: _ResultList, *, among: _ResultList) -> bool:
     """Whether it all lies in one place of another list, as a strip of videos or a site's sections do among results."""
     is_weaker = among.is_headed < candidate.is_headed or among.score * 4 <= candidate.score
     if among.described < 2 or is_weaker:
         return False
     lists = {row.parent.mem_id for row in among.rows if row.parent}
     places = {
-        next((inner.mem_id for outer, inner in itertools.pairwise(_lineage(row)[:-1]) if outer.mem_id in lists), None)
+        next((inner.mem_id for outer, inner in itertools.pairwise(_ancestors(row)[:-1]) if outer.mem_id in lists), None)
         for row in candidate.rows
     }
     return len(places) == 1 and None not in places

@@ -1,4 +1,4 @@
-"""What a search tells its caller: the batch, each engine's report, and a status that claims no more than is known."""
+"""What a search tells its caller: the batch, each engine's report, and the overall status."""
 
 import dataclasses
 from collections.abc import Sequence

@@ -9,7 +9,7 @@ import urllib.request
 import pytest
 import trustme
 
-from agentwebsearch.fetching.gateway import Gateway
+from agentwebsearch.fetching.browser.gateway import Gateway
 from support.pages import article, scripted
 from support.processes import eventually
 from support.proxies import Proxy

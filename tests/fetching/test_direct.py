@@ -8,8 +8,8 @@ from agentwebsearch import Settings, __version__
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request
-from agentwebsearch.fetching import transport
 from agentwebsearch.fetching.fetcher import Fetcher
+from agentwebsearch.fetching.http import transport
 from support.processes import eventually
 from support.web import Reply, redirect
 

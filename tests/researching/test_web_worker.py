@@ -34,7 +34,7 @@ def test_a_report_on_real_pages_quotes_disputes_counts_and_names(web, make_clien
         "daily": story(CLAIM.format(10), SAID_ONCE, seed=1),
         "paid": saved("walls/paywall/wsj-stadia.html.gz"),
         "reprint": story(CLAIM.format(10), SAID_ONCE, seed=1),
-        "rival": story(CLAIM.format(90), seed=2),
+        "opponent": story(CLAIM.format(90), seed=2),
         **{f"real{name}": saved(f"mixed/html/{name}.html.gz") for name in ("4239", "4240")},
     }
     urls = {name: web.publish(name, Reply(page)) for name, page in pages.items()}

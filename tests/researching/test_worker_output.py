@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from agentwebsearch import WorkerOutput
-from agentwebsearch.researching.workers.output import InvalidOutput, parse, unwrap
+from agentwebsearch.researching.workers.json_answers import InvalidOutput, parse, unwrap
 
 ANSWER = {"angle_name": "Tides", "answer": "Twice a day {or so}."}
 WRAPPERS = [

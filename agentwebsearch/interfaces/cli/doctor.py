@@ -13,7 +13,7 @@ from agentwebsearch.interfaces.cli import common
 from agentwebsearch.text import one_line
 
 if TYPE_CHECKING:
-    from agentwebsearch.interfaces.doctor import Check
+    from agentwebsearch.interfaces.diagnosis import Check
 
 _COLOURS = {True: "green", False: "red", None: None}
 
@@ -29,7 +29,7 @@ _COLOURS = {True: "green", False: "red", None: None}
 @common.json_option
 def doctor(offline: bool, save: Path | None, as_json: bool) -> None:
     """Check each engine, the browser, the proxy and the accounts. Spends no money."""
-    from agentwebsearch.interfaces.doctor import can_search, diagnose
+    from agentwebsearch.interfaces.diagnosis import can_search, diagnose
 
     with common.showing_progress("Checking") as progress:
         checks = diagnose(agentwebsearch.Settings(), offline=offline, save=save, progress=progress)

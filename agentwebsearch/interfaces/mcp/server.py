@@ -25,7 +25,7 @@ _INSTRUCTIONS = (
 )
 # Codex refuses a tool that is not marked read-only when nobody is there to approve it.
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=True)
-_CLOSING_PATIENCE = 0.5
+_CLOSING_TIMEOUT = 0.5
 
 
 class ToolServer:
@@ -48,7 +48,7 @@ class ToolServer:
         """End the browser, and give the calls under way a moment to clear up after themselves."""
         if self._client:
             self._client.close()
-        futures.wait(self._calls.copy(), _CLOSING_PATIENCE)
+        futures.wait(self._calls.copy(), _CLOSING_TIMEOUT)
 
     def _get_client(self) -> "agentwebsearch.Client":
         with self._lock:

@@ -22,7 +22,7 @@ class Fence:
         return self._tagged(f"\n{text}\n")
 
     def around_quotations(self, sentences: str) -> str:
-        """For our own sentences, in which a stranger's words, such as a wall's, stand in double quotes."""
+        """For our own sentences, in which a page's words, such as a wall's, stand in double quotes."""
         return _QUOTATION.sub(lambda quotation: self._tagged(quotation[1]), sentences)
 
     def reply(self, *parts: str | None) -> str:

@@ -58,7 +58,7 @@ class DocumentFormat:
         raise NotImplementedError
 
 
-def leaving_time(deadline: Deadline) -> Deadline:
+def with_margin(deadline: Deadline) -> Deadline:
     """A deadline that ends a little sooner, so that what was read by then can still be delivered."""
     return deadline.child(deadline.remaining - min(1.0, deadline.remaining / 10))
 

@@ -11,7 +11,7 @@ from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, BlockKind, Content, Style
 from agentwebsearch.reading.formats.base import DocumentFormat, Extracted, collect, iso_date
 from agentwebsearch.reading.formats.markdown_inline import DEFINITION, plain, relinked, without_image_data
-from agentwebsearch.reading.formats.markdown_source import Source
+from agentwebsearch.reading.formats.markdown_source import MarkdownScanner
 from agentwebsearch.reading.formats.plain import cleaned
 from agentwebsearch.reading.layout import pieces
 from agentwebsearch.text import one_line
@@ -47,8 +47,8 @@ def from_markdown(text: str, url: str | None, style: Style, deadline: Deadline) 
     """Raises `Failure` (`timeout`) when time runs out before the first block."""
     text, invisible = cleaned(text)
     fields, text = _front_matter(without_image_data(text))
-    source = Source(text, deadline)
-    blocks, shortfall = collect(_Writer(text, url, style, deadline).blocks(source), deadline)
+    source = MarkdownScanner(text, deadline)
+    blocks, shortfall = collect(_BlockBuilder(text, url, style, deadline).blocks(source), deadline)
     first_heading = next((block.heading for block in blocks[:5] if block.level == 1), None)
     content = Content(
         blocks=blocks,
@@ -71,7 +71,7 @@ def _front_matter(text: str) -> tuple[dict[str, str], str]:
     return fields, (f"```yaml\n{rest}```\n\n" if rest.strip() else "") + text[front.end() :]
 
 
-class _Writer:
+class _BlockBuilder:
     def __init__(self, text: str, url: str | None, style: Style, deadline: Deadline) -> None:
         self._url = url
         self._as_text = style.format == "text"
@@ -81,7 +81,7 @@ class _Writer:
         self._references = frozenset(definition["name"].lower() for definition in definitions)
         self._slugs: Counter[str] = Counter()
 
-    def blocks(self, source: Source) -> Iterator[Block]:
+    def blocks(self, source: MarkdownScanner) -> Iterator[Block]:
         gap = "\n\n"
         for stretch, is_code in source:
             if is_code:

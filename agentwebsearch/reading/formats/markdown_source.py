@@ -11,7 +11,7 @@ from agentwebsearch.deadline import Deadline
 
 CODE_SPAN = r"(?<![`\\])(?P<ticks>`{1,3})(?!`).*?(?<!`)(?P=ticks)(?!`)"
 
-_LANDMARK = re.compile(
+_TOKEN = re.compile(
     r"^(?P<margin>[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) +)?)(?P<fence>`{3,}+(?!.*`)|~{3,}+).*"
     r"|(?<=\n\n)(?P<indented> {4}|\t)"
     rf"|{CODE_SPAN}"
@@ -29,7 +29,7 @@ _INDENTED_LINES = re.compile(r"(?:\n*+(?: {4}|\t).*)++")
 _CONTAINER = re.compile(r"\s|[-*+:] |\d+[.)] |<|!!!|\?\?\?|===|\[\^")
 
 
-class Source:
+class MarkdownScanner:
     def __init__(self, text: str, deadline: Deadline) -> None:
         self._text = text
         self._deadline = deadline
@@ -45,51 +45,51 @@ class Source:
             self._deadline.check("reading the document")
             if window_end <= position:
                 window_end = _end_of_window(text, position)
-            landmark = _LANDMARK.search(text, position, window_end)
-            if not landmark:
+            token = _TOKEN.search(text, position, window_end)
+            if not token:
                 position = window_end
                 if text.startswith("\n\n", position):
                     yield "".join([*prose, text[kept_to:position]]), False
                     prose, kept_to = [], position
                 continue
-            position = landmark.end()
-            if end := self._end_of_code(landmark):
-                yield "".join([*prose, text[kept_to : landmark.start()]]), False
-                yield text[landmark.start() : end], True
+            position = token.end()
+            if end := self._end_of_code(token):
+                yield "".join([*prose, text[kept_to : token.start()]]), False
+                yield text[token.start() : end], True
                 prose, kept_to, position = [], end, end
-            elif end := self._end_of_hidden(landmark):
-                prose.append(text[kept_to : landmark.start()])
-                self.hidden_chars += end - landmark.start()
+            elif end := self._end_of_hidden(token):
+                prose.append(text[kept_to : token.start()])
+                self.hidden_chars += end - token.start()
                 kept_to = position = end
         yield "".join([*prose, text[kept_to:]]), False
 
-    def _end_of_code(self, landmark: re.Match[str]) -> int | None:
+    def _end_of_code(self, token: re.Match[str]) -> int | None:
         text = self._text
-        if fence := landmark["fence"]:
-            margin = len(landmark["margin"]) + 3
+        if fence := token["fence"]:
+            margin = len(token["margin"]) + 3
             closing = re.compile(rf"^[ \t>]{{0,{margin}}}{fence[0]}{{{len(fence)},}}+[ \t]*$", re.MULTILINE)
-            closed = closing.search(text, landmark.end())
+            closed = closing.search(text, token.end())
             return closed.end() if closed else len(text)
-        if landmark["indented"]:
-            before = text[max(0, landmark.start() - 2000) : landmark.start()].rstrip("\n").rpartition("\n")[2]
-            lines = None if _CONTAINER.match(before) else _INDENTED_LINES.match(text, landmark.start())
+        if token["indented"]:
+            before = text[max(0, token.start() - 2000) : token.start()].rstrip("\n").rpartition("\n")[2]
+            lines = None if _CONTAINER.match(before) else _INDENTED_LINES.match(text, token.start())
             return lines.end() if lines else None
         return None
 
-    def _end_of_hidden(self, landmark: re.Match[str]) -> int | None:
-        if landmark["remark"]:
-            return landmark.end()
-        name = landmark["comment"] or landmark["unseen"] or landmark["hidden"]
+    def _end_of_hidden(self, token: re.Match[str]) -> int | None:
+        if token["remark"]:
+            return token.end()
+        name = token["comment"] or token["unseen"] or token["hidden"]
         if not name or name in self._never_closed:
             return None
-        if landmark["comment"]:
-            if (closed := self._text.find("-->", landmark.start() + 2)) >= 0:
+        if token["comment"]:
+            if (closed := self._text.find("-->", token.start() + 2)) >= 0:
                 return closed + len("-->")
-        elif name == "img" or landmark[0].endswith("/>"):
-            return landmark.end()
+        elif name == "img" or token[0].endswith("/>"):
+            return token.end()
         else:
             depth = 0
-            for tag in re.compile(rf"<(/?){name}(?:\s[^<>]*+)?>").finditer(self._text, landmark.start()):
+            for tag in re.compile(rf"<(/?){name}(?:\s[^<>]*+)?>").finditer(self._text, token.start()):
                 depth += -1 if tag[1] else 1
                 if not depth:
                     return tag.end()

@@ -3,10 +3,10 @@
 import re
 
 from agentwebsearch.reading.walls import protocol
-from agentwebsearch.reading.walls.findings import Finding, quoted
+from agentwebsearch.reading.walls.detections import Detection, quoted
 from agentwebsearch.reading.walls.notices import Notices
 from agentwebsearch.reading.walls.phrases import Wording
-from agentwebsearch.reading.walls.view import View
+from agentwebsearch.reading.walls.view import PageView
 from agentwebsearch.urls import absolute
 
 _MAX_PROSE = 1500
@@ -15,7 +15,7 @@ _TEXT_BESIDE_A_SCRIPT = 400
 _FEW_WORDS = 40
 _MAX_SCRIPT = 200_000
 _SHORT_SCRIPT = 4000
-_MANY_DISGUISED_NAMES = 50
+_MANY_OBFUSCATED_NAMES = 50
 _MAX_LIBRARIES = 3
 # Statuses that no app is served with.
 _HOLDING_STATUSES = (202, 412)
@@ -43,7 +43,7 @@ _EVALUATES = re.compile(r"\beval\b")
 _CHECKING_SCRIPT = re.compile(r"challenge|anti-?bot|bot-?(?:check|detect|protect)|ddos|captcha", re.IGNORECASE)
 
 
-def find(view: View, notices: Notices) -> Finding | None:
+def find(view: PageView, notices: Notices) -> Detection | None:
     if view.prose > _MAX_PROSE:
         words = notices.find("challenge", headline_only=True)
         return _asks(words) if words else None
@@ -54,37 +54,37 @@ def find(view: View, notices: Notices) -> Finding | None:
     if view.response.status in (404, 410):
         return None
     if not has_form and _has_widget(view) and (_is_only_a_widget(view) or notices.find("suspicion")):
-        return Finding("challenge", "The page is a CAPTCHA in place of the content")
+        return Detection("challenge", "The page is a CAPTCHA in place of the content")
     if view.size > _TEXT_BESIDE_A_SCRIPT:
         return None
     target = view.refresh_target and absolute(view.refresh_target, view.response.url or "http://page/")
     if target and protocol.kind_of_address(target) == "challenge":
-        return Finding("challenge", "The page forwards to a human check")
+        return Detection("challenge", "The page forwards to a human check")
     for node in view.page.tree.css("noscript")[:3]:
         if not view.prose and (wording := Wording(node.text(separator=" ").strip())).says("challenge"):
             return _asks(wording.text)
-    if _clears_itself(view):
-        return Finding("challenge", "The page is a script that tests the browser before it lets anyone in")
+    if _is_self_solving(view):
+        return Detection("challenge", "The page is a script that tests the browser before it lets anyone in")
     return None
 
 
-def _asks(words: str) -> Finding:
-    return Finding("challenge", f"The page is a human check ({quoted(words)})")
+def _asks(words: str) -> Detection:
+    return Detection("challenge", f"The page is a human check ({quoted(words)})")
 
 
-def _has_widget(view: View) -> bool:
+def _has_widget(view: PageView) -> bool:
     return any(view.visible_nodes(_WIDGETS))
 
 
-def _is_only_a_widget(view: View) -> bool:
+def _is_only_a_widget(view: PageView) -> bool:
     if view.response.status >= 400:
         return True
     is_bare = view.size <= _PROSE_BESIDE_A_WIDGET and view.prose <= _PROSE_BESIDE_A_WIDGET / 2
     return is_bare and "email" not in view.fields and "textarea" not in view.fields and not view.has_empty_slot
 
 
-def _clears_itself(view: View) -> bool:
-    """Whether the page's script earns a pass and then asks again. An app's script draws the page instead."""
+def _is_self_solving(view: PageView) -> bool:
+    """Whether a script computes a token, stores or sends it, and reloads. An app's script draws the page instead."""
     libraries = [source for node in view.scripts if (source := node.attrs.sget("src"))]
     code = "\n".join(node.text() for node in view.scripts)[:_MAX_SCRIPT]
     if len(libraries) > _MAX_LIBRARIES or not view.scripts or "SAMLRe" in view.page.source:
@@ -105,10 +105,10 @@ def _clears_itself(view: View) -> bool:
         return False
     # Cloudflare adds its background script to ordinary pages.
     is_named = any(_CHECKING_SCRIPT.search(source) and "/cdn-cgi/" not in source for source in libraries)
-    is_disguised = len(_OBFUSCATED.findall(code)) > _MANY_DISGUISED_NAMES or (computes and _EVALUATES.search(code))
-    return bool(is_named or is_disguised or view.response.status in _HOLDING_STATUSES)
+    is_obfuscated = len(_OBFUSCATED.findall(code)) > _MANY_OBFUSCATED_NAMES or (computes and _EVALUATES.search(code))
+    return bool(is_named or is_obfuscated or view.response.status in _HOLDING_STATUSES)
 
 
-def _says_to_wait(view: View) -> bool:
+def _says_to_wait(view: PageView) -> bool:
     lines = [Wording(text) for text in (view.page.title, *(block.text for block in view.blocks[:6]))]
     return any(line.has_label("loading") or line.says("waiting") or line.says("script_needed") for line in lines)

@@ -1,4 +1,4 @@
-"""Weighs the evidence about one response, the most telling first."""
+"""Runs the wall detectors on one response, the most reliable first."""
 
 import re
 
@@ -6,9 +6,9 @@ from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Content, Verdict
 from agentwebsearch.reading.html import ParsedPage
 from agentwebsearch.reading.walls import challenges, gates, paywalls, protocol, shells, vendors
-from agentwebsearch.reading.walls.findings import Finding, Kind, quoted
+from agentwebsearch.reading.walls.detections import Detection, Kind, quoted
 from agentwebsearch.reading.walls.notices import Notices
-from agentwebsearch.reading.walls.view import View
+from agentwebsearch.reading.walls.view import PageView
 
 _SPARSE = 1500
 _MISSING_TEMPLATE = re.compile(
@@ -17,7 +17,7 @@ _MISSING_TEMPLATE = re.compile(
 
 # A kind of phrase, what it shows, and how to report it.
 _Notice = tuple[str, Kind, str]
-_SHUT_OUT: tuple[_Notice, ...] = (
+_EXCLUSIONS: tuple[_Notice, ...] = (
     ("rate_limit", "rate_limit", "The site has had too many requests"),
     ("region", "region", "The page is withheld in this region or for legal reasons"),
     ("ban", "ban", "The site has shut this visitor out"),
@@ -33,14 +33,14 @@ def judge(response: Response, page: ParsedPage | None = None, content: Content |
 
     The verdict rests on all that the page shows and not on `content`, so it is the same with every extractor.
     """
-    finding = vendors.by_headers(response)
-    if finding is None and page is not None:
-        finding = _by_page(View(response, page))
-    finding = finding or protocol.by_status(response.status)
-    return finding.verdict(response.retry_after) if finding else Verdict()
+    detection = vendors.by_headers(response)
+    if detection is None and page is not None:
+        detection = _by_page(PageView(response, page))
+    detection = detection or protocol.by_status(response.status)
+    return detection.verdict(response.retry_after) if detection else Verdict()
 
 
-def _by_page(view: View) -> Finding | None:
+def _by_page(view: PageView) -> Detection | None:
     notices = Notices(view)
     by_status = protocol.by_status(view.response.status)
     marked = vendors.by_marks(view)
@@ -50,8 +50,8 @@ def _by_page(view: View) -> Finding | None:
         return challenge
     if by_status and by_status.kind in ("rate_limit", "region"):
         return by_status
-    if shut_out := _announced(notices, *_SHUT_OUT):
-        return shut_out
+    if exclusion := _announced(notices, *_EXCLUSIONS):
+        return exclusion
     if by_status is None:
         return marked or _in_place_of_content(view, notices)
     if by_status.kind == "refusal":
@@ -63,13 +63,13 @@ def _by_page(view: View) -> Finding | None:
     return None
 
 
-def _in_place_of_content(view: View, notices: Notices) -> Finding | None:
+def _in_place_of_content(view: PageView, notices: Notices) -> Detection | None:
     """The walls that come with a status of success."""
     diverted_to = protocol.diverted_to(view.response)
     if diverted_to == "challenge" and view.prose <= _SPARSE:
-        return Finding("challenge", "The site redirected to a human check")
+        return Detection("challenge", "The site redirected to a human check")
     if diverted_to == "missing":
-        return Finding("missing", "The site redirected to its not-found page")
+        return Detection("missing", "The site redirected to its not-found page")
     return (
         _announced(notices, _MISSING)
         or _declared_missing(view)
@@ -82,7 +82,7 @@ def _in_place_of_content(view: View, notices: Notices) -> Finding | None:
     )
 
 
-def _declared_missing(view: View) -> Finding | None:
+def _declared_missing(view: PageView) -> Detection | None:
     """A not-found template gives itself away in any language."""
     if view.prose > _SPARSE:
         return None
@@ -90,12 +90,12 @@ def _declared_missing(view: View) -> Finding | None:
     names = [] if page.tree.body is None else page.tree.body.attrs.sget("class").lower().split()
     is_named = any(_MISSING_TEMPLATE.fullmatch(name) for name in names)
     if is_named or page.meta.get("prerender-status-code") in ("404", "410"):
-        return Finding("missing", "The site served its not-found template")
+        return Detection("missing", "The site served its not-found template")
     return None
 
 
-def _announced(notices: Notices, *wanted: _Notice) -> Finding | None:
+def _announced(notices: Notices, *wanted: _Notice) -> Detection | None:
     for phrases, kind, meaning in wanted:
         if words := notices.find(phrases):
-            return Finding(kind, f"{meaning} ({quoted(words)})")
+            return Detection(kind, f"{meaning} ({quoted(words)})")
     return None

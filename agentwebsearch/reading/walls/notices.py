@@ -1,4 +1,4 @@
-"""A notice that stands in place of the content. The more else there is, the more prominent it has to be."""
+"""Finds a notice in place of the content. The more other text a page has, the more prominent the notice must be."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from agentwebsearch.reading.html import TextBlock
 from agentwebsearch.reading.html.structured import types_of
 from agentwebsearch.reading.walls.phrases import Wording, words_of
-from agentwebsearch.reading.walls.view import PLENTY, View, size_of
+from agentwebsearch.reading.walls.view import MAX_PROSE_MEASURED, PageView, size_of
 
 _MAX_LINES = 20
 _MAX_HEADLINE = 160
@@ -29,8 +29,8 @@ _QUOTATION = re.compile(
 )
 
 
-def spoken(block: TextBlock) -> Wording:
-    """What a block says in the page's own voice: without what it quotes or shows as code."""
+def own_wording(block: TextBlock) -> Wording:
+    """A block's text without what it quotes or shows as code, since a page may only be discussing a wall."""
     text = block.text[: _MAX_NOTICE * 2]
     for span in block.spans[:_MAX_LINES]:
         if span.kind == "code":
@@ -46,7 +46,7 @@ class _Line:
 
 
 class Notices:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: PageView) -> None:
         self._view = view
         self._is_error = view.response.status >= 400
 
@@ -54,7 +54,7 @@ class Notices:
     def headlines(self) -> list[Wording]:
         """The title, then the top headings. One that is too long for a notice is left blank."""
         found = [Wording(_QUOTATION.sub(" ", self._view.page.title[:_MAX_NOTICE]))]
-        found += map(spoken, self._view.headings)
+        found += map(own_wording, self._view.headings)
         return [wording if size_of(wording.text) <= _MAX_HEADLINE else Wording("") for wording in found]
 
     @cached_property
@@ -67,14 +67,14 @@ class Notices:
         for block, size in blocks:
             if len(lines) == _MAX_LINES or before > _PROSE_BESIDE_A_LINE:
                 break
-            lines.append(_Line(spoken(block), block, before))
+            lines.append(_Line(own_wording(block), block, before))
             before += size if size > 30 and block not in view.headings else 0
         return lines
 
     def find(self, kind: str, *, labels: bool = True, headline_only: bool = False) -> str | None:
         """The words in which the page announces this kind of wall, if it does."""
         prose = self._view.prose
-        if prose > PLENTY and not self._is_error:
+        if prose > MAX_PROSE_MEASURED and not self._is_error:
             return None
         stated = [headline for headline in self.headlines if headline.says(kind)]
         named = [headline for headline in self.headlines if labels and headline.has_label(kind)]
@@ -85,7 +85,7 @@ class Notices:
         if not prominent:
             return self._in_first_lines(kind, lines, labels)
         if not self._is_error:
-            if prose > _room_beside(kind, len(prominent), bool(stated), bool(lines)):
+            if prose > _max_prose_beside(kind, len(prominent), bool(stated), bool(lines)):
                 return None
             if not any(map(self._is_top, prominent)) and not self._outweighs_headline(bool(stated or lines)):
                 return None
@@ -171,10 +171,10 @@ def _announces(line: _Line, kind: str) -> bool:
     return not wording.says("explanation") and not (kind == "login" and wording.says("participation"))
 
 
-def _room_beside(kind: str, headlines: int, is_stated: bool, is_addressed: bool) -> int:
+def _max_prose_beside(kind: str, headlines: int, is_stated: bool, is_addressed: bool) -> int:
     """Sites fill their not-found pages with suggestions, so those get the most room."""
     if is_addressed or (headlines > 1 and (is_stated or kind == "missing")):
-        return PLENTY if kind == "missing" else _PROSE_BESIDE_BOTH
+        return MAX_PROSE_MEASURED if kind == "missing" else _PROSE_BESIDE_BOTH
     if kind == "missing":
         return _PROSE_BESIDE_BOTH
     return _PROSE_BESIDE_A_HEADLINE if is_stated else _PROSE_BESIDE_A_LABEL

@@ -1,4 +1,4 @@
-"""Articles that break off. A page's paywall markup states a policy, so it counts only beside signs of a cut."""
+"""Articles that stop at a paywall. Markup says only that a page is paid, so it counts only with signs of a cut."""
 
 import re
 from collections import Counter
@@ -7,17 +7,17 @@ from functools import cached_property
 
 from agentwebsearch.reading.html import TextBlock
 from agentwebsearch.reading.html.blocks import HEADINGS, Box
-from agentwebsearch.reading.walls.findings import Finding, quoted
-from agentwebsearch.reading.walls.notices import spoken
+from agentwebsearch.reading.walls.detections import Detection, quoted
+from agentwebsearch.reading.walls.notices import own_wording
+from agentwebsearch.reading.walls.paywall_markup import PaywallMarkup
 from agentwebsearch.reading.walls.phrases import Wording
-from agentwebsearch.reading.walls.policy import Policy
-from agentwebsearch.reading.walls.view import PLENTY, View, own_size, size_of
+from agentwebsearch.reading.walls.view import MAX_PROSE_MEASURED, PageView, own_size, size_of
 
 _PARAGRAPH = 100
 _SHORT_PARAGRAPH = 50
 _MIN_PROMPT = 12
 _MAX_PROMPT = 300
-_STANDFIRST = 350
+_LEAD_PARAGRAPH = 350
 _SHORT_TEASER = 1500
 _UNMARKED_TEASER = 2250
 _LONG_TEASER = 3500
@@ -34,21 +34,21 @@ _ELLIPSIS = re.compile(r"(?:\.\.\.|…|\. \. \.)[\])»”\"]?$")
 
 @dataclass(frozen=True)
 class Cut:
-    finding: Finding
+    detection: Detection
     at: int
     """The first block that is no part of the teaser."""
 
 
-def find(view: View) -> Finding | None:
+def find(view: PageView) -> Detection | None:
     cut = Article(view).cut()
-    return cut.finding if cut else None
+    return cut.detection if cut else None
 
 
 class Article:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: PageView) -> None:
         self._view = view
         self._blocks = view.blocks
-        self._policy = Policy(view.page)
+        self._markup = PaywallMarkup(view.page)
         self._start = 0 if view.headline_at is None else view.headline_at + 1
 
     def cut(self) -> Cut | None:
@@ -57,12 +57,12 @@ class Article:
     def readable(self) -> list[TextBlock]:
         """The blocks before the cut that a visitor can read."""
         cut = self.cut()
-        return [block for block in self._blocks[: cut.at if cut else None] if not self._policy.obscures(block.box)]
+        return [block for block in self._blocks[: cut.at if cut else None] if not self._markup.obscures(block.box)]
 
     def _at_prompt(self) -> Cut | None:
         """Look for a request to pay that stands where the text stops."""
-        is_paid = self._policy.is_paid
-        is_suspect = is_paid or self._policy.has_gate
+        is_paid = self._markup.is_paid
+        is_suspect = is_paid or self._markup.has_gate
         last: int | None = None
         read = distance = looked_at = 0
         for at, block in enumerate(self._blocks[self._start : self._start + _MAX_LINES_WHEN_PAID], self._start):
@@ -73,8 +73,8 @@ class Article:
             if (is_near or is_paid) and (prompt := self._prompt_at(at, read)):
                 if self._stops_here(at, last, read, prompt, is_near):
                     evidence = f"The text breaks off at a request to subscribe or register ({quoted(prompt.text)})"
-                    return Cut(Finding("paywall", evidence), self._start_of_pitch(at, last))
-            elif is_text and not self._policy.obscures(block.box):
+                    return Cut(Detection("paywall", evidence), self._start_of_prompt_box(at, last))
+            elif is_text and not self._markup.obscures(block.box):
                 last, read, distance = at, read + own_size(block), 0
             elif not is_text:
                 # Without a headline to start from, the menus come first.
@@ -86,7 +86,7 @@ class Article:
         block = self._blocks[at]
         if not size_of(block.text[: _MAX_PROMPT + 1]) >= _MIN_PROMPT or len(block.text) > _MAX_PROMPT:
             return None
-        wording = spoken(block)
+        wording = own_wording(block)
         if wording.says("remainder"):
             return wording
         if read > _LONG_TEASER * 2:
@@ -107,30 +107,30 @@ class Article:
             return False
         is_broken = last is not None and _breaks_off(self._blocks[last].text)
         if not is_near:
-            return is_broken or read <= _STANDFIRST
+            return is_broken or read <= _LEAD_PARAGRAPH
         if prompt.says("remainder") or is_broken:
             return True
-        return read <= (_LONG_TEASER if self._policy.is_paid else _UNMARKED_TEASER)
+        return read <= (_LONG_TEASER if self._markup.is_paid else _UNMARKED_TEASER)
 
     def _goes_on_after(self, at: int, last: int | None) -> bool:
         """Whether the article continues past a prompt, which is then a badge or a dormant template."""
         teaser = None if last is None else self._blocks[last]
-        pitch = self._start_of_pitch(at, last)
+        prompt_start = self._start_of_prompt_box(at, last)
         runs: Counter[Box] = Counter()
         for block in self._blocks[at + 1 : at + _MAX_LINES_WHEN_PAID]:
-            if not self._is_paragraph(block) or self._policy.restricts(block.box, starting_from=max(pitch, at)):
+            if not self._is_paragraph(block) or self._markup.restricts(block.box, starting_from=max(prompt_start, at)):
                 continue
             container = _container(block)
             is_sibling = teaser is not None and container is _container(teaser)
-            if is_sibling or not (container.first >= pitch and container.first <= at):
-                wording = spoken(block)
+            if is_sibling or not (container.first >= prompt_start and container.first <= at):
+                wording = own_wording(block)
                 if not wording.says("offer") and not wording.says("paywall"):
                     runs[container] += own_size(block) * (2 if is_sibling else 1)
                     if runs[container] > _MORE_TEXT:
                         return True
         return False
 
-    def _start_of_pitch(self, at: int, last: int | None) -> int:
+    def _start_of_prompt_box(self, at: int, last: int | None) -> int:
         """Where the box begins that holds the prompt and none of the article."""
         floor = self._start if last is None else last + 1
         box: Box | None = self._blocks[at].box
@@ -140,35 +140,35 @@ class Article:
 
     def _without_prompt(self) -> Cut | None:
         """A script often adds the prompt later. If the page is marked as paid, see whether the text is all there."""
-        policy = self._policy
-        if not (policy.is_paid or policy.has_gate) or self._view.prose > PLENTY or not policy.is_article:
+        markup = self._markup
+        if not (markup.is_paid or markup.has_gate) or self._view.prose > MAX_PROSE_MEASURED or not markup.is_article:
             return None
         paragraphs = [self._blocks[at] for at in self._paragraphs]
         shown = sum(map(own_size, paragraphs))
         end = self._paragraphs[-1] + 1 if paragraphs else len(self._blocks)
         sign = self._sign_of_a_cut(paragraphs, shown) if shown <= _LONG_TEASER else None
-        if sign is None and policy.is_paid and shown <= _SHORT_TEASER:
+        if sign is None and markup.is_paid and shown <= _SHORT_TEASER:
             sign = self._sign_of_a_teaser(paragraphs, shown, end)
-        return Cut(Finding("paywall", f"The article is marked as paid and {sign}"), end) if sign else None
+        return Cut(Detection("paywall", f"The article is marked as paid and {sign}"), end) if sign else None
 
     def _sign_of_a_cut(self, paragraphs: list[TextBlock], shown: int) -> str | None:
         if paragraphs and _breaks_off(paragraphs[-1].text):
             return "its text breaks off in mid-sentence"
-        if self._policy.withheld_size() > max(shown / 2, _STANDFIRST):
+        if self._markup.withheld_size() > max(shown / 2, _LEAD_PARAGRAPH):
             return "it keeps the rest of its text from visitors"
-        if self._policy.declared_size() > 2 * max(shown, self._view.prose / 2) + _STANDFIRST:
+        if self._markup.declared_size() > 2 * max(shown, self._view.prose / 2) + _LEAD_PARAGRAPH:
             return "it shows a fraction of its declared length"
         return None
 
     def _sign_of_a_teaser(self, paragraphs: list[TextBlock], shown: int, end: int) -> str | None:
         """Weaker signs, for a short text. Being short is none: papers mark their briefs as paid too."""
-        if self._policy.lacks_its_paid_part():
+        if self._markup.lacks_its_paid_part():
             return "the paid part is missing"
-        if any(spoken(block).says("offer") for block in self._blocks[end : end + _NEARBY_LINES]):
+        if any(own_wording(block).says("offer") for block in self._blocks[end : end + _NEARBY_LINES]):
             return "an offer follows its first lines"
-        is_standfirst = len(paragraphs) < 2 and shown <= _STANDFIRST and self._view.prose <= _SHORT_TEASER
-        is_preview = 0 < len(paragraphs) <= _FEW_PARAGRAPHS and self._policy.marks_as_preview(paragraphs[-1].box)
-        return "it shows only its first lines" if is_standfirst or is_preview else None
+        is_lead_only = len(paragraphs) < 2 and shown <= _LEAD_PARAGRAPH and self._view.prose <= _SHORT_TEASER
+        is_preview = 0 < len(paragraphs) <= _FEW_PARAGRAPHS and self._markup.marks_as_preview(paragraphs[-1].box)
+        return "it shows only its first lines" if is_lead_only or is_preview else None
 
     @cached_property
     def _paragraphs(self) -> list[int]:
@@ -181,7 +181,7 @@ class Article:
         return [at for at in found if at < end]
 
     def _is_paragraph(self, block: TextBlock) -> bool:
-        return self._is_running_text(block) and not self._policy.obscures(block.box)
+        return self._is_running_text(block) and not self._markup.obscures(block.box)
 
     def _is_running_text(self, block: TextBlock) -> bool:
         least = _SHORT_PARAGRAPH if block.text[-1] in '.。!?…”"' else _PARAGRAPH

@@ -7,7 +7,7 @@ from ada_url import URL
 from agentwebsearch.core import http_status
 from agentwebsearch.exchange import Response
 from agentwebsearch.models import Status
-from agentwebsearch.reading.walls.findings import Finding, Kind
+from agentwebsearch.reading.walls.detections import Detection, Kind
 from agentwebsearch.urls import absolute
 
 _KINDS: dict[Status, Kind] = {
@@ -43,12 +43,12 @@ _DEEP = re.compile(r"[^/]/[^/]|\w-\w+-\w|\d{4}|\.html?$")
 _ALIAS_OF_HOME = re.compile(r"index|home|default|main|start|welcome|latest|stable|current|lang|locale|logout|page/1/?$")
 
 
-def by_status(code: int) -> Finding | None:
+def by_status(code: int) -> Detection | None:
     if 200 <= code < 300:
         return None
     status, reason = http_status.meaning(code)
     next_step = "check the address" if code < 400 or code in http_status.BAD_REQUESTS else None
-    return Finding(_FINAL_REFUSALS.get(code, _KINDS[status]), f"{reason} (HTTP {code})", next_step)
+    return Detection(_FINAL_REFUSALS.get(code, _KINDS[status]), f"{reason} (HTTP {code})", next_step)
 
 
 def kind_of_address(url: str) -> Kind | None:
@@ -69,7 +69,7 @@ def diverted_to(response: Response) -> Kind | None:
     return kind if was_redirected or _WAY_BACK.search(response.url.lower()) else None
 
 
-def sent_home(response: Response) -> Finding | None:
+def sent_home(response: Response) -> Detection | None:
     """Many sites answer a dead link with a redirect to their home page."""
     if not response.redirected_from or not absolute(response.redirected_from[0]) or not absolute(response.url):
         return None
@@ -84,4 +84,4 @@ def sent_home(response: Response) -> Finding | None:
         return None
     if _HOME.fullmatch(path) or _ALIAS_OF_HOME.search(path) or not _DEEP.search(path):
         return None
-    return Finding("missing", "The site redirected this address to its home page, so the page is probably gone")
+    return Detection("missing", "The site redirected this address to its home page, so the page is probably gone")

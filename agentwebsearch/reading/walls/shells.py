@@ -1,14 +1,14 @@
-"""Pages whose content is yet to come: empty apps, loading lines, skeletons and empty slots."""
+"""Pages that need JavaScript for their content: empty apps, loading lines, skeletons and empty slots."""
 
 import re
 from dataclasses import dataclass
 
 from agentwebsearch.reading.html import TextBlock
 from agentwebsearch.reading.html.blocks import HEADINGS
-from agentwebsearch.reading.walls.findings import Finding, quoted
-from agentwebsearch.reading.walls.notices import spoken
+from agentwebsearch.reading.walls.detections import Detection, quoted
+from agentwebsearch.reading.walls.notices import own_wording
 from agentwebsearch.reading.walls.phrases import Wording
-from agentwebsearch.reading.walls.view import View, own_size
+from agentwebsearch.reading.walls.view import PageView, own_size
 
 _MAX_PROSE = 600
 _MAX_OTHER_TEXT = 1200
@@ -24,11 +24,11 @@ _SKELETONS = (
 )
 _WRITES = re.compile(r"innerHTML|innerText|textContent|document\.write|\.append(?:Child)?\(|insertAdjacent|\.html\(")
 _REVEALS = re.compile(r"\.hidden\b|\.display\b|\.visibility\b|removeAttribute|classList|className|\.show\(|removeClass")
-_STILL = "try again later, or use another source"
+_TRY_LATER = "try again later, or use another source"
 
 
 @dataclass(frozen=True)
-class _Shown:
+class _SortedLines:
     """A sparse page's own lines, sorted by what they are."""
 
     loading: Wording | None
@@ -45,7 +45,7 @@ class _Shown:
         return sum(size for _, size in self.rest if size > _FEW_WORDS)
 
 
-def find(view: View) -> Finding | None:
+def find(view: PageView) -> Detection | None:
     if view.prose > _MAX_PROSE or view.refresh_target:
         return None
     # Links are content too, where they fill the page's main part; and what we took for a menu may be the content.
@@ -64,11 +64,11 @@ def find(view: View) -> Finding | None:
     return None
 
 
-def _sort_lines(view: View) -> _Shown:
+def _sort_lines(view: PageView) -> _SortedLines:
     loading = failure = None
     asks_for_scripts, rest = False, []
     for block, size in view.own_text():
-        wording = spoken(block)
+        wording = own_wording(block)
         if block.tag not in ("li", "td") and wording.is_label("loading"):
             loading = loading or wording
         elif size < _A_PARAGRAPH and _is_request(wording):
@@ -77,20 +77,20 @@ def _sort_lines(view: View) -> _Shown:
             failure = failure or wording
         else:
             rest.append((block, size))
-    return _Shown(loading, failure, asks_for_scripts, rest)
+    return _SortedLines(loading, failure, asks_for_scripts, rest)
 
 
-def _by_words(view: View, shown: _Shown) -> Finding | None:
+def _by_words(view: PageView, shown: _SortedLines) -> Detection | None:
     said = shown.said
     has_only_headings = all(block.tag in HEADINGS for block, _ in shown.rest)
     is_waiting = shown.loading or has_only_headings or (said < _A_SENTENCE and _has_skeleton(view))
     if is_waiting and _hides_its_text(view, said):
-        return Finding("unfinished", "The page keeps its text hidden until a script reveals it")
+        return Detection("unfinished", "The page keeps its text hidden until a script reveals it")
     if shown.asks_for_scripts or _has_request(view):
         if said < _FEW_WORDS or (said < _A_PARAGRAPH and (shown.asks_for_scripts or view.has_empty_slot)):
             return _shell("The page shows next to nothing and asks for JavaScript")
         if view.has_empty_slot:
-            return Finding("unfinished", "The page asks for JavaScript to fill the place for its content")
+            return Detection("unfinished", "The page asks for JavaScript to fill the place for its content")
     if shown.failure and said < _A_SENTENCE:
         return _shell(f"The page shows only {quoted(shown.failure.text)} until its scripts run")
     if shown.loading and shown.sentences < _A_PARAGRAPH:
@@ -98,7 +98,7 @@ def _by_words(view: View, shown: _Shown) -> Finding | None:
     return None
 
 
-def _by_structure(view: View, shown: _Shown) -> Finding | None:
+def _by_structure(view: PageView, shown: _SortedLines) -> Detection | None:
     if not view.size:
         return _shell("The page has no text until its scripts run")
     if shown.said >= _A_SENTENCE:
@@ -112,31 +112,33 @@ def _by_structure(view: View, shown: _Shown) -> Finding | None:
     return None
 
 
-def _after_rendering(view: View, shown: _Shown) -> Finding | None:
+def _after_rendering(view: PageView, shown: _SortedLines) -> Detection | None:
     if shown.loading and shown.said < _A_SENTENCE:
         evidence = f"The page still showed {quoted(shown.loading.text)} after its scripts ran"
-        return Finding("unfinished", evidence, _STILL)
+        return Detection("unfinished", evidence, _TRY_LATER)
     if shown.failure and shown.said < _FEW_WORDS:
-        return Finding("outage", f"The page showed only {quoted(shown.failure.text)} after its scripts ran")
+        return Detection("outage", f"The page showed only {quoted(shown.failure.text)} after its scripts ran")
     regions = {view.region(block) for block in view.blocks}
     if view.scripts and regions <= {"overlay"}:
-        return Finding("shell", "The page still had no text after its scripts ran", _STILL)
+        return Detection("shell", "The page still had no text after its scripts ran", _TRY_LATER)
     if view.scripts and "main" not in regions and view.has_empty_slot:
-        return Finding("unfinished", "The place for the page's content was still empty after its scripts ran", _STILL)
+        return Detection(
+            "unfinished", "The place for the page's content was still empty after its scripts ran", _TRY_LATER
+        )
     return None
 
 
-def _shell(evidence: str) -> Finding:
-    return Finding("shell", evidence)
+def _shell(evidence: str) -> Detection:
+    return Detection("shell", evidence)
 
 
-def _waiting(view: View, said: int, evidence: str) -> Finding:
+def _waiting(view: PageView, said: int, evidence: str) -> Detection:
     """With its navigation or some text of its own the page is partly there; without, it is not there at all."""
     has_navigation = view.page.tree.css_first("nav, header, [role=navigation]") and _count_links(view) > 1
-    return Finding("unfinished" if has_navigation or said >= _FEW_WORDS else "shell", f"The page {evidence}")
+    return Detection("unfinished" if has_navigation or said >= _FEW_WORDS else "shell", f"The page {evidence}")
 
 
-def _count_links(view: View) -> int:
+def _count_links(view: PageView) -> int:
     return sum(span.kind == "link" for block in view.blocks for span in block.spans)
 
 
@@ -145,24 +147,24 @@ def _is_request(wording: Wording) -> bool:
     return wording.says("script_needed") and not wording.says("participation")
 
 
-def _has_request(view: View) -> bool:
+def _has_request(view: PageView) -> bool:
     nodes = view.page.tree.css("noscript")[:10]
     lines = (line for node in nodes for line in node.text(separator="\n").split("\n")[-_MAX_LINES:])
     return any(_is_request(Wording(line.strip())) for line in lines)
 
 
-def _is_mostly_code(view: View) -> bool:
+def _is_mostly_code(view: PageView) -> bool:
     source = len(view.page.source)
     if view.headline_at is None and view.size < _A_PARAGRAPH and source > 2 * _HEAVY_SOURCE:
         return True
     return sum(len(node.text()) for node in view.scripts) > max(_HEAVY_SOURCE, source / 2)
 
 
-def _has_skeleton(view: View) -> bool:
+def _has_skeleton(view: PageView) -> bool:
     return any(view.visible_nodes(_SKELETONS))
 
 
-def _hides_its_text(view: View, said: int) -> bool:
+def _hides_its_text(view: PageView, said: int) -> bool:
     """Whether paragraphs lie hidden that outweigh what shows, and a script could reveal them."""
     hidden = sum(
         chars
@@ -175,7 +177,7 @@ def _hides_its_text(view: View, said: int) -> bool:
     return hidden > 2 * said and can_reveal
 
 
-def _is_drawn_by_script(view: View) -> bool:
+def _is_drawn_by_script(view: PageView) -> bool:
     """A few words are a whole page, unless an empty element awaits a script that writes."""
     if not any(own_size(block) for block in view.blocks) and len(view.scripts) > 3:
         return True

@@ -8,7 +8,7 @@ from agentwebsearch.reading.document import Content
 from agentwebsearch.reading.html import ParsedPage
 from agentwebsearch.reading.walls.paywalls import Article
 from agentwebsearch.reading.walls.phrases import words_of
-from agentwebsearch.reading.walls.view import View
+from agentwebsearch.reading.walls.view import PageView
 
 _RUN = 4
 _MAX_TEASER_CHARS = 100_000
@@ -18,8 +18,8 @@ _LINK_TARGET = re.compile(r"\]\([^\s\[\]]*\)")
 
 
 def teaser(response: Response, page: ParsedPage, content: Content) -> Content:
-    """The content without the sales pitch, what follows it, or anything else that is kept from visitors."""
-    lines = [tuple(words_of(block.text[:_MAX_TEASER_CHARS])) for block in Article(View(response, page)).readable()]
+    """The content without the request to subscribe, what follows it, or anything else that is kept from visitors."""
+    lines = [tuple(words_of(block.text[:_MAX_TEASER_CHARS])) for block in Article(PageView(response, page)).readable()]
     shown = set(lines) | _runs(tuple(word for line in lines for word in line))
 
     def is_shown(text: str) -> bool:

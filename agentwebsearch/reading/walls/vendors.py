@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from agentwebsearch.exchange import Response
-from agentwebsearch.reading.walls.findings import Finding, Kind
-from agentwebsearch.reading.walls.view import View
+from agentwebsearch.reading.walls.detections import Detection, Kind
+from agentwebsearch.reading.walls.view import PageView
 
 _MAX_WALL_PROSE = 2500
 _MAX_SOURCE = 400_000
@@ -74,7 +74,7 @@ MARKS = (
     Mark("LinkedIn", "login", ("linkedin", "/authwall"), 0),
 )
 
-_DEEDS: dict[Kind, str] = {
+_ACTIONS: dict[Kind, str] = {
     "challenge": "asked for a human check",
     "rate_limit": "is limiting requests to this site",
     "region": "blocks this site in your region",
@@ -84,14 +84,14 @@ _DEEDS: dict[Kind, str] = {
 }
 
 
-def by_headers(response: Response) -> Finding | None:
+def by_headers(response: Response) -> Detection | None:
     for vendor, name, value, kind in HEADERS:
         if response.headers.get(name, "").strip().lower() == value:
-            return _finding(vendor, kind)
+            return _detection(vendor, kind)
     return None
 
 
-def by_marks(view: View) -> Finding | None:
+def by_marks(view: PageView) -> Detection | None:
     if view.prose > _MAX_WALL_PROSE:
         return None
     source = f"{view.response.url} {view.page.source[:_MAX_SOURCE]}"
@@ -101,11 +101,11 @@ def by_marks(view: View) -> Finding | None:
         # An app that is yet to start has no text either, and may load the vendor's script in the background.
         if mark.max_text == 0 and view.has_empty_slot:
             continue
-        # A mark that people can read is being talked about.
+        # A mark in the visible text means that the page discusses the vendor.
         if all(text in source for text in mark.texts) and not (mark.kind == "challenge" and view.shows(mark.texts[0])):
-            return _finding(mark.vendor, mark.kind)
+            return _detection(mark.vendor, mark.kind)
     return None
 
 
-def _finding(vendor: str, kind: Kind) -> Finding:
-    return Finding(kind, f"{vendor} {_DEEDS[kind]}")
+def _detection(vendor: str, kind: Kind) -> Detection:
+    return Detection(kind, f"{vendor} {_ACTIONS[kind]}")

@@ -1,4 +1,4 @@
-"""A page as a visitor takes it in: its headline, its own text apart from menus and banners, and its forms.
+"""What wall detection looks at in a page: its headline, its own text apart from menus and banners, and its forms.
 
 Everything is worked out on demand, and only as far as needed: most pages are settled by their first paragraphs.
 """
@@ -18,7 +18,7 @@ from agentwebsearch.text import UNSPACED
 
 Region = Literal["main", "frame", "overlay"]
 
-PLENTY = 6000
+MAX_PROSE_MEASURED = 6000
 """Text is not measured past this size."""
 _OPENING_LINES = 20
 _SENTENCE = 100
@@ -55,7 +55,7 @@ def own_size(block: TextBlock) -> int:
     return 0 if block.link_chars * 5 >= len(block.text) * 4 else size_of(block.text) - block.link_chars
 
 
-class View:
+class PageView:
     def __init__(self, response: Response, page: ParsedPage) -> None:
         self.response = response
         self.page = page
@@ -115,11 +115,11 @@ class View:
 
     @cached_property
     def prose(self) -> int:
-        """How much the page has to say, apart from links, menus and banners."""
+        """The size of the page's text, apart from links, menus and banners."""
         total = 0
         for _, size in self.own_text():
             total += size
-            if total > PLENTY:
+            if total > MAX_PROSE_MEASURED:
                 break
         return total
 

@@ -90,7 +90,7 @@ def _compare(first: Statement, second: Statement) -> Relation:
     figures = _compare_all_figures(first, second)
     if polarity == figures == "same":
         return "same"
-    can_conflict = overlap >= _CONFLICT_OVERLAP and not (first.leans_back or second.leans_back)
+    can_conflict = overlap >= _CONFLICT_OVERLAP and not (first.opens_with_pronoun or second.opens_with_pronoun)
     return "conflict" if can_conflict and {polarity, figures} == {"same", "conflict"} else "unrelated"
 
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cached_property
 
-from agentwebsearch.researching.language.dates import take_dates
+from agentwebsearch.researching.language.date_mentions import take_dates
 from agentwebsearch.researching.language.figures import Figure, slot
 from agentwebsearch.researching.language.lexicon import VOCABULARY, Language, any_of, language_of, listed, whole
 from agentwebsearch.researching.language.quantities import take_quantities
@@ -37,7 +37,7 @@ _ATTRIBUTION = re.compile(
     r"|^[^、]{1,20}によると、?",
     re.IGNORECASE,
 )
-_AFTERTHOUGHT = re.compile(
+_TRAILING_CLAUSE = re.compile(
     r"(?:;|, (?:and|but|which|so|while|although|though|because|making|meaning|und|aber|et|mais|y|pero) ).*"
 )
 
@@ -60,7 +60,7 @@ class Statement:
         """The capitalised words, save the sentence's first."""
 
         folded = _SYMBOL_NAME.sub(lambda sign: "sharp" if sign[0] == "#" else "plusplus", fold(written))
-        self.leans_back = bool(language.pattern("pronouns").match(folded))
+        self.opens_with_pronoun = bool(language.pattern("pronouns").match(folded))
         """Whether it needs the sentence before it to say what it is about."""
         rest, dates = take_dates(_NUMBER_SIGN.sub("#", folded), language, self._capitalised)
         labelled = self._capitalised | {"version", "chapter", "section", "line", "route", "step", "phase", "type"}
@@ -77,7 +77,7 @@ class Statement:
     @cached_property
     def core(self) -> "Statement":
         """Without who says so, and without a clause that is tacked on."""
-        text = _AFTERTHOUGHT.sub("", _ATTRIBUTION.sub(" ", self.text[:_LONGEST])).strip(' ,"“”')
+        text = _TRAILING_CLAUSE.sub("", _ATTRIBUTION.sub(" ", self.text[:_LONGEST])).strip(' ,"“”')
         return self if text == self.text else Statement(text, self.language)
 
 

@@ -34,8 +34,8 @@ def disagrees(text: Statement, finding: Statement) -> bool:
     """Whether a text on the finding's subject has another figure in place of one of its own, or the other polarity."""
     shared = text.word_set & finding.word_set
     for figure in finding.figures:
-        rivals = [other for other in text.figures if slot(other) == slot(figure)]
-        if rivals and all(compare_figures(figure, other) == "conflict" for other in rivals):
+        opponents = [other for other in text.figures if slot(other) == slot(figure)]
+        if opponents and all(compare_figures(figure, other) == "conflict" for other in opponents):
             return True
     denies = [len(statement.denied & shared) * 2 > len(shared) for statement in (text, finding)]
     return (denies[0] != denies[1]) != opposes(text, finding)

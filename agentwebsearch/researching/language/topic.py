@@ -19,11 +19,11 @@ class Topic:
         self.terms = asked_terms(question, self.language) or frozenset(terms(question))
         self.wants_figure = bool(_ASKS_FOR_FIGURE.search(fold(question)))
 
-    def anchors(self, statement: Statement) -> bool:
+    def is_self_contained(self, statement: Statement) -> bool:
         """Whether a sentence from a page says what it is about. "The battery lasts 30 hours" may be about anything."""
         named = self.terms & content_terms(statement.text, self.language)
         is_specific = bool(statement.names) or len(statement.words) >= 6
-        return not statement.leans_back and (is_specific or len(named) >= len(self.terms) * _ANCHORING_SHARE)
+        return not statement.opens_with_pronoun and (is_specific or len(named) >= len(self.terms) * _ANCHORING_SHARE)
 
 
 def content_terms(text: str, language: Language) -> frozenset[str]:
@@ -54,8 +54,8 @@ def keywords(text: str, language: Language) -> list[str]:
         asking = [word for word in (*language.function, *_INSTRUCTIONS) if len(word) > 1 and is_unspaced(word)]
         text = re.sub("|".join([*sorted(asking, key=len, reverse=True), "[的吗嗎呢]", "[\u3041-\u309f]+"]), " ", text)
     words = [word.strip(".'’-") for word in _WRITTEN_WORD.findall(text)]
-    dull = language.function | _INSTRUCTIONS
-    return list(dict.fromkeys(word for word in words if not dull.issuperset(terms(word)) or _is_acronym(word)))
+    ignored = language.function | _INSTRUCTIONS
+    return list(dict.fromkeys(word for word in words if not ignored.issuperset(terms(word)) or _is_acronym(word)))
 
 
 def _is_acronym(word: str) -> bool:

@@ -2,8 +2,8 @@
 
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
+from agentwebsearch.researching.workers.json_answers import usage_in
 from agentwebsearch.researching.workers.model import Answer, ModelWorker, TransientFailure
-from agentwebsearch.researching.workers.output import usage_in
 from agentwebsearch.researching.workers.prompts import RULES
 from agentwebsearch.settings import Settings
 from agentwebsearch.sources.agy.runner import AgyRunner
@@ -14,16 +14,16 @@ class AgyWorker(ModelWorker):
 
     def __init__(self, settings: Settings) -> None:
         self._runner = AgyRunner(settings)
-        self._barred: Failure | None = None
+        self._ban: Failure | None = None
 
     def ask(self, prompt: str, deadline: Deadline, *, may_search: bool) -> Answer:
-        if self._barred:
-            raise Failure(self._barred.status, self._barred.detail)
+        if self._ban:
+            raise Failure(self._ban.status, self._ban.detail)
         try:
             answer = self._runner.ask(prompt, deadline, instructions=RULES)
         except Failure as failure:
             if failure.status == "blocked":  # Google has barred the account: the waiting angles must not ask again.
-                self._barred = failure
+                self._ban = failure
             if failure.status == "unavailable":
                 raise TransientFailure(failure.status, failure.detail) from None
             raise

@@ -8,7 +8,7 @@ _LONGEST_AS_ASKED = 160
 _QUESTION_WORDS = 16
 _ANGLE_WORDS = 6
 _LONGEST_PART = 200
-# The default angles are worded for a model. These lists of a language stand for them: to search with, and to look for.
+# The default angles are worded for a model, so each is replaced by two word lists: search words, and cue words.
 _DEFAULT_LISTS = {FACTS: ("", ""), QUALITY: ("doubts", "doubting"), PRACTICE: ("advice", "advising")}
 
 

@@ -19,8 +19,8 @@ from agentwebsearch.researching.models import (
     WorkerResult,
     without_escapes,
 )
-from agentwebsearch.researching.workers.base import status_of
-from agentwebsearch.researching.workers.output import InvalidOutput, Shape, parse
+from agentwebsearch.researching.workers import status_of
+from agentwebsearch.researching.workers.json_answers import InvalidOutput, Shape, parse
 from agentwebsearch.researching.workers.prompts import research_prompt, synthesis_prompt
 from agentwebsearch.text import visible
 

@@ -34,9 +34,9 @@ class Candidate:
     score: float = 0.0
     """How well it serves the angle, from 0 to 1."""
     has_cue: bool = False
-    echoes: list[Sentence] = field(default_factory=list)
+    confirmations: list[Sentence] = field(default_factory=list)
     """Where other pages say the same."""
-    rivals: list["Candidate"] = field(default_factory=list)
+    opponents: list["Candidate"] = field(default_factory=list)
     """Where other pages say otherwise."""
 
 
@@ -54,19 +54,21 @@ def select(sentences: Sequence[Sentence], focus: Focus) -> list[Candidate]:
 
     chosen: list[Candidate] = []
     for _ in range(PASSAGES_PER_ANGLE):
-        said = {sentence.text for one in chosen for sentence in (one.sentence, *one.echoes)}
+        said = {sentence.text for one in chosen for sentence in (one.sentence, *one.confirmations)}
         best = max(
             (one for one in ranked if one.sentence.text not in said), key=lambda one: _gain(one, chosen), default=None
         )
         if best is None:
             break
         _cross_check(best, everything, focus)
-        rivals = {rival.sentence.text: rival for rival in best.rivals if rival.sentence.text not in said}
-        added = [best, *rivals.values()][:MAX_FINDINGS]
+        opponents = {
+            opponent.sentence.text: opponent for opponent in best.opponents if opponent.sentence.text not in said
+        }
+        added = [best, *opponents.values()][:MAX_FINDINGS]
         if len(chosen) + len(added) > MAX_FINDINGS:
             break
-        for rival in added[1:]:
-            _cross_check(rival, everything, focus)
+        for opponent in added[1:]:
+            _cross_check(opponent, everything, focus)
         chosen += added
     return chosen
 
@@ -108,10 +110,10 @@ def _score(candidates: Sequence[Candidate], focus: Focus) -> None:
             topic.terms | (frozenset() if focus.is_default else focus.cues)
         ):
             on_angle = 1 - 0.6 * 0.5**cues if focus.cues else 1.0
-            one.score = on_topic * on_angle * _substance(one, focus)
+            one.score = on_topic * on_angle * _informativeness(one, focus)
 
 
-def _substance(one: Candidate, focus: Focus) -> float:
+def _informativeness(one: Candidate, focus: Focus) -> float:
     """How much it tells, from 0 to 1: little, if it only repeats the question or announces its answer."""
     text = one.sentence.text
     news = one.terms - focus.topic.terms
@@ -121,7 +123,7 @@ def _substance(one: Candidate, focus: Focus) -> float:
         (0.35, _CHATTER.search(fold(text).replace("’", "'"))),
         (0.7, not one.sentence.is_whole),
         (0.6, not one.sentence.is_whole and not has_figure),
-        (0.7, one.sentence.leans_back),
+        (0.7, one.sentence.opens_with_pronoun),
         (0.8, text[0].islower()),
         (0.8, "!" in text),
         (0.9, len(text) > 300),
@@ -130,20 +132,22 @@ def _substance(one: Candidate, focus: Focus) -> float:
 
 
 def _cross_check(one: Candidate, everything: Sequence[Candidate], focus: Focus) -> None:
-    one.echoes, one.rivals = [], []
+    one.confirmations, one.opponents = [], []
     for other in everything:
         is_near = len(one.terms & other.terms) >= _NEAR_TERMS * min(len(one.terms), len(other.terms))
         if not is_near or other.sentence.page is one.sentence.page:
             continue
         relation = compare(one.sentence.statement, other.sentence.statement)
         if relation == "same":
-            one.echoes.append(other.sentence)
-        elif relation == "conflict" and all(focus.topic.anchors(side.sentence.statement) for side in (one, other)):
-            one.rivals.append(other)
+            one.confirmations.append(other.sentence)
+        elif relation == "conflict" and all(
+            focus.topic.is_self_contained(side.sentence.statement) for side in (one, other)
+        ):
+            one.opponents.append(other)
 
 
 def _gain(one: Candidate, chosen: Sequence[Candidate]) -> float:
-    """Its score, less what is already said and from a page already heard; more if it is disputed."""
+    """Its score: lower if it repeats a chosen sentence or comes from the same page, higher if it is disputed."""
     repeated = max((len(one.terms & other.terms) / len(one.terms | other.terms) for other in chosen), default=0.0)
     earlier = sum(other.sentence.page is one.sentence.page for other in chosen)
-    return one.score * (1 - repeated / 2) * _PER_EARLIER_OF_PAGE**earlier * (2 if one.rivals else 1)
+    return one.score * (1 - repeated / 2) * _PER_EARLIER_OF_PAGE**earlier * (2 if one.opponents else 1)

@@ -39,7 +39,7 @@ class Sentence:
     """Its paragraph."""
     is_whole: bool
     """False for a list item or a table row that is no sentence."""
-    leans_back: bool = False
+    opens_with_pronoun: bool = False
 
     @cached_property
     def statement(self) -> Statement:
@@ -75,10 +75,10 @@ def _prose(page: ReadResult, passage: Passage, language: Language) -> Iterator[S
         pieces: list[str] = sentencex.segment(language.code, paragraph)
         for at, piece in enumerate(pieces):
             text = piece.strip()
-            leans_back = bool(language.pattern("pronouns").match(fold(text)))
+            opens_with_pronoun = bool(language.pattern("pronouns").match(fold(text)))
             # "It costs 10 euros" is quoted together with the sentence that says what does.
-            if leans_back and at and (both := (pieces[at - 1] + piece).strip()) in paragraph:
-                text, leans_back = both, bool(language.pattern("pronouns").match(fold(both)))
+            if opens_with_pronoun and at and (both := (pieces[at - 1] + piece).strip()) in paragraph:
+                text, opens_with_pronoun = both, bool(language.pattern("pronouns").match(fold(both)))
             if _is_quotable(text):
                 is_whole = bool(_STOP.search(text)) or language.code == "th"
                 yield Sentence(
@@ -87,7 +87,7 @@ def _prose(page: ReadResult, passage: Passage, language: Language) -> Iterator[S
                     section=section,
                     surroundings=paragraph,
                     is_whole=is_whole,
-                    leans_back=leans_back,
+                    opens_with_pronoun=opens_with_pronoun,
                 )
 
 

@@ -8,13 +8,12 @@ from agentwebsearch.deadline import Deadline, Progress
 from agentwebsearch.models import SearchResponse
 from agentwebsearch.read_batch import ReadBatch, ReadResult
 from agentwebsearch.researching.models import MAX_EVIDENCE, EvidenceItem, WorkerInput, WorkerOutput, WorkerResult
-from agentwebsearch.researching.wording import counted
 from agentwebsearch.researching.workers.focus import Focus
 from agentwebsearch.researching.workers.selection import Candidate, select
 from agentwebsearch.researching.workers.sentences import Sentence, sentences_of
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
-from agentwebsearch.text import one_line
+from agentwebsearch.text import counted, one_line
 from agentwebsearch.urls import site_of
 
 ANGLE_SECONDS = 45.0
@@ -50,7 +49,7 @@ class WebWorker:
         sentences = [sentence for page in readable for sentence in sentences_of(page, queries, focus.topic.language)]
         chosen = select(sentences, focus)
 
-        limitations = [note for page in pages if (note := _obstacle(page))]
+        limitations = [note for page in pages if (note := _limitation(page))]
         if response.results and response.detail:
             limitations.append(response.detail)
         if chosen and focus.cues and not any(one.has_cue for one in chosen):
@@ -86,7 +85,7 @@ class WebWorker:
 
 
 def _output(task: WorkerInput, query: str, chosen: Sequence[Candidate], pages_read: int) -> WorkerOutput:
-    by_finding = [[_evidence(sentence, one) for sentence in (one.sentence, *one.echoes)] for one in chosen]
+    by_finding = [[_evidence(sentence, one) for sentence in (one.sentence, *one.confirmations)] for one in chosen]
     in_turns = filter(None, itertools.chain(*itertools.zip_longest(*by_finding)))
     return WorkerOutput(
         angle_name=task.angle.name,
@@ -113,7 +112,7 @@ def _evidence(sentence: Sentence, finding: Candidate) -> EvidenceItem:
     )
 
 
-def _obstacle(page: ReadResult) -> str | None:
+def _limitation(page: ReadResult) -> str | None:
     verdict = page.document.verdict
     if verdict.status == "ok":
         return None

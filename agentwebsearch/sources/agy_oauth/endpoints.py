@@ -10,7 +10,7 @@ from agentwebsearch.core.secrets import quotable
 from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import Request
 from agentwebsearch.fetching.access import Access
-from agentwebsearch.fetching.api_reply import Reply
+from agentwebsearch.fetching.api_reply import ServiceReply
 from agentwebsearch.sources.agy_oauth.tokens import LOG_IN, TokenFile
 from agentwebsearch.sources.google.error_body import GoogleError
 
@@ -56,7 +56,7 @@ class AntigravitySession:
             raise reply.unrecognized()
         return responses
 
-    def _accepted(self, method: str, body: Json, accept: str) -> Reply:
+    def _accepted(self, method: str, body: Json, accept: str) -> ServiceReply:
         reply = self._send(method, body, accept)
         if reply.status == 401 and self._may_refresh:
             self._may_refresh = False
@@ -66,12 +66,12 @@ class AntigravitySession:
             raise self._failure(reply)
         return reply
 
-    def _send(self, method: str, body: Json, accept: str) -> Reply:
+    def _send(self, method: str, body: Json, accept: str) -> ServiceReply:
         headers = {"Authorization": f"Bearer {self.access_token}", "Accept": accept}
         secrets = [self.access_token, text_at(self._tokens, "refresh_token")]
         return self._access.post(SERVICE, Request(url=f"{_BASE}:{method}", headers=headers, json=body), secrets=secrets)
 
-    def _failure(self, reply: Reply) -> Failure:
+    def _failure(self, reply: ServiceReply) -> Failure:
         error = GoogleError(reply)
         if "TOS_VIOLATION" in error.reasons:
             appeal = quotable(error.detail("metadata", "appeal_url"), reply.secrets)
@@ -89,7 +89,7 @@ class AntigravitySession:
         return error.failure("AGENTWEBSEARCH_AGY_OAUTH_MODEL")
 
 
-def _as_reply(event: Json, stream: Reply) -> Reply:
+def _as_reply(event: Json, stream: ServiceReply) -> ServiceReply:
     """An error that comes after the stream has begun carries the status that it would have had."""
     status = int(number_at(event, "error", "code") or 500)
     response = dataclasses.replace(stream.response, status=status, body=json.dumps(event).encode())

@@ -79,14 +79,14 @@ class TokenFile:
     def fresh(self, access: Access, *, rejected: str | None = None) -> Tokens:
         """Tokens that will last for a call. `rejected` is an access token that turned out not to."""
 
-        def will_do(tokens: Tokens) -> bool:
+        def is_usable(tokens: Tokens) -> bool:
             return _seconds_left(tokens) > _EARLY_SECONDS and tokens["access_token"] != rejected
 
-        if will_do(tokens := self.usable()):
+        if is_usable(tokens := self.usable()):
             return tokens
         try:
             with self._locked(access.deadline):
-                if not will_do(tokens := self.usable()):  # Another call may have refreshed them meanwhile.
+                if not is_usable(tokens := self.usable()):  # Another call may have refreshed them meanwhile.
                     tokens = {**tokens, **request_tokens(self._refresh_grant(tokens), access)}
                     self._write(tokens)
         except Failure as failure:

@@ -14,7 +14,7 @@ from agentwebsearch.sources.codex.session import SERVICE, CodexSession, Json
 from agentwebsearch.sources.codex.stored_login import current_login
 from agentwebsearch.text import one_line
 from agentwebsearch.urls import absolute, without_credentials
-from agentwebsearch.via import Relayed, ViaService, page_failure
+from agentwebsearch.via import RelayedPage, ViaService, page_failure
 
 MAX_WINDOWS = 100
 MAX_CHARS = 8 * 2**20
@@ -71,7 +71,7 @@ def _hit(result: Json) -> Hit:
 class CodexVia(ViaService):
     """Codex gives a page one window of lines at a time."""
 
-    def read_page(self, url: str, access: Access) -> Relayed:
+    def read_page(self, url: str, access: Access) -> RelayedPage:
         session = CodexSession(access)
         first = _open(url, None, session)
         if not first.lines and first.total != 0:
@@ -83,7 +83,7 @@ class CodexVia(ViaService):
         of_total = f" of its {first.total:,}" if first.total else ""
         crawled = first.field("Crawled")
         final_url = absolute(first.redirected_to or "")
-        return Relayed(
+        return RelayedPage(
             markdown=output.without_markers("\n".join(lines[number] for number in sorted(lines))),
             final_url=final_url and without_credentials(final_url),
             title=first.title,

@@ -8,7 +8,7 @@ from agentwebsearch.core.loose_json import number_at, text_at
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request
 from agentwebsearch.fetching.access import Access
-from agentwebsearch.fetching.api_reply import Reply
+from agentwebsearch.fetching.api_reply import ServiceReply
 from agentwebsearch.sources.codex.stored_login import Login, current_login
 
 SERVICE = "Codex"
@@ -27,7 +27,7 @@ class CodexSession:
         self.access = access
         self._id = str(uuid.uuid4())
 
-    def call(self, command: Json, options: Json | None = None) -> Reply:
+    def call(self, command: Json, options: Json | None = None) -> ServiceReply:
         """Send one command. The reply has a status of success, and is a JSON object."""
         body = {
             "id": self._id,
@@ -46,14 +46,14 @@ class CodexSession:
             raise reply.unrecognized()
         return reply
 
-    def _send(self, body: Json, login: Login) -> Reply:
+    def _send(self, body: Json, login: Login) -> ServiceReply:
         headers = {"Authorization": f"Bearer {login.token}", "originator": "agentwebsearch"}
         if login.account:
             headers["ChatGPT-Account-ID"] = login.account
         return self.access.post(SERVICE, Request(url=_ENDPOINT, headers=headers, json=body), secrets=[login.token])
 
 
-def _failure(reply: Reply, login: Login) -> Failure:
+def _failure(reply: ServiceReply, login: Login) -> Failure:
     paths = (("error", "message"), ("error", "code"), ("error", "type"), ("error",), ("detail",), ("detail", "message"))
     message = next(filter(None, (text_at(reply.json, *path) for path in paths)), "")
     if reply.status == 401:

@@ -33,10 +33,10 @@ def caveats(query: SearchQuery, hits: Sequence[Hit], *, cut_short: bool) -> list
     return notes
 
 
-def wishes(query: SearchQuery) -> str:
+def filter_instructions(query: SearchQuery) -> str:
     """The language and the filters, in words. A model may not keep to them.
 
-    >>> wishes(SearchQuery(text="tides", language="de", include_domains=("a.org",)))
+    >>> filter_instructions(SearchQuery(text="tides", language="de", include_domains=("a.org",)))
     'Answer in the language with the ISO code de. Use only these sites: a.org.'
     """
     language = f"with the ISO code {query.language}" if query.language else "of the query"

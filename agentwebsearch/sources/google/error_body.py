@@ -7,14 +7,14 @@ from typing import Any
 
 from agentwebsearch.core.loose_json import objects_at, parse, text_at
 from agentwebsearch.errors import Failure
-from agentwebsearch.fetching.api_reply import Reply
+from agentwebsearch.fetching.api_reply import ServiceReply
 
 # A daily quota returns at Google's midnight. Asking once an hour finds that out soon enough.
 _DAILY_QUOTA_WAIT = 3600.0
 
 
 class GoogleError:
-    def __init__(self, reply: Reply) -> None:
+    def __init__(self, reply: ServiceReply) -> None:
         self.reply = reply
         body = parse(reply.text)
         if isinstance(body, list) and body:  # A streaming method wraps its error in a list.

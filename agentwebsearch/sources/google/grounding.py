@@ -14,7 +14,13 @@ from agentwebsearch.searching.engine import Hit, ResultPage
 from agentwebsearch.searching.markup import parse_html, text_of
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.sources.google import redirects
-from agentwebsearch.sources.google.answers import MAX_ANSWER_CHARS, SEARCH_RULES, caveats, not_searched, wishes
+from agentwebsearch.sources.google.answers import (
+    MAX_ANSWER_CHARS,
+    SEARCH_RULES,
+    caveats,
+    filter_instructions,
+    not_searched,
+)
 from agentwebsearch.text import visible
 from agentwebsearch.urls import absolute
 
@@ -28,7 +34,7 @@ def grounded_request(query: SearchQuery, *, with_time_range: bool) -> Json:
     search: Json = {}
     if with_time_range and query.since:
         search["timeRangeFilter"] = {"startTime": _timestamp(query.since), "endTime": _timestamp(datetime.now(UTC))}
-    prompt = f"{SEARCH_RULES} {wishes(query)}\n\nQuery: {query.text}"
+    prompt = f"{SEARCH_RULES} {filter_instructions(query)}\n\nQuery: {query.text}"
     return {"contents": [{"role": "user", "parts": [{"text": prompt}]}], "tools": [{"googleSearch": search}]}
 
 

@@ -12,11 +12,11 @@ from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import spawn
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.access import Access
-from agentwebsearch.fetching.api_reply import Reply
+from agentwebsearch.fetching.api_reply import ServiceReply
 from agentwebsearch.searching.engine import AccountEngine, Cursor, Hit, ResultPage
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.sources.kagi import api
-from agentwebsearch.via import Relayed, ViaService, page_failure
+from agentwebsearch.via import RelayedPage, ViaService, page_failure
 
 _LAST_PAGE = 10
 _LENSES = {"papers": "2", "code": "15"}
@@ -93,19 +93,19 @@ class KagiVia(ViaService):
 
     timeout = 30.0
 
-    def read_pages(self, urls: Sequence[str], access: Access) -> list[Future[Relayed]]:
+    def read_pages(self, urls: Sequence[str], access: Access) -> list[Future[RelayedPage]]:
         sent = list(dict.fromkeys(filter(None, map(_secure, urls))))
         batches = [sent[at : at + MAX_PAGES] for at in range(0, len(sent), MAX_PAGES)]
         replies = [spawn(_extract, batch, access) for batch in batches]
 
-        def page(url: str) -> Relayed:
+        def page(url: str) -> RelayedPage:
             secure = _secure(url)
             if secure is None:
                 raise Failure("invalid_url", "Kagi reads only https addresses; read this one without via.")
             number = sent.index(secure) // MAX_PAGES
             markdown = _markdown(secure, batches[number], replies[number].result())
             note = None if secure == url else "Kagi reads only https, so this is the page at the https address."
-            return Relayed(markdown=markdown, final_url=secure, note=note)
+            return RelayedPage(markdown=markdown, final_url=secure, note=note)
 
         return [spawn(page, url) for url in urls]
 
@@ -119,7 +119,7 @@ def _secure(url: str) -> str | None:
     return parsed.href
 
 
-def _extract(urls: Sequence[str], access: Access) -> Reply:
+def _extract(urls: Sequence[str], access: Access) -> ServiceReply:
     # Kagi is to give up before we do, so that the pages that it has by then still arrive.
     seconds = round(min(max(access.deadline.remaining * 0.7, _LEAST_SECONDS), _MOST_SECONDS), 1)
     with access.obeying_cooldown():
@@ -129,7 +129,7 @@ def _extract(urls: Sequence[str], access: Access) -> Reply:
     return reply
 
 
-def _markdown(url: str, batch: Sequence[str], reply: Reply) -> str:
+def _markdown(url: str, batch: Sequence[str], reply: ServiceReply) -> str:
     """The reply keeps no order, may spell an address otherwise, and may leave a page out."""
     pages = objects_at(reply.json, "data")
     same = [page for page in pages if text_at(page, "url") == url]
@@ -144,7 +144,7 @@ def _markdown(url: str, batch: Sequence[str], reply: Reply) -> str:
     raise page_failure(api.SERVICE, quotable(reason, reply.secrets) or fallback)
 
 
-def _listed_error(url: str, batch: Sequence[str], reply: Reply) -> str:
+def _listed_error(url: str, batch: Sequence[str], reply: ServiceReply) -> str:
     """The first of the reply's errors that is about this page, or about no page in particular."""
     for error in api.errors_of(reply):
         location, message = text_at(error, "location"), api.message_of(error)

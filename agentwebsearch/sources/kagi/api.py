@@ -8,7 +8,7 @@ from agentwebsearch.core.secrets import quotable
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request
 from agentwebsearch.fetching.access import Access
-from agentwebsearch.fetching.api_reply import Reply
+from agentwebsearch.fetching.api_reply import ServiceReply
 from agentwebsearch.settings import Settings
 from agentwebsearch.sources.credentials import required_variable
 
@@ -28,7 +28,7 @@ def api_key(settings: Settings) -> str:
     return required_variable(settings, "KAGI_API_KEY", _REMEDY)
 
 
-def call(path: str, body: Json, access: Access) -> Reply:
+def call(path: str, body: Json, access: Access) -> ServiceReply:
     """The reply, if its status is one of success."""
     key = api_key(access.settings)
     request = Request(url=_BASE + path, headers={"Authorization": f"Bearer {key}"}, json=body)
@@ -55,7 +55,7 @@ def words_at(item: object, *path: str) -> str:
     return html.unescape(text_at(item, *path))
 
 
-def errors_of(reply: Reply) -> list[Json]:
+def errors_of(reply: ServiceReply) -> list[Json]:
     """The specification and the live service spell the list's name differently."""
     return objects_at(reply.json, "errors") or objects_at(reply.json, "error")
 
@@ -64,7 +64,7 @@ def message_of(error: object) -> str:
     return text_at(error, "message") or text_at(error, "code")
 
 
-def failure_of(reply: Reply) -> Failure:
+def failure_of(reply: ServiceReply) -> Failure:
     errors = errors_of(reply)
     message = "; ".join(map(message_of, errors[:3]))
     evidence = reply.evidence(message)

@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 from agentwebsearch.deadline import spawn
 from agentwebsearch.exchange import MAX_HTML_BYTES, Ending, Request, Response
-from agentwebsearch.fetching.direct import address_of
-from agentwebsearch.fetching.gateway import Ticket
+from agentwebsearch.fetching.browser.gateway import Ticket
+from agentwebsearch.fetching.browser.tab import Snapshot, Tab
+from agentwebsearch.fetching.browser.traffic import Traffic
 from agentwebsearch.fetching.guard import Guard
-from agentwebsearch.fetching.tab import Snapshot, Tab
-from agentwebsearch.fetching.traffic import Traffic
+from agentwebsearch.fetching.http import address_of
 from agentwebsearch.urls import absolute, without_credentials
 
 Judge = Callable[[Response], bool]
@@ -22,11 +22,11 @@ _QUIET_SECONDS = 0.3
 _LITTLE_TEXT = 400
 _QUIET_SECONDS_WITH_LITTLE_TEXT = 1.2
 # Requests older than this are taken for long polls once the page has its text.
-_REQUEST_PATIENCE = 3.0
-_SETTLING_PATIENCE = 10.0
-_SNAPSHOT_PATIENCE = 5.0
-_LAST_LOOK_SECONDS = 1.0
-_MOST_TEXT_OF_A_CHALLENGE = 3000
+_REQUEST_TIMEOUT = 3.0
+_SETTLING_TIMEOUT = 10.0
+_SNAPSHOT_TIMEOUT = 5.0
+_LAST_SNAPSHOT_SECONDS = 1.0
+_MAX_CHALLENGE_TEXT = 3000
 
 
 class Visit:
@@ -43,8 +43,8 @@ class Visit:
             request,
             ticket,
             guard,
-            is_wall=lambda response: _off_the_loop(is_wall, response),
-            look_for_challenge=lambda: self._look(_LAST_LOOK_SECONDS / 2),
+            is_wall=lambda response: _judge_in_thread(is_wall, response),
+            look_for_challenge=lambda: self._inspect(_LAST_SNAPSHOT_SECONDS / 2),
         )
         self._judging = asyncio.Lock()
         self._judged_html: str | None = None
@@ -68,13 +68,13 @@ class Visit:
         text, changed_at, started_at = 0, time.monotonic(), time.monotonic()
         unfinished_at_text = None
         snapshot = None
-        while (patience := self._deadline.remaining - _LAST_LOOK_SECONDS) > 0:
+        while (timeout := self._deadline.remaining - _LAST_SNAPSHOT_SECONDS) > 0:
             now = time.monotonic()
             if self._traffic.navigating:
                 changed_at = now
-            elif now - started_at > _SETTLING_PATIENCE:
+            elif now - started_at > _SETTLING_TIMEOUT:
                 break
-            elif snapshot := await self._look(min(patience, _SNAPSHOT_PATIENCE)):
+            elif snapshot := await self._inspect(min(timeout, _SNAPSHOT_TIMEOUT)):
                 # Clocks and tickers change a few characters for ever.
                 if abs(snapshot.text - text) > text / 50:
                     text, changed_at = snapshot.text, time.monotonic()
@@ -82,31 +82,31 @@ class Visit:
                     response = await self._whole_page("complete")
                     if (
                         response
-                        and not await _off_the_loop(self._is_unfinished, response)
+                        and not await _judge_in_thread(self._is_unfinished, response)
                         and not self._traffic.navigating
                     ):
                         return response
                     unfinished_at_text = snapshot.text if response and not self._traffic.navigating else None
-            elif time.monotonic() - now >= _SNAPSHOT_PATIENCE:
+            elif time.monotonic() - now >= _SNAPSHOT_TIMEOUT:
                 break  # A script is spinning.
-            # Looking at a large page is dear, so leave it at least as much time for its own work.
+            # A snapshot of a large page is slow, so leave it at least as much time for its own work.
             await asyncio.sleep(min(max(_POLL_SECONDS, time.monotonic() - now), _QUIET_SECONDS))
-        return await self._what_there_is(snapshot)
+        return await self._unsettled_response(snapshot)
 
     def _is_quiet(self, snapshot: Snapshot, changed_at: float) -> bool:
         has_text = snapshot.text >= _LITTLE_TEXT
-        if not snapshot.parsed or self._traffic.is_waiting(_REQUEST_PATIENCE if has_text else _SETTLING_PATIENCE):
+        if not snapshot.parsed or self._traffic.is_waiting(_REQUEST_TIMEOUT if has_text else _SETTLING_TIMEOUT):
             return False
         now = time.monotonic()
         needed = _QUIET_SECONDS if has_text else _QUIET_SECONDS_WITH_LITTLE_TEXT
         # What has just arrived needs a moment to show, but a page that polls must still settle.
         return now - changed_at >= needed and now - self._traffic.last_arrival >= _POLL_SECONDS * 2
 
-    async def _what_there_is(self, last_seen: Snapshot | None) -> Response:
+    async def _unsettled_response(self, last_seen: Snapshot | None) -> Response:
         if self._traffic.document is None:  # A body that is still arriving ends the visit by itself.
             await asyncio.sleep(self._deadline.remaining)
         elif last_seen is None:
-            await self._tab.stop_scripts(_LAST_LOOK_SECONDS / 2)
+            await self._tab.stop_scripts(_LAST_SNAPSHOT_SECONDS / 2)
         finished = last_seen is not None and last_seen.parsed and not self._traffic.navigating
         if response := await self._whole_page("complete" if finished else "out_of_time"):
             return response
@@ -114,18 +114,18 @@ class Visit:
             return dataclasses.replace(self._traffic.document, ending="out_of_time")
         raise self._deadline.failure("rendering the page")
 
-    async def _look(self, patience: float) -> Snapshot | None:
+    async def _inspect(self, timeout: float) -> Snapshot | None:
         """Measure the page, and stop at once if it has become a challenge: Chromium solves some just by staying."""
-        snapshot = await self._tab.snapshot(_MOST_TEXT_OF_A_CHALLENGE, patience)
+        snapshot = await self._tab.snapshot(_MAX_CHALLENGE_TEXT, timeout)
         async with self._judging:
             if snapshot and snapshot.html != self._judged_html and (response := self._rendered(snapshot, "complete")):
-                if await _off_the_loop(self._is_wall, response):
+                if await _judge_in_thread(self._is_wall, response):
                     self._tab.stop(response)
                 self._judged_html = snapshot.html
         return snapshot
 
     async def _whole_page(self, ending: Ending) -> Response | None:
-        snapshot = await self._tab.snapshot(2**31, min(self._deadline.remaining, _SNAPSHOT_PATIENCE))
+        snapshot = await self._tab.snapshot(2**31, min(self._deadline.remaining, _SNAPSHOT_TIMEOUT))
         return self._rendered(snapshot, ending) if snapshot else None
 
     def _rendered(self, snapshot: Snapshot, ending: Ending) -> Response | None:
@@ -146,5 +146,5 @@ class Visit:
         )
 
 
-async def _off_the_loop(judge: Judge, response: Response) -> bool:
+async def _judge_in_thread(judge: Judge, response: Response) -> bool:
     return await asyncio.wrap_future(spawn(judge, response))

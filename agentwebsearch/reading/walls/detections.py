@@ -1,4 +1,4 @@
-"""What the evidence can show, and the verdict and next step for each."""
+"""The kinds of wall that can be detected, and the status and next step for each."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -42,7 +42,7 @@ _BROWSER_MAY_HELP = ("refusal", "shell", "unfinished")
 
 
 @dataclass(frozen=True)
-class Finding:
+class Detection:
     kind: Kind
     evidence: str
     """The first half of a sentence."""
@@ -62,7 +62,7 @@ class Finding:
 
 
 def quoted(text: str) -> str:
-    """A stranger's words, short and unable to close their quotation or to form markup.
+    """Text from the page in quotes: short, and unable to close the quotes or to form markup.
 
     >>> quoted('Access "denied" <b>.')
     '"Access denied b"'

@@ -16,8 +16,8 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.researching.awaiting import in_thread
 from agentwebsearch.researching.models import ATTEMPT_SECONDS, Report, WorkerInput, WorkerResult, without_escapes
 from agentwebsearch.researching.workers.gemini_sandbox import CREDENTIALS, SEARCH_TOOL, sandbox
+from agentwebsearch.researching.workers.json_answers import unwrap, usage_in
 from agentwebsearch.researching.workers.model import Answer, ModelWorker, Retries, TransientFailure
-from agentwebsearch.researching.workers.output import unwrap, usage_in
 from agentwebsearch.researching.workers.prompts import RULES
 from agentwebsearch.settings import Settings
 

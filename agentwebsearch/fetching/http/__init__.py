@@ -20,7 +20,7 @@ from agentwebsearch.fetching import failures
 from agentwebsearch.fetching.body import CHUNK_BYTES, Body
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.guard import Target
-from agentwebsearch.fetching.transport import Hop, Transport
+from agentwebsearch.fetching.http.transport import Hop, Transport
 from agentwebsearch.settings import Settings
 from agentwebsearch.urls import origin_of, without_credentials, without_fragment
 
@@ -132,7 +132,7 @@ def _redirected(request: Request, response: Response) -> Request:
 
 
 def _received(request: Request, url: URL, answer: requests.Response, hop: Hop) -> Response:
-    if hop.broken_off:  # Headers that were cut short parse as if they were whole.
+    if hop.aborted:  # Headers that were cut short parse as if they were whole.
         raise hop.deadline.failure(f"waiting for {hop.target.host}")
     if answer.status_code == http.client.PROXY_AUTHENTICATION_REQUIRED and hop.forwarding_proxy:
         raise hop.forwarding_proxy.failure("did not accept the user name and password")
@@ -163,9 +163,9 @@ def _download(stream: urllib3.HTTPResponse, body: Body, hop: Hop) -> Ending:
         while chunk := stream.read1(CHUNK_BYTES, decode_content=True):
             if not body.add(chunk):
                 return "over_limit"
-        if not hop.broken_off and not _ended_mid_compression(stream):
+        if not hop.aborted and not _ended_mid_compression(stream):
             return "complete"
-    return "out_of_time" if hop.broken_off else "cut_off"
+    return "out_of_time" if hop.aborted else "cut_off"
 
 
 def _ended_mid_compression(stream: urllib3.HTTPResponse) -> bool:

@@ -19,7 +19,7 @@ from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.guard import Target
-from agentwebsearch.fetching.idle import IdleTimer
+from agentwebsearch.fetching.http.idle import IdleTimer
 
 SECONDS_KEPT = 30.0
 # Together well under the 256 open files that macOS allows a program.
@@ -38,7 +38,7 @@ class Hop:
         self.trusted = trusted
         self.forwarding_proxy = dialer.forwarding_proxy_for(target)
         self.dialled = False
-        self.broken_off = False
+        self.aborted = False
         self._dialer = dialer
         self._connect_timeout = connect_timeout
         self._lock = threading.Lock()
@@ -48,36 +48,36 @@ class Hop:
     def running(self) -> Iterator[None]:
         token = _current_hop.set(self)
         try:
-            with self.deadline.on_end(self._break_off):
+            with self.deadline.on_end(self._abort):
                 yield
         finally:
-            self.let_go()
+            self.release()
             _current_hop.reset(token)
 
     def dial(self) -> socket.socket:
         self.dialled = True
         connection = self._dialer.dial(self.target, self.deadline.child(self._connect_timeout), trusted=self.trusted)
         connection.settimeout(self.deadline.remaining + 1)
-        self.hold(connection)
+        self.attach(connection)
         return connection
 
-    def hold(self, connection: socket.socket) -> None:
-        self.let_go()
+    def attach(self, connection: socket.socket) -> None:
+        self.release()
         with self._lock:
             # A duplicate, because starting TLS invalidates the original object.
             self._handle = socket.socket(fileno=socket.dup(connection.fileno()))
-        if self.broken_off:
-            self._break_off()
+        if self.aborted:
+            self._abort()
 
-    def let_go(self) -> None:
+    def release(self) -> None:
         with self._lock:
             if self._handle:
                 self._handle.close()
             self._handle = None
 
-    def _break_off(self) -> None:
+    def _abort(self) -> None:
         with self._lock, contextlib.suppress(OSError):
-            self.broken_off = True
+            self.aborted = True
             if self._handle:
                 self._handle.shutdown(socket.SHUT_RDWR)
 
@@ -92,7 +92,7 @@ class _Connection(HTTPConnection):
 
     def request(self, *args: Any, **kwargs: Any) -> None:
         if self.sock:
-            _current_hop.get().hold(self.sock)
+            _current_hop.get().attach(self.sock)
         super().request(*args, **kwargs)
 
 
@@ -106,7 +106,7 @@ class _Pool(HTTPConnectionPool):
     def _put_conn(self, conn: Any) -> None:
         # From here on another call may use the connection, and this call's deadline must not break it.
         if hop := _current_hop.get(None):
-            hop.let_go()
+            hop.release()
         super()._put_conn(conn)
 
 

@@ -12,20 +12,20 @@ from playwright.async_api import Browser, BrowserType, ProxySettings, async_play
 from playwright.async_api import Error as PlaywrightError
 
 from agentwebsearch.fetching import chromium
+from agentwebsearch.fetching.browser.gateway import Gateway
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.failures import NoBrowser
-from agentwebsearch.fetching.gateway import Gateway
 from agentwebsearch.settings import Settings
 from agentwebsearch.text import one_line
 
 MAX_BYTES_PER_PROCESS = 1536 * 2**20
 
-_LAUNCH_PATIENCE_MS = 30_000
-_CLOSING_PATIENCE = 1.0
+_LAUNCH_TIMEOUT_MS = 30_000
+_CLOSING_TIMEOUT = 1.0
 
 
 @dataclass(frozen=True)
-class Running:
+class RunningBrowser:
     browser: Browser
     gateway: Gateway
     process: psutil.Process | None
@@ -47,7 +47,7 @@ class Running:
                 return [self.process, *self.process.children(recursive=True)]
         return []
 
-    def kill_memory_hogs(self) -> None:
+    def kill_oversized_processes(self) -> None:
         """The cap on the script heap does not cover buffers or the DOM."""
         for process in self.processes():
             with contextlib.suppress(psutil.Error):
@@ -61,7 +61,7 @@ def proxy_option(gateway: Gateway) -> ProxySettings:
 
 
 @contextlib.asynccontextmanager
-async def running_chromium(settings: Settings, dialer: Dialer) -> AsyncIterator[Running]:
+async def running_chromium(settings: Settings, dialer: Dialer) -> AsyncIterator[RunningBrowser]:
     gateway = Gateway(dialer)
     with (
         tempfile.TemporaryDirectory(prefix="agentwebsearch-", ignore_cleanup_errors=True) as home,
@@ -70,7 +70,7 @@ async def running_chromium(settings: Settings, dialer: Dialer) -> AsyncIterator[
         async with async_playwright() as playwright:
             browser = await _launch_first_found(playwright.chromium, settings, gateway, home)
             process = await _main_process(browser)
-            running = Running(browser, gateway, process, process.parent() if process else None)
+            running = RunningBrowser(browser, gateway, process, process.parent() if process else None)
             try:
                 yield running
             finally:
@@ -87,7 +87,7 @@ async def _launch_first_found(kind: BrowserType, settings: Settings, gateway: Ga
                 chromium_sandbox=sandbox,
                 proxy=proxy_option(gateway),
                 env={**chromium.scratch_environment(settings.environment, home)},
-                timeout=_LAUNCH_PATIENCE_MS,
+                timeout=_LAUNCH_TIMEOUT_MS,
             )
         except PlaywrightError as error:
             if sandbox and "sandbox" in error.message.lower():  # Containers and some kernels allow none.
@@ -112,10 +112,10 @@ async def _main_process(browser: Browser) -> psutil.Process | None:
     return next((child for child in psutil.Process().children(recursive=True) if child.pid in ids), None)
 
 
-async def _close(running: Running) -> None:
+async def _close(running: RunningBrowser) -> None:
     processes = running.processes()
     with contextlib.suppress(Exception):  # Playwright raises a bare Exception once its driver is dead.
-        await asyncio.wait_for(running.browser.close(), _CLOSING_PATIENCE)
+        await asyncio.wait_for(running.browser.close(), _CLOSING_TIMEOUT)
     for process in processes:
         with contextlib.suppress(psutil.Error):
             process.kill()

@@ -65,10 +65,10 @@ class Tab:
         for task in self._handlers:
             task.cancel()
 
-    async def snapshot(self, max_text: int, patience: float) -> Snapshot | None:
+    async def snapshot(self, max_text: int, timeout: float) -> Snapshot | None:
         """None while the page is between documents or too busy to answer."""
         with contextlib.suppress(PlaywrightError, TimeoutError):
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(timeout):
                 world = await self.send("Page.createIsolatedWorld", frameId=self.frame_id, worldName="agentwebsearch")
                 answer = await self.send(
                     "Runtime.evaluate",
@@ -80,9 +80,9 @@ class Tab:
                     return Snapshot(**answer["result"]["value"])
         return None
 
-    async def stop_scripts(self, patience: float) -> None:
+    async def stop_scripts(self, timeout: float) -> None:
         with contextlib.suppress(PlaywrightError, TimeoutError):
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(timeout):
                 await asyncio.gather(
                     self.send("Emulation.setScriptExecutionDisabled", value=True),
                     self.send("Runtime.terminateExecution"),

@@ -12,11 +12,11 @@ from agentwebsearch.deadline import spawn
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_REDIRECTS, Request, Response
 from agentwebsearch.fetching import failures
-from agentwebsearch.fetching.direct import REDIRECT_STATUSES, redirect_target
-from agentwebsearch.fetching.gateway import USERNAME, Ticket
+from agentwebsearch.fetching.browser.gateway import USERNAME, Ticket
+from agentwebsearch.fetching.browser.paused_response import is_page, with_body
+from agentwebsearch.fetching.browser.tab import Event, Tab
 from agentwebsearch.fetching.guard import Guard, Target
-from agentwebsearch.fetching.held_response import is_page, with_body
-from agentwebsearch.fetching.tab import Event, Tab
+from agentwebsearch.fetching.http import REDIRECT_STATUSES, redirect_target
 from agentwebsearch.urls import without_credentials
 
 BACKEND = "headless_browser"
@@ -25,7 +25,7 @@ BACKEND = "headless_browser"
 _NOT_NEEDED = frozenset({"Document", "Image", "Media", "Font", "TextTrack", "Manifest", "Ping", "Prefetch"})
 _MAY_BRING_CONTENT = frozenset({"Document", "Script", "XHR", "Fetch"})
 _MAY_ANSWER_A_CHALLENGE = frozenset({"Document", "XHR", "Fetch", "Other"})
-_OF_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding")
+_FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 _DROPPED = ("ERR_EMPTY_RESPONSE", "ERR_CONNECTION_RESET", "ERR_CONNECTION_CLOSED")
 
 
@@ -64,9 +64,9 @@ class Traffic:
             self._tab.send("Fetch.enable", patterns=[{"urlPattern": "*"}], handleAuthRequests=True),
         )
 
-    def is_waiting(self, patience: float) -> bool:
-        """Whether a script or some data, asked for within the last `patience` seconds, has yet to arrive."""
-        return any(time.monotonic() - asked < patience for asked in self._awaited.values())
+    def is_waiting(self, timeout: float) -> bool:
+        """Whether a script or some data, asked for within the last `timeout` seconds, has yet to arrive."""
+        return any(time.monotonic() - asked < timeout for asked in self._awaited.values())
 
     def _explain(self, error: str) -> Failure:
         """The failure behind one of Chromium's network errors."""
@@ -156,7 +156,7 @@ class Traffic:
             await self._show(event, response)
 
     async def _show(self, event: Event, response: Response) -> None:
-        headers = [header for header in event["responseHeaders"] if header["name"].lower() not in _OF_THE_WIRE]
+        headers = [header for header in event["responseHeaders"] if header["name"].lower() not in _FRAMING_HEADERS]
         self._awaited.clear()
         self.document = response
         await self._tab.send(

@@ -1,4 +1,4 @@
-"""Takes the body of a response that Chromium is holding back, within our limits."""
+"""Takes the body of a response that Chromium has paused, within our limits."""
 
 import asyncio
 import base64
@@ -10,9 +10,9 @@ from playwright.async_api import Error as PlaywrightError
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.exchange import SNIFF_BYTES, Ending, Response, SizeLimit
 from agentwebsearch.fetching.body import CHUNK_BYTES, Body
-from agentwebsearch.fetching.tab import Tab
+from agentwebsearch.fetching.browser.tab import Tab
 
-_HANDOVER_SECONDS = 0.5
+_RETURN_MARGIN_SECONDS = 0.5
 _END_OF_PAGE = re.compile(rb"</(?:body|html)", re.IGNORECASE)
 _END_OF_HEAD = re.compile(rb"</head", re.IGNORECASE)
 
@@ -22,7 +22,7 @@ async def with_body(
 ) -> Response:
     body = Body(response.headers, size_limit)
     try:
-        async with asyncio.timeout(deadline.remaining - _HANDOVER_SECONDS):
+        async with asyncio.timeout(deadline.remaining - _RETURN_MARGIN_SECONDS):
             ending = await _download(tab, request_id, body)
     except TimeoutError:
         ending = "out_of_time"

@@ -19,7 +19,7 @@ _MAX_NAMES = 300
 _FLAG = re.compile(
     r"""isAccessibleForFree\\?["']?\s{0,9}(?::|content=)\s{0,9}\\?["']?(?:https?://schema\.org/)?[Ff]alse"""
 )
-# Only names and descendants: a stranger's selector could otherwise take any time to evaluate.
+# Only names and descendants: a page's selector could otherwise take any time to evaluate.
 _PLAIN_SELECTOR = re.compile(r"[-\w.#]{1,80}(?: [-\w.#]{1,80})?")
 _OBSCURED_NAME = re.compile(
     r"blur(?<![a-z]blur)(?<!backdrop-blur)(?:red|ry)?(?![a-z]|-none|-0|-up|-bg)|obfuscat|scrambl"
@@ -31,7 +31,7 @@ _ONE_NAME = re.compile(r"[a-z]*[.#]([-\w]+)")
 _PAID_NAME = re.compile(r"pay-?wall|premium|subscriber|(?<![a-z])(?:paid|locked|gated)(?![a-z])", re.IGNORECASE)
 
 
-class Policy:
+class PaywallMarkup:
     def __init__(self, page: ParsedPage) -> None:
         self._page = page
         self._obscured: dict[Box, bool] = {}

@@ -22,9 +22,9 @@ MAX_BYTES_PER_PAGE = 128 * 2**20
 MAX_CONNECTIONS_PER_PAGE = 64
 USERNAME = "agentwebsearch"
 
-_HEAD_PATIENCE = 10.0
+_HEAD_TIMEOUT = 10.0
 _CHUNK_BYTES = 64 * 1024
-_WHO_ARE_YOU = (
+_AUTHENTICATION_REQUIRED = (
     b"HTTP/1.1 407 Proxy Authentication Required\r\n"
     b'Proxy-Authenticate: Basic realm="agentwebsearch"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n'
 )
@@ -89,10 +89,10 @@ class Gateway:
     async def _serve(self, incoming: asyncio.StreamReader, reply: asyncio.StreamWriter) -> None:
         ended = (OSError, ValueError, EOFError, asyncio.LimitOverrunError, asyncio.CancelledError)
         with contextlib.suppress(*ended), contextlib.closing(reply):
-            head = _Head.parse(await asyncio.wait_for(incoming.readuntil(b"\r\n\r\n"), _HEAD_PATIENCE))
+            head = _Head.parse(await asyncio.wait_for(incoming.readuntil(b"\r\n\r\n"), _HEAD_TIMEOUT))
             ticket = self._tickets.get(head.get("proxy-authorization"))
             if ticket is None:
-                reply.write(_WHO_ARE_YOU)
+                reply.write(_AUTHENTICATION_REQUIRED)
             elif len(ticket.connections) < MAX_CONNECTIONS_PER_PAGE:
                 connection = asyncio.create_task(self._connect(head, ticket, incoming, reply))
                 ticket.connections.add(connection)

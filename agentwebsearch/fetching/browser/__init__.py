@@ -17,12 +17,12 @@ from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.fetching import chromium
+from agentwebsearch.fetching.browser.launch import RunningBrowser, proxy_option, running_chromium
+from agentwebsearch.fetching.browser.tab import Tab
+from agentwebsearch.fetching.browser.visit import Judge, Visit
 from agentwebsearch.fetching.dialer import Dialer
-from agentwebsearch.fetching.direct import address_of
 from agentwebsearch.fetching.failures import NoBrowser
-from agentwebsearch.fetching.launch import Running, proxy_option, running_chromium
-from agentwebsearch.fetching.tab import Tab
-from agentwebsearch.fetching.visit import Judge, Visit
+from agentwebsearch.fetching.http import address_of
 from agentwebsearch.settings import Settings
 from agentwebsearch.text import one_line
 
@@ -31,9 +31,9 @@ T = TypeVar("T")
 MAX_OPEN_PAGES = 5
 
 _WATCH_SECONDS = 0.25
-_CLOSING_PATIENCE = 5.0
+_CLOSING_TIMEOUT = 5.0
 # Rendering ends this much before the caller stops waiting, so that what there is still reaches the caller.
-_HANDOVER_SECONDS = 0.1
+_RETURN_MARGIN_SECONDS = 0.1
 
 
 class Browser:
@@ -43,13 +43,13 @@ class Browser:
         self._settings = settings
         self._dialer = dialer
         self._lock = threading.Lock()
-        self._lives: list[_Life] = []
+        self._threads: list[_BrowserThread] = []
 
     def render(self, request: Request, deadline: Deadline, is_wall: Judge, is_unfinished: Judge) -> Response:
         self._dialer.guard.check_url(address_of(request))
-        rendering = deadline.child(max(0.0, deadline.remaining - _HANDOVER_SECONDS))
+        rendering = deadline.child(max(0.0, deadline.remaining - _RETURN_MARGIN_SECONDS))
 
-        async def visit(running: Running) -> Response:
+        async def visit(running: RunningBrowser) -> Response:
             async with _fresh_context(running, self._settings) as context:
                 with running.gateway.ticket(rendering, request.trusted_origin) as ticket:
                     tab = await _open_tab(context, request)
@@ -58,7 +58,7 @@ class Browser:
         return self._run(visit, deadline, "rendering the page")
 
     def describe(self, deadline: Deadline) -> str:
-        async def name(running: Running) -> str:
+        async def name(running: RunningBrowser) -> str:
             place = f" at {running.process.exe()}" if running.process else ""
             return f"Chromium {running.browser.version}{place}"
 
@@ -66,20 +66,20 @@ class Browser:
 
     def close(self) -> None:
         with self._lock:
-            lives, self._lives = self._lives, []
-        for life in lives:
-            life.end()
+            threads, self._threads = self._threads, []
+        for thread in threads:
+            thread.end()
 
-    def _run(self, job: Callable[[Running], Awaitable[T]], deadline: Deadline, doing: str) -> T:
+    def _run(self, job: Callable[[RunningBrowser], Awaitable[T]], deadline: Deadline, doing: str) -> T:
         with self._lock:
             deadline.check(doing)
-            self._lives = [life for life in self._lives if life.is_alive()]
-            future = self._lives[-1].submit(job) if self._lives else None
+            self._threads = [thread for thread in self._threads if thread.is_alive()]
+            future = self._threads[-1].submit(job) if self._threads else None
             if future is None:
-                self._lives.append(life := _Life(self._settings, self._dialer))
-                future = life.submit(job)
-                assert future is not None  # A life cannot end before it starts.
-                life.start()
+                self._threads.append(thread := _BrowserThread(self._settings, self._dialer))
+                future = thread.submit(job)
+                assert future is not None  # It accepts jobs until it has started and been stopped.
+                thread.start()
         try:
             return deadline.result(future, doing)
         except (PlaywrightError, CancelledError):
@@ -89,8 +89,8 @@ class Browser:
             future.cancel()
 
 
-class _Life(threading.Thread):
-    """One Chromium from its start until it is idle, dies or is closed. Nothing remains after it, not even a thread."""
+class _BrowserThread(threading.Thread):
+    """One Chromium from its start until it is idle, dies or is closed. Nothing remains after it."""
 
     def __init__(self, settings: Settings, dialer: Dialer) -> None:
         super().__init__(name="agentwebsearch-browser", daemon=True)
@@ -99,8 +99,8 @@ class _Life(threading.Thread):
         self._loop = _new_loop()
         # Left to itself, asyncio would print Playwright's complaints about pages that were closed on purpose.
         self._loop.set_exception_handler(lambda loop, context: None)
-        self._started_up: asyncio.Future[Running] = self._loop.create_future()
-        self._running: Running | None = None
+        self._started_up: asyncio.Future[RunningBrowser] = self._loop.create_future()
+        self._running: RunningBrowser | None = None
         self._pages = asyncio.Semaphore(MAX_OPEN_PAGES)
         self._ending = asyncio.Event()
         self._lock = threading.RLock()
@@ -108,8 +108,8 @@ class _Life(threading.Thread):
         self._jobs: set[Future[Any]] = set()
         self._last_used = time.monotonic()
 
-    def submit(self, job: Callable[[Running], Awaitable[T]]) -> Future[T] | None:
-        """None when this life is ending."""
+    def submit(self, job: Callable[[RunningBrowser], Awaitable[T]]) -> Future[T] | None:
+        """None when this thread is ending."""
 
         async def run() -> T:
             running = await asyncio.shield(self._started_up)
@@ -127,26 +127,26 @@ class _Life(threading.Thread):
     def end(self) -> None:
         with self._lock:
             if self._accepting:
-                self._loop.call_soon_threadsafe(self._retire)
-        self.join(_CLOSING_PATIENCE)
+                self._loop.call_soon_threadsafe(self._stop_accepting)
+        self.join(_CLOSING_TIMEOUT)
 
     def run(self) -> None:
         atexit.register(self.end)
         try:
             with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-                runner.run(self._live())
+                runner.run(self._serve())
         finally:
             atexit.unregister(self.end)
 
-    async def _live(self) -> None:
+    async def _serve(self) -> None:
         try:
             async with running_chromium(self._settings, self._dialer) as running:
-                running.browser.on("disconnected", lambda browser: self._retire())
+                running.browser.on("disconnected", lambda browser: self._stop_accepting())
                 self._running = running
                 self._started_up.set_result(running)
                 await self._watch(running)
         except Exception as error:
-            self._retire()
+            self._stop_accepting()
             if not self._started_up.done():
                 problem = f"The browser did not start ({one_line(str(error), 120)}); {chromium.SETUP_HINT}."
                 self._started_up.set_exception(error if isinstance(error, NoBrowser) else NoBrowser(problem))
@@ -154,19 +154,19 @@ class _Life(threading.Thread):
                     waiting = [asyncio.wrap_future(job) for job in self._jobs]
                 await asyncio.gather(*waiting, return_exceptions=True)
 
-    async def _watch(self, running: Running) -> None:
+    async def _watch(self, running: RunningBrowser) -> None:
         while not self._ending.is_set():
             with self._lock:
                 is_busy = bool(self._jobs)
                 is_idle = not is_busy and time.monotonic() - self._last_used >= self._settings.browser_idle_seconds
                 if is_idle or not running.is_alive():
-                    self._retire()
+                    self._stop_accepting()
             if is_busy:
-                running.kill_memory_hogs()
+                running.kill_oversized_processes()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._ending.wait(), _WATCH_SECONDS)
 
-    def _retire(self) -> None:
+    def _stop_accepting(self) -> None:
         with self._lock:
             self._accepting = False
         self._ending.set()
@@ -185,7 +185,7 @@ def _new_loop() -> asyncio.AbstractEventLoop:
 
 
 @contextlib.asynccontextmanager
-async def _fresh_context(running: Running, settings: Settings) -> AsyncIterator[BrowserContext]:
+async def _fresh_context(running: RunningBrowser, settings: Settings) -> AsyncIterator[BrowserContext]:
     opening = asyncio.ensure_future(
         running.browser.new_context(
             proxy=proxy_option(running.gateway),
