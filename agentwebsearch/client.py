@@ -29,7 +29,7 @@ from agentwebsearch.searching.searcher import Searcher
 from agentwebsearch.settings import Settings
 from agentwebsearch.sources.kagi import enriched as kagi_enriched
 from agentwebsearch.urls import without_credentials
-from agentwebsearch.via import via_name
+from agentwebsearch.via import load_service, via_name
 
 if TYPE_CHECKING:
     from agentwebsearch.researching.models import Report, ResearchAngle
@@ -52,8 +52,8 @@ class Client:
         self.settings = settings if isinstance(settings, Settings) else Settings(**(settings or {}))
         self._closed = Cancellation()
         self._fetcher = Fetcher(self.settings)
-        self._searcher = Searcher(self.settings, self._fetcher)
-        self._reader = Reader(self.settings, self._fetcher)
+        self._searcher = Searcher(self._fetcher)
+        self._reader = Reader(self._fetcher)
 
     def __enter__(self) -> Self:
         return self
@@ -167,7 +167,7 @@ class Client:
         service = via_name(via) if via else None
         if service and plan.backend != "auto":
             raise UsageError(f"With via, {service} fetches the pages; leave backend out.")
-        default_seconds = self._reader.via.default_timeout(service) if service else READ_SECONDS
+        default_seconds = load_service(service, self.settings).timeout if service else READ_SECONDS
         with self._deadline(timeout, default_seconds, cancel) as deadline:
             if service:
                 plan.progress(f"Reading through {service}")
@@ -228,7 +228,6 @@ class Client:
         """One Kagi search with its answers, infoboxes, news and videos. Needs `KAGI_API_KEY`, and Kagi bills it."""
         with self._deadline(timeout, kagi_enriched.DEFAULT_TIMEOUT, cancel) as deadline:
             return kagi_enriched.enriched_search(
-                self.settings,
                 self._fetcher,
                 deadline,
                 query,

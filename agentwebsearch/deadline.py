@@ -33,51 +33,47 @@ class Clock:
 
 
 class Signal:
-    """Wakes every thread that is listening."""
+    """Calls back whoever is listening. Thread-safe."""
 
     def __init__(self) -> None:
-        self._listeners: set[threading.Event] = set()
+        self._lock = threading.Lock()
+        self._callbacks: list[Callable[[], None]] = []
 
     def send(self) -> None:
-        for event in self._listeners.copy():
-            event.set()
+        with self._lock:
+            callbacks = self._callbacks.copy()
+        for callback in callbacks:
+            callback()
 
     @contextlib.contextmanager
-    def listening(self) -> Iterator[threading.Event]:
-        self._listeners.add(event := threading.Event())
+    def notifying(self, callback: Callable[[], None]) -> Iterator[None]:
+        with self._lock:
+            self._callbacks.append(callback)
         try:
-            yield event
+            yield
         finally:
-            self._listeners.remove(event)
+            with self._lock:
+                self._callbacks.remove(callback)
 
 
 class Cancellation:
     """Ends calls early. Pass it as `cancel=` and call `cancel()` from any thread: they return what they have."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._callbacks: list[Callable[[], None]] = []
+        self._signal = Signal()
         self.cancelled = False
 
     def cancel(self) -> None:
-        with self._lock:
-            self.cancelled = True
-            callbacks = list(self._callbacks)
-        for callback in callbacks:
-            callback()
+        self.cancelled = True
+        self._signal.send()
 
     @contextlib.contextmanager
     def notifying(self, callback: Callable[[], None]) -> Iterator[None]:
         """Call `callback` if this is, or inside the block becomes, cancelled."""
-        with self._lock:
-            self._callbacks.append(callback)
-        try:
+        with self._signal.notifying(callback):
             if self.cancelled:
                 callback()
             yield
-        finally:
-            with self._lock:
-                self._callbacks.remove(callback)
 
 
 class Deadline:

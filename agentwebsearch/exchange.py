@@ -37,8 +37,8 @@ def html_size_limit(head: bytes, headers: Mapping[str, str]) -> int:
 class Request:
     url: str
     method: str = "GET"
-    params: Mapping[str, str | int] = field(default_factory=dict)
-    """Added to the URL's query."""
+    params: Mapping[str, object] = field(default_factory=dict)
+    """Added to the URL's query. Those that are None are left out."""
     form: Mapping[str, str] | None = field(default=None, repr=False)
     json: object = field(default=None, repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)

@@ -2,19 +2,16 @@
 
 import logging
 import re
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from agentwebsearch import registry
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.fetching.access import Access
+from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.page_cache import Download
 from agentwebsearch.reading.document import Document, Style, Verdict
 from agentwebsearch.reading.formats.base import Extracted
-from agentwebsearch.settings import Settings
 from agentwebsearch.urls import without_credentials, without_fragment
-
-if TYPE_CHECKING:
-    from agentwebsearch.fetching.fetcher import Fetcher
 
 # The rest of a reader's time is for writing up what arrived.
 _NETWORK_SHARE = 0.8
@@ -43,9 +40,7 @@ class PageReader:
         raise NotImplementedError
 
 
-def read_with_page_reader(
-    download: Download, style: Style, fetcher: "Fetcher", settings: Settings, deadline: Deadline
-) -> Document | None:
+def read_with_page_reader(download: Download, style: Style, fetcher: Fetcher, deadline: Deadline) -> Document | None:
     """None when the page itself should be read, for which half the time is left.
 
     The API's responses are added to `download`, and those that it already has are not asked for again.
@@ -57,10 +52,9 @@ def read_with_page_reader(
                 with deadline.child(deadline.remaining / 2) as allowed:
                     network = allowed.child(allowed.remaining * _NETWORK_SHARE)
                     access = Access(
-                        name=name,
-                        settings=settings,
-                        fetcher=fetcher,
-                        deadline=network,
+                        name,
+                        fetcher,
+                        network,
                         responses=download.api_responses,
                     )
                     return _as_document(reader.read(page, access, style, allowed), url, reader.media_type)

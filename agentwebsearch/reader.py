@@ -20,9 +20,9 @@ from agentwebsearch.page_readers import read_with_page_reader
 from agentwebsearch.reading import formats
 from agentwebsearch.reading.document import Document, Style, Verdict
 from agentwebsearch.reading.pipeline import read_response
-from agentwebsearch.settings import Settings
+from agentwebsearch.text import joined
 from agentwebsearch.urls import host_of, parse_typed
-from agentwebsearch.via import ViaReader
+from agentwebsearch.via import read_via_service
 
 _log = logging.getLogger(__name__)
 
@@ -51,10 +51,8 @@ class ReadPlan:
 class Reader:
     """Thread-safe. Its methods never raise: one bad URL must not cost the others."""
 
-    def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
+    def __init__(self, fetcher: Fetcher) -> None:
         self.cache = PageCache()
-        self.via = ViaReader(settings, fetcher)
-        self._settings = settings
         self._fetcher = fetcher
         self._robots = Robots(fetcher)
 
@@ -89,7 +87,8 @@ class Reader:
             if _may_reuse(url, plan) and (cached := self.cache.get(url, plan.style, name)):
                 documents[page_address(url)] = cached
         if missing := [url for url in urls if page_address(url) not in documents]:
-            for url, document in zip(missing, self.via.read(name, missing, plan.style, deadline), strict=True):
+            read = read_via_service(name, missing, plan.style, self._fetcher, deadline)
+            for url, document in zip(missing, read, strict=True):
                 self.cache.put(url, plan.style, document, name)
                 documents[page_address(url)] = document
         return [documents[page_address(url)] for url in urls]
@@ -102,7 +101,7 @@ class Reader:
             if download.response:
                 document = read_response(download.response, plan.style, deadline)
             else:
-                document = read_with_page_reader(download, plan.style, self._fetcher, self._settings, deadline)
+                document = read_with_page_reader(download, plan.style, self._fetcher, deadline)
             if document:
                 self.cache.put(url, plan.style, document)
         if document is None or plan.backend not in ("auto", document.backend):
@@ -111,7 +110,7 @@ class Reader:
 
     def _download(self, download: Download, plan: ReadPlan, deadline: Deadline) -> Document:
         network = deadline.child(deadline.remaining - min(deadline.remaining * _READING_SHARE, _MOST_READING_SECONDS))
-        obeys_robots = plan.obey_robots or self._settings.respect_robots
+        obeys_robots = plan.obey_robots or self._fetcher.settings.respect_robots
         request = Request(
             url=download.url,
             size_limit=formats.size_limit,
@@ -121,7 +120,7 @@ class Reader:
             return self._render(request, download, plan, network, deadline)
         if request.before_hop:
             request.before_hop(download.url)
-        if copy := read_with_page_reader(download, plan.style, self._fetcher, self._settings, network):
+        if copy := read_with_page_reader(download, plan.style, self._fetcher, network):
             return copy
         direct = self._fetch(request, download, plan, network, deadline)
         if not direct.verdict.browser_may_help:
@@ -204,5 +203,5 @@ def _better(direct: Document, rendered: Document) -> Document:
 
 
 def _with_note(document: Document, note: str | None) -> Document:
-    verdict = dataclasses.replace(document.verdict, detail=" ".join(filter(None, (document.verdict.detail, note))))
+    verdict = dataclasses.replace(document.verdict, detail=joined(document.verdict.detail, note))
     return dataclasses.replace(document, verdict=verdict)

@@ -87,3 +87,8 @@ def counted(number: int, noun: str) -> str:
     ('1 page', '1,200 tokens')
     """
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def joined(*sentences: str | None) -> str | None:
+    """The sentences that there are, or None."""
+    return " ".join(filter(None, sentences)) or None

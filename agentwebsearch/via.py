@@ -4,28 +4,25 @@ import dataclasses
 import logging
 import re
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from agentwebsearch import arguments, registry
 from agentwebsearch.core.http_status import known_status
 from agentwebsearch.deadline import Deadline, spawn
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.fetching.access import Access
+from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.fetching.privacy import sendable_url
 from agentwebsearch.models import STATUSES_WITH_CONTENT, Status
 from agentwebsearch.reading.document import Document, Style, Verdict
 from agentwebsearch.reading.formats.base import with_margin
 from agentwebsearch.reading.pipeline import read_relayed_markdown
-from agentwebsearch.text import one_line
+from agentwebsearch.settings import Settings
+from agentwebsearch.text import joined, one_line
 from agentwebsearch.urls import parse_typed
-
-if TYPE_CHECKING:
-    from agentwebsearch.fetching.fetcher import Fetcher
-    from agentwebsearch.settings import Settings
-
 
 # What services say of a page that they could not get, the most telling first.
 _REASONS: tuple[tuple[str, Status], ...] = (
@@ -80,7 +77,7 @@ class ViaService:
     """The default timeout of a call."""
     max_concurrency: ClassVar[int] = 3
 
-    def __init__(self, settings: "Settings") -> None:
+    def __init__(self, settings: Settings) -> None:
         self.settings = settings
 
     def read_page(self, url: str, access: Access) -> RelayedPage:
@@ -105,43 +102,24 @@ def via_name(typed: object) -> str:
     return arguments.choice("via", str(typed), registry.VIA, "")
 
 
-class ViaReader:
-    """Thread-safe. Takes the names that `via_name` gives, and raises nothing."""
+def load_service(name: str, settings: Settings) -> ViaService:
+    return registry.load(registry.VIA[name], ViaService, settings)
 
-    def __init__(self, settings: "Settings", fetcher: "Fetcher") -> None:
-        self._settings = settings
-        self._fetcher = fetcher
 
-    def default_timeout(self, name: str) -> float:
-        return self._service(name).timeout
+def read_via_service(
+    name: str, urls: Sequence[str], style: Style, fetcher: Fetcher, deadline: Deadline
+) -> list[Document]:
+    """A judged document for each URL, in order. A URL that is private, or holds a credential, is not sent."""
 
-    def read(self, name: str, urls: Sequence[str], style: Style, deadline: Deadline) -> list[Document]:
-        """A judged document for each URL, in order. A URL that is private, or holds a credential, is not sent."""
-        service = self._service(name)
-        with with_margin(deadline) as network:
-            vetted = [spawn(sendable_url, url, self._fetcher.dialer, network) for url in urls]
-            deadline.wait_all(vetted)
-            sent = list(dict.fromkeys(url.result() for url in vetted if url.done() and not url.exception()))
-            access = Access(name=name, settings=self._settings, fetcher=self._fetcher, deadline=network)
-            pages = dict(zip(sent, service.read_pages(sent, access), strict=True))
-            documents = [spawn(self._document, name, url, pages, style, deadline) for url in vetted]
-            deadline.wait_all(documents)
-            late = _failed(deadline.failure(f"waiting for {name}"), name)
-            return [document.result() if document.done() else late for document in documents]
-
-    def _service(self, name: str) -> ViaService:
-        return registry.load(registry.VIA[name], ViaService, self._settings)
-
-    def _document(
-        self, name: str, vetted: Future[str], pages: Mapping[str, Future[RelayedPage]], style: Style, deadline: Deadline
-    ) -> Document:
+    def document_for(checked_url: Future[str]) -> Document:
         backend = None
         try:
-            url = deadline.result(vetted, "checking the address")
+            url = deadline.result(checked_url, "checking the address")
             deadline.check(f"waiting for {name}")
             backend = name
             page = deadline.result(pages[url], f"waiting for {name}")
-            return self._judged(page, page.final_url or url, name, style, deadline)
+            fetcher.dialer.guard.check_url(parse_typed(page.final_url or url))  # The service may have been redirected.
+            return _judged(page, page.final_url or url, name, style, deadline)
         except Failure as failure:
             return _failed(failure, backend)
         except Exception as error:
@@ -150,23 +128,27 @@ class ViaReader:
             detail = f"Reading through {name} failed with {type(error).__name__}; read the page without via."
             return _failed(Failure("unavailable", detail), backend)
 
-    def _judged(self, page: RelayedPage, url: str, name: str, style: Style, deadline: Deadline) -> Document:
-        self._fetcher.dialer.guard.check_url(parse_typed(url))  # The service may have been redirected.
-        document = read_relayed_markdown(page.markdown, url, style, deadline, backend=name)
-        verdict = dataclasses.replace(document.verdict, browser_may_help=False)
-        if verdict.status in STATUSES_WITH_CONTENT:
-            verdict = dataclasses.replace(
-                verdict,
-                status="partial" if page.shortfall and verdict.status == "ok" else verdict.status,
-                detail=" ".join(filter(None, (verdict.detail, page.shortfall, page.note))) or None,
-            )
-        title = one_line(page.title or "", 300) or document.content.title
-        return dataclasses.replace(
-            document,
-            verdict=verdict,
-            content=dataclasses.replace(document.content, title=title),
-            content_type=page.content_type or document.content_type,
-        )
+    with with_margin(deadline) as network:
+        checked = [spawn(sendable_url, url, fetcher.dialer, network) for url in urls]
+        deadline.wait_all(checked)
+        sent = list(dict.fromkeys(url.result() for url in checked if url.done() and not url.exception()))
+        replies = load_service(name, fetcher.settings).read_pages(sent, Access(name, fetcher, network))
+        pages = dict(zip(sent, replies, strict=True))
+        documents = [spawn(document_for, url) for url in checked]
+        deadline.wait_all(documents)
+        late = _failed(deadline.failure(f"waiting for {name}"), name)
+        return [document.result() if document.done() else late for document in documents]
+
+
+def _judged(page: RelayedPage, url: str, name: str, style: Style, deadline: Deadline) -> Document:
+    document = read_relayed_markdown(page.markdown, url, style, deadline, backend=name)
+    verdict = document.verdict
+    if verdict.status in STATUSES_WITH_CONTENT:
+        status = "partial" if page.shortfall and verdict.status == "ok" else verdict.status
+        verdict = dataclasses.replace(verdict, status=status, detail=joined(verdict.detail, page.shortfall, page.note))
+    content = dataclasses.replace(document.content, title=one_line(page.title or "", 300) or document.content.title)
+    content_type = page.content_type or document.content_type
+    return dataclasses.replace(document, verdict=verdict, content=content, content_type=content_type)
 
 
 def _failed(failure: Failure, backend: str | None) -> Document:

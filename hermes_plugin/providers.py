@@ -8,9 +8,8 @@ from agent.web_search_provider import WebSearchProvider
 
 from agentwebsearch.deadline import Cancellation
 from agentwebsearch.errors import AgentWebSearchError
-from agentwebsearch.interfaces.remarks import facts_line, omission_line
+from agentwebsearch.interfaces.remarks import cited_answer, facts_line, omission_line
 from agentwebsearch.interfaces.tools.pages import status_line
-from agentwebsearch.interfaces.tools.results import cited_answer
 from agentwebsearch.interfaces.tools.search import search_notes
 from agentwebsearch.interfaces.tools.tool import explain
 from agentwebsearch.models import STATUSES_WITH_CONTENT, Page, SearchResponse, SearchResult

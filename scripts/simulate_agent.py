@@ -120,7 +120,7 @@ def simulate(order, *, searches, speed, seed):
         engines["bing"].answer = lambda visit: chance.choice(("results", "decoy"))
         settings = Settings(engines=order, urls=engines.urls, environment={})
         with contextlib.closing(Fetcher(settings, clock=clock)) as fetcher:
-            searcher = Searcher(settings, fetcher)
+            searcher = Searcher(fetcher)
 
             def search(number):
                 query = SearchQuery.checked(f"{TOPICS[number % len(TOPICS)]} {number}")

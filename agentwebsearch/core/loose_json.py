@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+Json = dict[str, Any]
+
 
 def parse(source: str | bytes) -> object:
     """None unless it is JSON."""

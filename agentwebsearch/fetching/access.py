@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from http.cookiejar import Cookie, CookieJar
-from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from agentwebsearch.core.http_status import source_failure
@@ -17,11 +16,9 @@ from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, Request, Response, SizeLimit
 from agentwebsearch.fetching.api_reply import ServiceReply
 from agentwebsearch.fetching.cooldowns import Cooldown
+from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.settings import Settings
 from agentwebsearch.urls import host_of, origin_of
-
-if TYPE_CHECKING:
-    from agentwebsearch.fetching.fetcher import Fetcher
 
 # Where a network drops a source's packets, there is no use in waiting long to learn it.
 CONNECT_TIMEOUT = 5.0
@@ -69,7 +66,7 @@ def _document_size_limit(head: bytes, headers: Mapping[str, str]) -> int:
     return MAX_DOCUMENT_BYTES
 
 
-@dataclass(kw_only=True)
+@dataclass
 class Access:
     """Sends one source's requests to its origin, or to the one that the user set in its place.
 
@@ -77,8 +74,7 @@ class Access:
     """
 
     name: str
-    settings: Settings
-    fetcher: "Fetcher"
+    fetcher: Fetcher
     deadline: Deadline
     cookie_store: CookieStore = field(default_factory=CookieStore)
     is_wall: Callable[[Response], bool] | None = None
@@ -86,6 +82,10 @@ class Access:
     on_response: Callable[[Response], None] | None = None
     responses: dict[str, Response] = field(default_factory=dict)
     """What `get` has received. It answers a repeated request from here."""
+
+    @property
+    def settings(self) -> Settings:
+        return self.fetcher.settings
 
     @property
     def cooldown(self) -> Cooldown:

@@ -4,10 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from agentwebsearch.core import http_status
-from agentwebsearch.core.loose_json import parse_object
+from agentwebsearch.core.loose_json import Json, parse_object
 from agentwebsearch.core.secrets import REDACTED, quotable
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_RETRY_AFTER, Response
@@ -41,8 +40,13 @@ class ServiceReply:
         return text
 
     @cached_property
-    def json(self) -> dict[str, Any] | None:
+    def json(self) -> Json | None:
         return parse_object(self.text)
+
+    def require_json(self) -> Json:
+        if self.json is None:
+            raise self.unrecognized()
+        return self.json
 
     def evidence(self, message: str = "") -> str:
         """The status and the service's own words, in brackets."""

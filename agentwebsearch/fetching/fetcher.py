@@ -24,7 +24,7 @@ class Fetcher:
     def __init__(self, settings: Settings, dialer: Dialer | None = None, *, clock: Clock | None = None) -> None:
         self.cooldowns = Cooldowns(settings.cooldown_file, clock or Clock())
         self.dialer = dialer or Dialer(settings)
-        self._settings = settings
+        self.settings = settings
         self._direct = Direct(settings, self.dialer)
         self._lock = threading.Lock()
         self._browser: Browser | None = None
@@ -58,5 +58,5 @@ class Fetcher:
                 require_playwright()
                 from agentwebsearch.fetching.browser import Browser
 
-                self._browser = Browser(self._settings, self.dialer)
+                self._browser = Browser(self.settings, self.dialer)
             return self._browser

@@ -39,7 +39,7 @@ def diagnose(
     if save:
         _make_folder(save)
     with contextlib.closing(Fetcher(settings)) as fetcher, Deadline(_SECONDS) as deadline:
-        searcher = Searcher(settings, fetcher)
+        searcher = Searcher(fetcher)
         browser = spawn(_browser, fetcher, deadline)
         progress("Looking at the browser" if offline else "Asking each engine once")
         probes = _probes(searcher, deadline, offline=offline)

@@ -1,6 +1,6 @@
-"""What every interface says about a page beside its text."""
+"""What every interface says about a page or an answer, beside its text."""
 
-from agentwebsearch.models import Page
+from agentwebsearch.models import Page, SearchResponse
 
 
 def facts_line(page: Page) -> str:
@@ -26,3 +26,13 @@ def omission_line(page: Page, remedy: str) -> str:
     if not page.omitted_prose:
         return ""
     return f"Left out: {page.omitted_chars:,} characters, with prose such as comments. To get them, {remedy}."
+
+
+def cited_answer(response: SearchResponse) -> str:
+    """The answer with the positions of its sources, as in `Two a day.[1][3]`."""
+    positions = {result.url: result.position for result in response.results}
+    text = response.answer or ""
+    for citation in sorted(response.citations, key=lambda citation: citation.end, reverse=True):
+        marks = "".join(f"[{positions[url]}]" for url in citation.urls if url in positions)
+        text = f"{text[: citation.end]}{marks}{text[citation.end :]}"
+    return text

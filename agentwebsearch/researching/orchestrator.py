@@ -48,7 +48,7 @@ class ResearchOrchestrator:
 
         def work(deadline: Deadline) -> Report:
             with contextlib.closing(Fetcher(self._settings)) as fetcher:
-                batch = batch_for_run(Reader(self._settings, fetcher), deadline, extractor="full")
+                batch = batch_for_run(Reader(fetcher), deadline, extractor="full")
                 return investigate(request, adapter, adapter, batch, deadline, progress or no_progress)
 
         return await in_thread(work)

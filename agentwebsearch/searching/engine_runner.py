@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from cachetools import TTLCache
 
@@ -16,6 +16,7 @@ from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import Response
 from agentwebsearch.fetching.access import Access, CookieStore
 from agentwebsearch.fetching.failures import NoBrowser
+from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.models import EngineStatus
 from agentwebsearch.searching.cleaning import MAX_DETAIL, clean_page
 from agentwebsearch.searching.decoys import judge, withheld
@@ -23,9 +24,6 @@ from agentwebsearch.searching.engine import REFUSALS, Cursor, Engine, ResultPage
 from agentwebsearch.searching.health import Health
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.text import one_line
-
-if TYPE_CHECKING:
-    from agentwebsearch.fetching.fetcher import Fetcher
 
 CACHE_SECONDS = 300.0
 MAX_CACHED_QUERIES = 128
@@ -56,7 +54,7 @@ class QueryPages:
 class EngineRunner:
     """Gets an engine's pages for any number of concurrent calls, never asking twice for the same one."""
 
-    def __init__(self, name: str, engine: Engine, health: Health, fetcher: "Fetcher", changes: Signal) -> None:
+    def __init__(self, name: str, engine: Engine, health: Health, fetcher: Fetcher, changes: Signal) -> None:
         """`changes` is sent whenever a request is joined or ends."""
         self.name = name
         self.engine = engine
@@ -137,15 +135,8 @@ class EngineRunner:
         on_response: Callable[[Response], None] | None = None,
     ) -> ResultPage:
         """Get one page now, and remember how that went. Raises nothing but `Failure`."""
-        access = Access(
-            name=self.name,
-            settings=self.engine.settings,
-            fetcher=self._fetcher,
-            deadline=deadline,
-            cookie_store=self._cookies,
-            is_wall=self._is_wall if in_browser else None,
-            on_response=on_response,
-        )
+        is_wall = self._is_wall if in_browser else None
+        access = Access(self.name, self._fetcher, deadline, self._cookies, is_wall=is_wall, on_response=on_response)
         try:
             page = self._without_decoys(clean_page(self.engine.search(query, cursor, access)), query)
         except (Exception, SystemExit) as error:

@@ -10,6 +10,7 @@ from agentwebsearch.models import EngineReport, SearchResponse
 from agentwebsearch.searching.engine import ResultPage
 from agentwebsearch.searching.pager import DOUBTFUL, EnginePager
 from agentwebsearch.searching.ranking import Batch
+from agentwebsearch.text import joined
 
 _ANSWERED = ("ok", "no_results")
 
@@ -57,9 +58,9 @@ def _report(pager: EnginePager, retry: EnginePager | None, batch: Batch, in_batc
         return report
     second = retry.report(contributed=contributed)
     if isinstance(retry.failure, NoBrowser) or second.backend is None or (retry.failure and not pager.failure):
-        return dataclasses.replace(report, detail=_joined(report.detail, f"In the browser: {second.detail}"))
+        return dataclasses.replace(report, detail=joined(report.detail, f"In the browser: {second.detail}"))
     before = report.status if pager.failure else "nothing new"
-    return dataclasses.replace(second, detail=_joined(f"Asked again in the browser ({before}).", second.detail))
+    return dataclasses.replace(second, detail=joined(f"Asked again in the browser ({before}).", second.detail))
 
 
 def _extras(reports: Sequence[EngineReport], batch: Batch) -> ResultPage:
@@ -102,10 +103,10 @@ def _caveat(
         covered = " and ".join(str(pager.engine.covers) for pager in contributors)
         narrow = f"These results cover only {covered}, not the whole web."
     if not batch.is_full and (deadline.expired or any(pager.failure for pager in pagers)):
-        short = _joined("There may be more results than these.", _failures(reports))
+        short = joined("There may be more results than these.", _failures(reports))
     contributions = batch.ranking.contributions
     is_doubtful = any(name in contributions and contributions[name].first_page.doubtful for name in in_batch)
-    return _joined(DOUBTFUL if is_doubtful else None, narrow, short)
+    return joined(DOUBTFUL if is_doubtful else None, narrow, short)
 
 
 def _why_empty(reports: Sequence[EngineReport], batch: Batch) -> str | None:
@@ -113,7 +114,7 @@ def _why_empty(reports: Sequence[EngineReport], batch: Batch) -> str | None:
         return "There are no results beyond those of the earlier batches; try other words."
     query = batch.query
     filtered = query.filters or query.include_domains or query.exclude_domains
-    return _joined(f"Nothing matched; try other words{' or fewer filters' if filtered else ''}.", _failures(reports))
+    return joined(f"Nothing matched; try other words{' or fewer filters' if filtered else ''}.", _failures(reports))
 
 
 def _why_failed(reports: Sequence[EngineReport], deadline: Deadline) -> str | None:
@@ -122,7 +123,7 @@ def _why_failed(reports: Sequence[EngineReport], deadline: Deadline) -> str | No
     waits = [report.retry_after for report in reports if report.retry_after]
     advice = f"Try again in {min(waits):.0f} s, or name another engine." if waits else "See each engine's report."
     withheld = any(report.status == "off_topic" for report in reports)
-    return _joined(
+    return joined(
         "The search failed, which does not mean that nothing matches.",
         _failures(reports),
         "Results that look unrelated to the query were withheld." if withheld else None,
@@ -133,7 +134,3 @@ def _why_failed(reports: Sequence[EngineReport], deadline: Deadline) -> str | No
 def _failures(reports: Sequence[EngineReport]) -> str | None:
     failed = [f"{report.name} ({report.status})" for report in reports if report.status not in _ANSWERED]
     return f"No answer from {', '.join(failed)}." if failed else None
-
-
-def _joined(*sentences: str | None) -> str | None:
-    return " ".join(filter(None, sentences)) or None

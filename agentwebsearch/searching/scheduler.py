@@ -66,19 +66,20 @@ class Scheduler:
         self._progress = progress
         self._clock = clock
         self._changes = changes
+        self._woken = threading.Event()
         self._merges = len(pagers) > 1 and bool(batch.query.engines)
 
     def run(self) -> None:
         try:
-            with self._changes.listening() as changed, self._deadline.on_cancel(changed.set):
-                (self._merge if self._merges else self._fail_over)(changed)
+            with self._changes.notifying(self._woken.set), self._deadline.on_cancel(self._woken.set):
+                (self._merge if self._merges else self._fail_over)()
         finally:
             for pager in self._pagers:
                 if pager.request or not self._batch.is_full or (self._merges and not pager.was_tried):
                     pager.stop(self._deadline)
         self._batch.ranking.is_degraded |= self._is_degraded()
 
-    def _fail_over(self, changed: threading.Event) -> None:
+    def _fail_over(self) -> None:
         while not self._is_over():
             next_threshold = self._next_threshold()
             next_turn = self._start_best()
@@ -89,7 +90,7 @@ class Scheduler:
                     continue
                 if not pending:
                     return
-            self._sleep(changed, min(next_threshold, next_turn))
+            self._sleep(min(next_threshold, next_turn))
             for pager in filter(lambda pager: pager.has_reply, pending):
                 hits = pager.collect()
                 self._batch.ranking.is_degraded |= self._is_degraded()  # Before another call can take these hits.
@@ -141,17 +142,17 @@ class Scheduler:
                 pager.stop(self._deadline)
         return not self._pending()
 
-    def _merge(self, changed: threading.Event) -> None:
+    def _merge(self) -> None:
         """A page of every engine at a time, so that the ranking does not depend on the size of a batch."""
         if not self._batch.is_full:
             self._progress(f"Asking {', '.join(pager.name for pager in self._pagers)}")
         while not self._is_over() and any(pager.is_open for pager in self._pagers):
-            votes = self._next_page_of_each(changed)
+            votes = self._next_page_of_each()
             self._publish(self._pagers, ((vote.hit, vote.engine) for vote in fuse(votes)))
             for pager in self._withheld():
                 pager.accept_doubtful()
 
-    def _next_page_of_each(self, changed: threading.Event) -> list[Vote]:
+    def _next_page_of_each(self) -> list[Vote]:
         votes: dict[EnginePager, list[Vote]] = {}
         while waiting := [pager for pager in self._pagers if pager.is_open and pager not in votes]:
             if self._deadline.expired:
@@ -161,7 +162,7 @@ class Scheduler:
                 pager.stop(self._deadline)
             turns = [pager.start(self._deadline) for pager in waiting if pager.is_open and not pager.request]
             if any(pager.is_open for pager in waiting):
-                self._sleep(changed, min([next_threshold, *filter(None, turns)]))
+                self._sleep(min([next_threshold, *filter(None, turns)]))
             for pager in filter(lambda pager: pager.has_reply, waiting):
                 index, first_rank = pager.engine.index or pager.name, pager.admitted + 1
                 votes[pager] = [
@@ -207,9 +208,9 @@ class Scheduler:
         limits = ((p, limit) for p in self._pending() for limit in (p.slow_after, STRAGGLER_SECONDS, p.engine.timeout))
         return min((left for pager, limit in limits if (left := limit - pager.waited) > 0), default=math.inf)
 
-    def _sleep(self, changed: threading.Event, seconds: float) -> None:
-        self._clock.wait(changed, min(seconds, self._deadline.remaining))
-        changed.clear()  # Before anything is looked at, so that no change goes unnoticed.
+    def _sleep(self, seconds: float) -> None:
+        self._clock.wait(self._woken, min(seconds, self._deadline.remaining))
+        self._woken.clear()  # Before anything is looked at, so that no change goes unnoticed.
 
 
 def _by_preference(pagers: list[EnginePager]) -> list[EnginePager]:

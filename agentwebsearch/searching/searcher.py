@@ -3,7 +3,6 @@
 import threading
 import time
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from cachetools import TTLCache
 
@@ -11,6 +10,7 @@ from agentwebsearch import registry
 from agentwebsearch.deadline import Deadline, Progress, Signal, no_progress, spawn
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.exchange import Response
+from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.models import EngineReport, SearchResponse
 from agentwebsearch.searching.decoys import withheld
 from agentwebsearch.searching.engine import Cursor, Engine, load_engine
@@ -23,9 +23,6 @@ from agentwebsearch.searching.reports import respond
 from agentwebsearch.searching.routing import failover_order
 from agentwebsearch.searching.scheduler import Scheduler
 from agentwebsearch.settings import Settings
-
-if TYPE_CHECKING:
-    from agentwebsearch.fetching.fetcher import Fetcher
 
 # Every source has something on it, and it has enough words to show up a decoy.
 PROBE_QUERY = "python machine learning"
@@ -44,8 +41,8 @@ class Probe:
 class Searcher:
     """Thread-safe."""
 
-    def __init__(self, settings: Settings, fetcher: "Fetcher") -> None:
-        self._settings = settings
+    def __init__(self, fetcher: Fetcher) -> None:
+        self._settings = fetcher.settings
         self._fetcher = fetcher
         self._clock = clock = fetcher.cooldowns.clock
         self._changes = Signal()

@@ -27,12 +27,8 @@ class Arxiv(Engine):
         search = query.text if _OWN_SYNTAX.search(query.text) else _all_of(query.text)
         if query.since:
             search = f"({search}) AND submittedDate:[{query.since:%Y%m%d%H%M} TO {query.since.year + 2}01010000]"
-        params: dict[str, str | int] = {
-            "search_query": search,
-            "start": (cursor.page - 1) * PAGE_SIZE,
-            "max_results": PAGE_SIZE,
-            "sortBy": "relevance",
-        }
+        start = (cursor.page - 1) * PAGE_SIZE
+        params = {"search_query": search, "start": start, "max_results": PAGE_SIZE, "sortBy": "relevance"}
         return Request(url="https://export.arxiv.org/api/query", params=params, identity="api")
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:

@@ -23,11 +23,8 @@ class Baidu(ScrapedEngine):
     empty = ".nors"
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        params: dict[str, str | int] = {"wd": query.text_with_site, "ie": "utf-8"}
-        if query.since:
-            params["gpc"] = f"stf={query.since.timestamp():.0f},{time.time():.0f}|stftype=1"
-        if cursor.token:
-            params["pn"] = cursor.token
+        period = query.since and f"stf={query.since.timestamp():.0f},{time.time():.0f}|stftype=1"
+        params = {"wd": query.text_with_site, "ie": "utf-8", "gpc": period, "pn": cursor.token}
         return Request(url=f"{self.origin}/s", params=params)
 
     def wall(self, page: LexborNode, response: Response) -> Failure | None:

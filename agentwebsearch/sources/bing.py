@@ -16,7 +16,7 @@ from agentwebsearch.urls import host_of
 _FRESHNESS = {"day": "ez1", "week": "ez2", "month": "ez3"}
 # Naming one of these countries brings junk from others.
 _BAD_REGIONS = ("us", "cn", "ru")
-_NEWS_INTERVALS = {"day": 7, "week": 8, "month": 9}
+_NEWS_INTERVALS = {"day": 'interval="7"', "week": 'interval="8"', "month": 'interval="9"'}
 
 
 class Bing(ScrapedEngine):
@@ -29,11 +29,8 @@ class Bing(ScrapedEngine):
     empty = "li.b_no"
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        params = {"q": query.text_with_sites, "adlt": query.safe_search}
-        if query.language:
-            params["setlang"] = query.language
-        if query.region and query.region not in _BAD_REGIONS:
-            params["cc"] = query.region
+        region = None if query.region in _BAD_REGIONS else query.region
+        params = {"q": query.text_with_sites, "adlt": query.safe_search, "setlang": query.language, "cc": region}
         if query.freshness and query.since:
             first_day = (query.since.date() - date(1970, 1, 1)).days
             period = _FRESHNESS.get(query.freshness, f"ez5_{first_day}_{first_day + 365}")
@@ -71,15 +68,15 @@ class BingNews(Engine):
     cooldown = 600.0
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        params: dict[str, str | int] = {"q": query.text_with_site, "format": "rss", "adlt": query.safe_search}
-        if query.freshness in _NEWS_INTERVALS:
-            params["qft"] = f'interval="{_NEWS_INTERVALS[query.freshness]}"'
-        if query.language:
-            params["setlang"] = query.language
-        if query.region:
-            params["cc"] = query.region
-        if cursor.token:
-            params["first"] = cursor.token
+        params = {
+            "q": query.text_with_site,
+            "format": "rss",
+            "adlt": query.safe_search,
+            "qft": _NEWS_INTERVALS.get(query.freshness or ""),
+            "setlang": query.language,
+            "cc": query.region,
+            "first": cursor.token,
+        }
         return Request(url=f"{Bing.origin}/news/search", params=params)
 
     def ignored_filters(self, query: SearchQuery) -> list[str]:

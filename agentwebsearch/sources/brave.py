@@ -20,9 +20,8 @@ class Brave(ScrapedEngine):
     scarce = True
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        params: dict[str, str | int] = {"q": query.text_with_sites, "source": "web"}
-        if query.freshness:
-            params["tf"] = f"p{query.freshness[0]}"
+        period = query.freshness and f"p{query.freshness[0]}"
+        params: dict[str, object] = {"q": query.text_with_sites, "source": "web", "tf": period}
         if cursor.token:
             params |= {"offset": cursor.token, "spellcheck": 0}
         return Request(url=f"{self.origin}/search", params=params)

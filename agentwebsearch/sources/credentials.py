@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agentwebsearch.core.secrets import without_secrets
-from agentwebsearch.errors import Failure
-from agentwebsearch.settings import Settings
+from agentwebsearch.plugins import Failure, Settings
 
 
 def variable(settings: Settings, name: str) -> str | None:

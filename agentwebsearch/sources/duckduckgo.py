@@ -1,5 +1,6 @@
 """DuckDuckGo's two pages for browsers without scripts."""
 
+import dataclasses
 import re
 from collections.abc import Iterator
 
@@ -86,21 +87,16 @@ class DuckDuckGoLite(DuckDuckGo):
 
     def hits(self, page: LexborNode) -> Iterator[Hit]:
         # One result is spread over several rows of a table, and not every result has them all.
-        results: list[dict[str, str]] = []
+        hits: list[Hit] = []
         for row in page.css("tr"):
             if link := row.css_first("a.result-link"):
                 is_advert = "result-sponsored" in attribute(row, "class")
-                results.append({"url": "" if is_advert else attribute(link, "href"), "title": text_of(link)})
-            elif results:
-                details = {"snippet": text_of(row, ".result-snippet"), "published": text_of(row, ".timestamp")}
-                results[-1] |= {name: text for name, text in details.items() if text}
-        for result in results:
-            yield Hit(
-                url=result["url"],
-                title=result["title"],
-                snippet=result.get("snippet", ""),
-                published=result.get("published"),
-            )
+                hits.append(Hit(url="" if is_advert else attribute(link, "href"), title=text_of(link)))
+            elif hits:
+                snippet = text_of(row, ".result-snippet") or hits[-1].snippet
+                published = text_of(row, ".timestamp") or hits[-1].published
+                hits[-1] = dataclasses.replace(hits[-1], snippet=snippet, published=published)
+        yield from hits
 
 
 def _region(query: SearchQuery) -> str | None:

@@ -35,9 +35,7 @@ class Gemini(AccountEngine):
         reply = access.post(SERVICE, request, secrets=[key])
         if not reply.ok:
             raise _failure(GoogleError(reply))
-        if reply.json is None:
-            raise reply.unrecognized()
-        return grounded_page(SERVICE, [reply.json], query, access)
+        return grounded_page(SERVICE, [reply.require_json()], query, access)
 
     def _key(self) -> str:
         return required_variable(self.settings, "GEMINI_API_KEY", _REMEDY)

@@ -5,9 +5,9 @@ import json
 import re
 import time
 from collections.abc import Iterator
-from typing import Any
 from urllib.parse import unquote
 
+from agentwebsearch.core.loose_json import Json
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_RETRY_AFTER, Request, Response
@@ -33,7 +33,6 @@ MAX_PAGES = 30
 
 _QUOTED_DIFF_LINES = 6
 
-Post = dict[str, Any]
 _LARGE_FILE_POINTER = b"version https://git-lfs."
 _DOCUMENTS = ("md", "markdown", "mdx", "csv", "tsv", "ipynb")
 _PROSE = ("txt", "rst", "adoc")
@@ -94,7 +93,7 @@ class GitHubIssue(PageReader):
         lists = [f"{repository}/issues/{number}/comments"] if issue["comments"] else []
         if issue.get("pull_request"):
             lists += [f"{repository}/pulls/{number}/reviews", f"{repository}/pulls/{number}/comments"]
-        posts: list[Post] = []
+        posts: list[Json] = []
         shortfall = None
         try:
             for path in lists:
@@ -130,7 +129,7 @@ def _seconds_to_reset(response: Response) -> float | None:
     return min(max(1, round(int(reset) - time.time())), MAX_RETRY_AFTER) if reset.isdecimal() else None
 
 
-def _batches(access: Access, path: str) -> Iterator[list[Post]]:
+def _batches(access: Access, path: str) -> Iterator[list[Json]]:
     for number in range(1, MAX_PAGES + 1):
         response = _get(access, path, per_page=100, page=number)
         yield json.loads(response.text)
@@ -139,7 +138,7 @@ def _batches(access: Access, path: str) -> Iterator[list[Post]]:
     raise Failure("too_large", "No more are read of one thread.")
 
 
-def _blocks(issue: Post, posts: list[Post], composer: Composer, url: str) -> Iterator[Block]:
+def _blocks(issue: Json, posts: list[Json], composer: Composer, url: str) -> Iterator[Block]:
     pull_request = issue.get("pull_request")
     state = "merged" if pull_request and pull_request.get("merged_at") else issue["state"]
     reason = (issue.get("state_reason") or "").replace("_", " ") if state == "closed" else ""
@@ -158,7 +157,7 @@ def _blocks(issue: Post, posts: list[Post], composer: Composer, url: str) -> Ite
             yield from _post(post, composer, url)
 
 
-def _post(post: Post, composer: Composer, url: str) -> Iterator[Block]:
+def _post(post: Json, composer: Composer, url: str) -> Iterator[Block]:
     if "diff_hunk" in post:
         action, anchor = f"Comment on {post['path']}", "discussion_r"
     elif "state" in post:
@@ -172,23 +171,23 @@ def _post(post: Post, composer: Composer, url: str) -> Iterator[Block]:
     yield from _body(post, composer, url)
 
 
-def _body(post: Post, composer: Composer, url: str) -> list[Block]:
+def _body(post: Json, composer: Composer, url: str) -> list[Block]:
     extracted = from_markdown(post.get("body") or "", url, composer.style, composer.deadline)
     composer.deadline.check("reading the thread")  # Or a body that was cut short would pass for whole.
     return composer.part(extracted.content, under=2)
 
 
-def _signature(post: Post) -> str:
+def _signature(post: Json) -> str:
     role = post.get("author_association")
     suffix = f" ({role.lower()})" if role in ("OWNER", "MEMBER", "COLLABORATOR") else ""
     return f"{_author(post)}{suffix}, {_time(post)[:10]}"
 
 
-def _author(post: Post) -> str:
+def _author(post: Json) -> str:
     return str(post["user"]["login"]) if post.get("user") else "a deleted account"
 
 
-def _time(post: Post) -> str:
+def _time(post: Json) -> str:
     return str(post.get("created_at") or post.get("submitted_at") or "")
 
 

@@ -1,8 +1,8 @@
 """Hacker News stories, through Algolia."""
 
 import json
-from typing import Any
 
+from agentwebsearch.core.loose_json import Json
 from agentwebsearch.plugins import Cursor, Engine, Hit, Request, Response, ResultPage, SearchQuery
 from agentwebsearch.searching.markup import plain
 
@@ -16,14 +16,13 @@ class HackerNews(Engine):
     interval = 0.5
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        params: dict[str, str | int] = {
+        params = {
             "query": query.text,
             "tags": "story",
             "hitsPerPage": PAGE_SIZE,
             "page": cursor.page - 1,
+            "numericFilters": query.since and f"created_at_i>{query.since.timestamp():.0f}",
         }
-        if query.since:
-            params["numericFilters"] = f"created_at_i>{query.since.timestamp():.0f}"
         return Request(url="https://hn.algolia.com/api/v1/search", params=params, identity="api")
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
@@ -31,7 +30,7 @@ class HackerNews(Engine):
         return ResultPage(hits=[_hit(story) for story in answer["hits"]], more=cursor.page < answer.get("nbPages", 0))
 
 
-def _hit(story: dict[str, Any]) -> Hit:
+def _hit(story: Json) -> Hit:
     discussion = f"https://news.ycombinator.com/item?id={story['objectID']}"
     standing = f"{story.get('points') or 0} points, {story.get('num_comments') or 0} comments at {discussion}"
     return Hit(

@@ -26,11 +26,8 @@ class Mojeek(ScrapedEngine):
     challenge = ".captcha-wrap"
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        params: dict[str, str | int] = {"q": query.text_with_site, "safe": int(query.safe_search != "off")}
-        if query.since:
-            params["since"] = f"{query.since:%Y%m%d}"
-        if cursor.token:
-            params["s"] = cursor.token
+        safe, since = int(query.safe_search != "off"), query.since and f"{query.since:%Y%m%d}"
+        params = {"q": query.text_with_site, "safe": safe, "since": since, "s": cursor.token}
         return Request(url=f"{self.origin}/search", params=params)
 
     def cookies(self, query: SearchQuery) -> Mapping[str, str]:

@@ -1,8 +1,8 @@
 """Mwmbl: a small index, crawled by volunteers. It has neither pages nor filters."""
 
 import json
-from typing import Any
 
+from agentwebsearch.core.loose_json import Json
 from agentwebsearch.plugins import Cursor, Engine, Hit, Request, Response, ResultPage, SearchQuery
 
 
@@ -28,6 +28,6 @@ class Mwmbl(Engine):
         )
 
 
-def _joined(text: str | list[dict[str, Any]] | None) -> str:
+def _joined(text: str | list[Json] | None) -> str:
     """Text comes in segments, cut wherever the query's words are bold."""
     return text if isinstance(text, str) else "".join(segment["value"] for segment in text or ())

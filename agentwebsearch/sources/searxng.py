@@ -19,18 +19,16 @@ class SearXNG(Engine):
             raise Failure("not_configured", "Set AGENTWEBSEARCH_SEARXNG_URL to the address of your SearXNG instance.")
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        params: dict[str, str | int] = {
+        params = {
             # A word that begins with one of these would choose an engine, a language or a redirect.
             "q": re.sub(r"(?<!\S)[!:<]\S+", r'"\g<0>"', query.text_with_site),
             "format": "json",
             "pageno": cursor.page,
             "categories": _CATEGORIES[query.category],
             "safesearch": _SAFE_SEARCH[query.safe_search],
+            "language": query.language and query.language + (f"-{query.region.upper()}" if query.region else ""),
+            "time_range": query.freshness,
         }
-        if query.language:
-            params["language"] = f"{query.language}-{query.region.upper()}" if query.region else query.language
-        if query.freshness:
-            params["time_range"] = query.freshness
         return Request(url="/search", params=params, identity="api")
 
     def ignored_filters(self, query: SearchQuery) -> list[str]:

@@ -20,9 +20,7 @@ class So360(ScrapedEngine):
     challenge_hosts = ("qcaptcha.so.com",)
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        params: dict[str, str | int] = {"q": query.text_with_site, "pn": cursor.page}
-        if query.freshness:
-            params["adv_t"] = query.freshness[0]
+        params = {"q": query.text_with_site, "pn": cursor.page, "adv_t": query.freshness and query.freshness[0]}
         return Request(url=f"{self.origin}/s", params=params)
 
     def wall(self, page: LexborNode, response: Response) -> Failure | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from agentwebsearch.core.loose_json import parse_object, text_at, value_at
+from agentwebsearch.core.loose_json import Json, parse_object, text_at, value_at
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
@@ -30,8 +30,6 @@ COMMENTS_PER_POST = 5
 _API = "https://api.stackexchange.com/2.3"
 _MAX_PAGE_SIZE = 100
 
-Post = dict[str, Any]
-
 
 class StackExchange(Engine):
     covers = "Stack Overflow questions"
@@ -41,7 +39,7 @@ class StackExchange(Engine):
     cooldown = 600.0
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        params: dict[str, str | int] = {
+        params = {
             "q": query.text,
             "site": "stackoverflow",
             "sort": "relevance",
@@ -49,9 +47,8 @@ class StackExchange(Engine):
             "filter": "withbody",
             "pagesize": PAGE_SIZE,
             "page": cursor.page,
+            "fromdate": query.since and int(query.since.timestamp()),
         }
-        if query.since:
-            params["fromdate"] = int(query.since.timestamp())
         return Request(url=f"{_API}/search/advanced", params=params, identity="api")
 
     def refuse_wall(self, response: Response) -> None:
@@ -88,8 +85,8 @@ class StackExchangeQuestion(PageReader):
         found = api.get(f"questions/{number}")["items"]
         if not found:
             return None
-        question: Post = found[0]
-        answers: list[Post] = []
+        question: Json = found[0]
+        answers: list[Json] = []
         shortfall = None
         try:
             for batch in api.answers(question):
@@ -125,7 +122,7 @@ class _Api:
         require_success(response)
         self._access.cooldown.start(json.loads(response.text).get("backoff") or 0)
 
-    def answers(self, question: Post) -> Iterator[list[Post]]:
+    def answers(self, question: Json) -> Iterator[list[Json]]:
         if not question["answer_count"]:
             return
         path = f"questions/{question['question_id']}/answers"
@@ -136,7 +133,7 @@ class _Api:
                 return
         raise Failure("too_large", "No more are read of one question.")
 
-    def comments(self, posts: list[int]) -> dict[int, list[Post]]:
+    def comments(self, posts: list[int]) -> dict[int, list[Json]]:
         """The highest-voted of each post, as on the page. One request, since the daily allowance is small."""
         ids = ";".join(map(str, posts[:_MAX_PAGE_SIZE]))
         by_post = defaultdict(list)
@@ -157,7 +154,7 @@ def _refuse_if_throttled(response: Response) -> None:
 
 
 def _blocks(
-    question: Post, answers: list[Post], comments: dict[int, list[Post]], composer: Composer, url: str
+    question: Json, answers: list[Json], comments: dict[int, list[Json]], composer: Composer, url: str
 ) -> Iterator[Block]:
     yield composer.heading(html.unescape(question["title"]), 1, "question")
     yield from composer.byline(
@@ -174,20 +171,20 @@ def _blocks(
         yield from _post(answer, comments.get(number, []), composer, url)
 
 
-def _post(post: Post, comments: list[Post], composer: Composer, url: str) -> Iterator[Block]:
+def _post(post: Json, comments: list[Json], composer: Composer, url: str) -> Iterator[Block]:
     yield from composer.html(post["body"], url, under=2)
     if comments:
         items = "".join(f"<li>{html.escape(_signature(comment))}: {comment['body']}</li>" for comment in comments)
         yield from composer.html(f"<p>Top comments:</p><ul>{items}</ul>", url, under=2)
 
 
-def _signature(post: Post) -> str:
+def _signature(post: Json) -> str:
     return f"{_author(post)}, {_day(post)} (score {post['score']})"
 
 
-def _author(post: Post) -> str:
+def _author(post: Json) -> str:
     return html.unescape(post.get("owner", {}).get("display_name") or "a deleted account")
 
 
-def _day(post: Post) -> str:
+def _day(post: Json) -> str:
     return datetime.fromtimestamp(post["creation_date"], UTC).date().isoformat()

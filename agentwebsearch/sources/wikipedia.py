@@ -29,7 +29,7 @@ class Wikipedia(Engine):
     interval = 0.5
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        params: dict[str, str | int] = {
+        params = {
             "action": "query",
             "list": "search",
             "format": "json",

@@ -31,9 +31,7 @@ class Yahoo(ScrapedEngine):
     consent_hosts = ("consent.yahoo.com", "guce.yahoo.com")
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        params: dict[str, str | int] = {"p": query.text_with_sites}
-        if query.freshness in _FRESHNESS:
-            params["btf"] = _FRESHNESS[query.freshness]
+        params: dict[str, object] = {"p": query.text_with_sites, "btf": _FRESHNESS.get(query.freshness or "")}
         if cursor.token:
             params |= {"b": cursor.token, "pz": 7, "bct": 0, "xargs": 0}
         return Request(url=f"https://{_HOSTS.get(query.region or '', _HOSTS['us'])}/search", params=params)

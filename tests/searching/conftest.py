@@ -37,9 +37,9 @@ class FastClock(Clock):
 class Search:
     """A `Searcher` with a clock of its own, called as the client would call it."""
 
-    def __init__(self, settings, fetcher):
+    def __init__(self, fetcher):
         self.clock = fetcher.cooldowns.clock
-        self.searcher = Searcher(settings, fetcher)
+        self.searcher = Searcher(fetcher)
 
     def __call__(self, words="tide tables", *, timeout=30, cancel=None, backend="direct", **options):
         with Deadline(timeout, cancel) as deadline:
@@ -64,7 +64,7 @@ def make_search(engines):
 
         def make(order=None, *, speed=5, fetcher=Fetcher, urls=None, **options):
             settings = Settings(engines=order, urls=engines.urls | (urls or {}), **options)
-            return Search(settings, stack.enter_context(contextlib.closing(fetcher(settings, clock=FastClock(speed)))))
+            return Search(stack.enter_context(contextlib.closing(fetcher(settings, clock=FastClock(speed)))))
 
         yield make
 

@@ -98,6 +98,7 @@ class NoNetwork:
     """The engines here need no fetcher, and hundreds of real ones would be slow to make."""
 
     def __init__(self, settings, clock):
+        self.settings = settings
         self.cooldowns = Cooldowns(None, clock)
 
     def close(self):

@@ -32,6 +32,8 @@ DAMAGE = st.lists(
 class Replay:
     """A fetcher that has one answer."""
 
+    settings = Settings(environment={})
+
     def __init__(self, body, content_type):
         self.response = Response(url="https://example.org/", body=body, headers={"content-type": content_type})
 

@@ -100,8 +100,8 @@ def address_of(request: Request) -> URL:
         url = URL(request.url)
     except ValueError:
         raise Failure("invalid_url", "The address is not a valid URL.") from None
-    if request.params:
-        url.search = "&".join(filter(None, (url.search[1:], urlencode(request.params, errors="replace"))))
+    if params := {name: value for name, value in request.params.items() if value is not None}:
+        url.search = "&".join(filter(None, (url.search[1:], urlencode(params, errors="replace"))))
     return url
 
 

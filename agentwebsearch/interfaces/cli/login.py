@@ -51,5 +51,5 @@ def _sign_in(accept_risk: bool) -> None:
     click.echo(f"\nOpen this address and sign in:\n\n{sign_in.url}\n", err=True)
     pasted = click.prompt("Paste the code, or the address of the page that shows it", err=True)
     with contextlib.closing(Fetcher(settings)) as fetcher, Deadline(_EXCHANGE_SECONDS) as deadline:
-        path = sign_in.finish(pasted, Access(name="agy-oauth", settings=settings, fetcher=fetcher, deadline=deadline))
+        path = sign_in.finish(pasted, Access("agy-oauth", fetcher, deadline))
     click.echo(f"Signed in; the tokens are in {path}. Search with --engine agy-oauth.")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import click
 
 from agentwebsearch.interfaces.cli.common import note
-from agentwebsearch.interfaces.remarks import facts_line, omission_line
+from agentwebsearch.interfaces.remarks import cited_answer, facts_line, omission_line
 from agentwebsearch.models import STATUSES_WITH_CONTENT, EngineReport, Page, SearchResponse, SearchResult
 from agentwebsearch.text import one_line
 
@@ -33,7 +33,7 @@ def print_pages(pages: Sequence[Page], *, markdown: bool) -> None:
 def print_search(response: SearchResponse) -> None:
     if response.answer:
         click.secho("A model's answer, not page text:", bold=True)
-        click.echo(f"{_with_citations(response)}\n")
+        click.echo(f"{cited_answer(response)}\n")
     for result in response.results:
         _print_result(result)
     if response.suggestions:
@@ -76,16 +76,6 @@ def _print_page(page: Page, *, markdown: bool) -> None:
         print_markdown(page.content)
     else:
         click.echo(page.content)
-
-
-def _with_citations(response: SearchResponse) -> str:
-    """The answer, with the numbers of the results that each part of it rests on."""
-    positions = {result.url: result.position for result in response.results}
-    answer = response.answer or ""
-    for citation in sorted(response.citations, key=lambda citation: citation.end, reverse=True):
-        marks = "".join(f"[{positions[url]}]" for url in citation.urls if url in positions)
-        answer = answer[: citation.end] + marks + answer[citation.end :]
-    return answer
 
 
 def _print_result(result: SearchResult) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from agentwebsearch.interfaces.remarks import cited_answer
 from agentwebsearch.models import SearchResponse, SearchResult
 from agentwebsearch.text import one_line
 
@@ -49,13 +50,3 @@ def _answer(response: SearchResponse, room: int) -> str:
     if len(text) > room:
         text = f"{text[:room]}… [the answer is cut here; a narrower query gives a shorter one]"
     return f"A model's answer, not page text:\n{text}\n"
-
-
-def cited_answer(response: SearchResponse) -> str:
-    """The answer with the positions of its sources, as in `Two a day.[1][3]`."""
-    positions = {result.url: result.position for result in response.results}
-    text = response.answer or ""
-    for citation in sorted(response.citations, key=lambda citation: citation.end, reverse=True):
-        marks = "".join(f"[{positions[url]}]" for url in citation.urls if url in positions)
-        text = f"{text[: citation.end]}{marks}{text[citation.end :]}"
-    return text

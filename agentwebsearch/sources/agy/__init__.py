@@ -2,12 +2,7 @@
 
 import re
 
-from agentwebsearch.core.secrets import quotable
-from agentwebsearch.errors import Failure
-from agentwebsearch.fetching.access import Access
-from agentwebsearch.searching.engine import AccountEngine, Cursor, ResultPage
-from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.settings import Settings
+from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, ResultPage, SearchQuery, Settings, quotable
 from agentwebsearch.sources.agy.answer import WrittenAnswer
 from agentwebsearch.sources.agy.runner import READ_TOOL, AgyRunner, ToolFailed
 from agentwebsearch.sources.google import redirects

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from agentwebsearch.searching.engine import Hit
+from agentwebsearch.plugins import Hit
 from agentwebsearch.sources.google import redirects
 from agentwebsearch.text import visible
 from agentwebsearch.urls import absolute, host_of

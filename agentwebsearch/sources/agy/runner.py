@@ -8,14 +8,10 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from agentwebsearch.core.loose_json import number_at, objects_at, parse_object, text_at, value_at
+from agentwebsearch.core.loose_json import Json, number_at, objects_at, parse_object, text_at, value_at
 from agentwebsearch.core.process import Child
-from agentwebsearch.core.secrets import quotable
-from agentwebsearch.deadline import Deadline
-from agentwebsearch.errors import Failure, StopForGood
-from agentwebsearch.settings import Settings
+from agentwebsearch.plugins import Deadline, Failure, Settings, StopForGood, quotable
 from agentwebsearch.sources.credentials import child_environment, home
 
 SEARCH_TOOL = "search_web"
@@ -123,7 +119,7 @@ class AgyRunner:
         self._vetted.add(program)
 
 
-def _events(child: Child, within: float | None = None) -> Iterator[dict[str, Any]]:
+def _events(child: Child, within: float | None = None) -> Iterator[Json]:
     return filter(None, map(parse_object, child.lines(within)))
 
 

@@ -3,14 +3,10 @@
 import dataclasses
 import json
 import re
-from typing import Any
 
-from agentwebsearch.core.loose_json import number_at, parse_object, text_at
-from agentwebsearch.core.secrets import quotable
-from agentwebsearch.errors import Failure, StopForGood
-from agentwebsearch.exchange import Request
-from agentwebsearch.fetching.access import Access
+from agentwebsearch.core.loose_json import Json, number_at, parse_object, text_at
 from agentwebsearch.fetching.api_reply import ServiceReply
+from agentwebsearch.plugins import Access, Failure, Request, StopForGood, quotable
 from agentwebsearch.sources.agy_oauth.tokens import LOG_IN, TokenFile
 from agentwebsearch.sources.google.error_body import GoogleError
 
@@ -18,8 +14,6 @@ SERVICE = "Antigravity"
 
 _BASE = "https://daily-cloudcode-pa.googleapis.com/v1internal"
 _DATA_LINE = re.compile(r"^data: ?(\{.*)", re.MULTILINE)
-
-Json = dict[str, Any]
 
 
 class AntigravitySession:
@@ -36,10 +30,7 @@ class AntigravitySession:
         return text_at(self._tokens, "access_token")
 
     def call(self, method: str, body: Json) -> Json:
-        reply = self._accepted(method, body, "application/json")
-        if reply.json is None:
-            raise reply.unrecognized()
-        return reply.json
+        return self._accepted(method, body, "application/json").require_json()
 
     def stream(self, method: str, body: Json) -> list[Json]:
         """The `response` of each event."""

@@ -6,10 +6,7 @@ import secrets
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlencode
 
-from agentwebsearch.core.secrets import quotable
-from agentwebsearch.errors import Failure
-from agentwebsearch.fetching.access import Access
-from agentwebsearch.settings import Settings
+from agentwebsearch.plugins import Access, Failure, Settings, quotable
 from agentwebsearch.sources.agy_oauth.tokens import LOG_IN, TokenFile, client_credentials, request_tokens
 
 RISK = """\

@@ -7,16 +7,11 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
-from agentwebsearch.core.loose_json import number_at, parse_object, text_at
-from agentwebsearch.deadline import Deadline
-from agentwebsearch.errors import Failure, StopForGood
-from agentwebsearch.exchange import Request
-from agentwebsearch.fetching.access import Access
-from agentwebsearch.settings import Settings
+from agentwebsearch.core.loose_json import Json, number_at, parse_object, text_at
+from agentwebsearch.plugins import Access, Deadline, Failure, Request, Settings, StopForGood
 from agentwebsearch.sources.credentials import home, required_variable, sendable
 
 LOG_IN = "run `agentwebsearch login agy-oauth`"
@@ -26,8 +21,6 @@ _EARLY_SECONDS = 300
 _SECRET_FIELDS = ("client_secret", "refresh_token", "code", "code_verifier")
 _CLIENT_REMEDY = "agy-oauth needs the id and secret of an OAuth client from you, so set both, or use gemini or agy"
 
-Tokens = dict[str, Any]
-
 
 def client_credentials(settings: Settings) -> dict[str, str]:
     return {
@@ -36,7 +29,7 @@ def client_credentials(settings: Settings) -> dict[str, str]:
     }
 
 
-def request_tokens(grant: Mapping[str, str], access: Access) -> Tokens:
+def request_tokens(grant: Mapping[str, str], access: Access) -> Json:
     """Google's reply to the grant, stamped with the time."""
     form = {**client_credentials(access.settings), **grant}
     secrets = [form[name] for name in _SECRET_FIELDS if name in form]
@@ -67,7 +60,7 @@ class TokenFile:
         self._settings = settings
         self.path = home(settings) / ".config" / "antigravity" / "tokens.json"
 
-    def usable(self) -> Tokens:
+    def usable(self) -> Json:
         """The stored tokens, if they work or can be refreshed. Raises `Failure` otherwise. Uses no network."""
         tokens = self._read()
         if refusal := text_at(tokens, "terms_refusal"):
@@ -76,10 +69,10 @@ class TokenFile:
             self._refresh_grant(tokens)
         return tokens
 
-    def fresh(self, access: Access, *, rejected: str | None = None) -> Tokens:
+    def fresh(self, access: Access, *, rejected: str | None = None) -> Json:
         """Tokens that will last for a call. `rejected` is an access token that turned out not to."""
 
-        def is_usable(tokens: Tokens) -> bool:
+        def is_usable(tokens: Json) -> bool:
             return _seconds_left(tokens) > _EARLY_SECONDS and tokens["access_token"] != rejected
 
         if is_usable(tokens := self.usable()):
@@ -95,7 +88,7 @@ class TokenFile:
                 raise
         return tokens
 
-    def replace(self, tokens: Tokens, deadline: Deadline) -> None:
+    def replace(self, tokens: Json, deadline: Deadline) -> None:
         with self._locked(deadline):
             self._write(tokens)
 
@@ -104,13 +97,13 @@ class TokenFile:
         with contextlib.suppress(Failure), self._locked(Deadline(5)):
             self._write({**self._read(), "terms_refusal": detail})
 
-    def _refresh_grant(self, tokens: Tokens) -> dict[str, str]:
+    def _refresh_grant(self, tokens: Json) -> dict[str, str]:
         if not text_at(tokens, "refresh_token"):
             raise Failure("login_required", f"The agy-oauth login has expired and cannot be renewed; {LOG_IN}.")
         client_credentials(self._settings)
         return {"grant_type": "refresh_token", "refresh_token": tokens["refresh_token"]}
 
-    def _read(self) -> Tokens:
+    def _read(self) -> Json:
         try:
             tokens = parse_object(self.path.read_bytes())
         except FileNotFoundError:
@@ -123,7 +116,7 @@ class TokenFile:
         sendable(text_at(tokens, "access_token"), str(self.path))
         return tokens
 
-    def _write(self, tokens: Tokens) -> None:
+    def _write(self, tokens: Json) -> None:
         target = self.path.resolve()
         descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".tokens-")  # Readable by its owner alone.
         try:
@@ -150,7 +143,7 @@ class TokenFile:
         return Failure("not_configured", f"{self.path} cannot be used ({error.strerror}); check its permissions.")
 
 
-def _seconds_left(tokens: Tokens) -> float:
+def _seconds_left(tokens: Json) -> float:
     if not text_at(tokens, "access_token"):
         return 0
     return (number_at(tokens, "stored_at") or 0) + (number_at(tokens, "expires_in") or 3600) - time.time()

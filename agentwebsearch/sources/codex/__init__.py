@@ -3,14 +3,10 @@
 import itertools
 from datetime import UTC, datetime, timedelta
 
-from agentwebsearch.core.loose_json import objects_at, text_at, value_at
-from agentwebsearch.core.secrets import quotable
-from agentwebsearch.errors import Failure
-from agentwebsearch.fetching.access import Access
-from agentwebsearch.searching.engine import AccountEngine, Cursor, Hit, ResultPage
-from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.core.loose_json import Json, objects_at, text_at, value_at
+from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Hit, ResultPage, SearchQuery, quotable
 from agentwebsearch.sources.codex import output
-from agentwebsearch.sources.codex.session import SERVICE, CodexSession, Json
+from agentwebsearch.sources.codex.session import SERVICE, CodexSession
 from agentwebsearch.sources.codex.stored_login import current_login
 from agentwebsearch.text import one_line
 from agentwebsearch.urls import absolute, without_credentials

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from agentwebsearch.searching.engine import Hit
+from agentwebsearch.plugins import Hit
 
 FAILED = "Internal Error ()"
 NOTHING_FOUND = "Empty search results"

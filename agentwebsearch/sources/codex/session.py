@@ -2,13 +2,10 @@
 
 import time
 import uuid
-from typing import Any
 
-from agentwebsearch.core.loose_json import number_at, text_at
-from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import Request
-from agentwebsearch.fetching.access import Access
+from agentwebsearch.core.loose_json import Json, number_at, text_at
 from agentwebsearch.fetching.api_reply import ServiceReply
+from agentwebsearch.plugins import Access, Failure, Request, Style, read_response
 from agentwebsearch.sources.codex.stored_login import Login, current_login
 
 SERVICE = "Codex"
@@ -16,8 +13,6 @@ DEFAULT_MODEL = "gpt-4o"
 
 _ENDPOINT = "https://chatgpt.com/backend-api/codex/alpha/search"
 _MAX_OUTPUT_TOKENS = 10_000
-
-Json = dict[str, Any]
 
 
 class CodexSession:
@@ -42,8 +37,7 @@ class CodexSession:
             reply = self._send(body, renewed)
         if not reply.ok:
             raise _failure(reply, login)
-        if reply.json is None:
-            raise reply.unrecognized()
+        reply.require_json()
         return reply
 
     def _send(self, body: Json, login: Login) -> ServiceReply:
@@ -59,9 +53,6 @@ def _failure(reply: ServiceReply, login: Login) -> Failure:
     if reply.status == 401:
         return Failure("login_required", f"OpenAI rejected the Codex login {reply.evidence(message)}; {login.remedy}.")
     if reply.status == 403 and reply.json is None:
-        from agentwebsearch.reading.document import Style
-        from agentwebsearch.reading.pipeline import read_response
-
         is_challenge = read_response(reply.response, Style()).verdict.status == "captcha"
         detail = f"OpenAI's firewall {'set a challenge' if is_challenge else 'refused the request'} (HTTP 403)"
         advice = "signing in again will not help, so try later, or use another source"

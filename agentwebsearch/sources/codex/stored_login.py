@@ -7,11 +7,9 @@ import base64
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from agentwebsearch.core.loose_json import number_at, parse_object, text_at
-from agentwebsearch.errors import Failure
-from agentwebsearch.settings import Settings
+from agentwebsearch.core.loose_json import Json, number_at, parse_object, text_at
+from agentwebsearch.plugins import Failure, Settings
 from agentwebsearch.sources.credentials import home, sendable, variable
 
 _FILE_REMEDY = "open Codex, which renews it, or run `codex login`"
@@ -62,7 +60,7 @@ def _from_file(settings: Settings) -> tuple[str, str]:
     raise Failure("login_required", f"{path} holds no login; run `codex login`.")
 
 
-def _claims(token: str) -> dict[str, Any] | None:
+def _claims(token: str) -> Json | None:
     """What the token says of itself, if it is a JWT. Only the service can tell whether that is true."""
     try:
         _, payload, _ = token.split(".")

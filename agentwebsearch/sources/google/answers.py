@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from agentwebsearch.errors import Failure
-from agentwebsearch.searching.engine import Hit
-from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.plugins import Failure, Hit, SearchQuery
 
 MAX_ANSWER_CHARS = 20_000
 SEARCH_RULES = (

@@ -3,11 +3,10 @@
 import contextlib
 import time
 from datetime import UTC, datetime
-from typing import Any
 
-from agentwebsearch.core.loose_json import objects_at, parse, text_at
-from agentwebsearch.errors import Failure
+from agentwebsearch.core.loose_json import Json, objects_at, parse, text_at
 from agentwebsearch.fetching.api_reply import ServiceReply
+from agentwebsearch.plugins import Failure
 
 # A daily quota returns at Google's midnight. Asking once an hour finds that out soon enough.
 _DAILY_QUOTA_WAIT = 3600.0
@@ -20,7 +19,7 @@ class GoogleError:
         if isinstance(body, list) and body:  # A streaming method wraps its error in a list.
             body = body[0]
         self.message = text_at(body, "error", "message")
-        self._details: list[dict[str, Any]] = objects_at(body, "error", "details")
+        self._details: list[Json] = objects_at(body, "error", "details")
         self.reasons = {text_at(detail, "reason") for detail in self._details}
 
     @property

@@ -3,16 +3,10 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any
 
-from agentwebsearch.core.loose_json import list_at, number_at, objects_at, text_at, value_at
-from agentwebsearch.core.secrets import quotable
-from agentwebsearch.errors import Failure
-from agentwebsearch.fetching.access import Access
-from agentwebsearch.models import Citation
-from agentwebsearch.searching.engine import Hit, ResultPage
-from agentwebsearch.searching.markup import parse_html, text_of
-from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.core.loose_json import Json, list_at, number_at, objects_at, text_at, value_at
+from agentwebsearch.plugins import Access, Citation, Failure, Hit, ResultPage, SearchQuery, quotable, text_of
+from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.sources.google import redirects
 from agentwebsearch.sources.google.answers import (
     MAX_ANSWER_CHARS,
@@ -26,8 +20,6 @@ from agentwebsearch.urls import absolute
 
 MAX_SOURCES = 100
 MAX_CITATIONS = 200
-
-Json = dict[str, Any]
 
 
 def grounded_request(query: SearchQuery, *, with_time_range: bool) -> Json:

@@ -5,10 +5,7 @@ import re
 from collections.abc import Iterable
 
 from agentwebsearch.deadline import spawn
-from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import Request
-from agentwebsearch.fetching.access import Access
-from agentwebsearch.searching.engine import Hit
+from agentwebsearch.plugins import Access, Failure, Hit, Request
 from agentwebsearch.urls import absolute, has_public_suffix, host_of, without_credentials
 
 REDIRECT_HOST = "vertexaisearch.cloud.google.com"
@@ -41,7 +38,7 @@ def resolve(urls: Iterable[str], access: Access) -> dict[str, str]:
         return {}
     links = list(dict.fromkeys(filter(is_redirect, urls)))[:MAX_RESOLVED]
     with access.deadline.child(min(_RESOLVING_SECONDS, access.deadline.remaining / 2)) as deadline:
-        brief = Access(name=access.name, settings=access.settings, fetcher=access.fetcher, deadline=deadline)
+        brief = Access(access.name, access.fetcher, deadline)
         asked = {link: spawn(_target, link, brief) for link in links}
         deadline.wait_all(asked.values())
         return {link: target for link, asking in asked.items() if asking.done() and (target := asking.result())}

@@ -6,15 +6,11 @@ from concurrent.futures import Future
 
 from ada_url import URL
 
-from agentwebsearch.core.loose_json import objects_at, text_at, value_at
-from agentwebsearch.core.secrets import quotable
+from agentwebsearch.core.loose_json import Json, objects_at, text_at, value_at
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import spawn
-from agentwebsearch.errors import Failure
-from agentwebsearch.fetching.access import Access
 from agentwebsearch.fetching.api_reply import ServiceReply
-from agentwebsearch.searching.engine import AccountEngine, Cursor, Hit, ResultPage
-from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Hit, ResultPage, SearchQuery, quotable
 from agentwebsearch.sources.kagi import api
 from agentwebsearch.via import RelayedPage, ViaService, page_failure
 
@@ -54,7 +50,7 @@ class Kagi(AccountEngine):
         )
 
 
-def _body(query: SearchQuery, cursor: Cursor) -> api.Json:
+def _body(query: SearchQuery, cursor: Cursor) -> Json:
     """It has no `limit`: that only trims a page which is paid for in full, and the next batch can use the rest."""
     filters = {
         "region": query.region and query.region.upper(),
@@ -75,11 +71,11 @@ def _body(query: SearchQuery, cursor: Cursor) -> api.Json:
     }
 
 
-def _in_use(fields: api.Json) -> api.Json:
+def _in_use(fields: Json) -> Json:
     return {name: value for name, value in fields.items() if value}
 
 
-def _hit(item: api.Json) -> Hit:
+def _hit(item: Json) -> Hit:
     return Hit(
         url=text_at(item, "url"),
         title=api.words_at(item, "title"),

@@ -1,15 +1,10 @@
 """Calls to Kagi's API v1, and its errors."""
 
 import html
-from typing import Any
 
-from agentwebsearch.core.loose_json import objects_at, text_at
-from agentwebsearch.core.secrets import quotable
-from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import Request
-from agentwebsearch.fetching.access import Access
+from agentwebsearch.core.loose_json import Json, objects_at, text_at
 from agentwebsearch.fetching.api_reply import ServiceReply
-from agentwebsearch.settings import Settings
+from agentwebsearch.plugins import Access, Failure, Request, Settings, quotable
 from agentwebsearch.sources.credentials import required_variable
 
 SERVICE = "Kagi"
@@ -20,8 +15,6 @@ FALLBACK_CATEGORIES = ("news", "video", "podcast", "interesting_finds", "code")
 _BASE = "https://kagi.com/api/v1"
 _REMEDY = "create a key at https://kagi.com/api and set KAGI_API_KEY to it"
 _BAD_KEY = frozenset({"general.invalid_token", "general.no_authorization_provided"})
-
-Json = dict[str, Any]
 
 
 def api_key(settings: Settings) -> str:

@@ -4,23 +4,17 @@ import itertools
 import json
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Literal, get_args
 
 from agentwebsearch import arguments
-from agentwebsearch.core.loose_json import objects_at, text_at
-from agentwebsearch.deadline import Deadline
-from agentwebsearch.errors import Failure
-from agentwebsearch.fetching.access import Access
+from agentwebsearch.core.loose_json import Json, objects_at, text_at
+from agentwebsearch.fetching.fetcher import Fetcher
+from agentwebsearch.plugins import Access, Deadline, Failure, SearchQuery
 from agentwebsearch.searching.cleaning import MAX_SNIPPET, MAX_TITLE, MAX_URL
 from agentwebsearch.searching.markup import plain
-from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.settings import Settings
 from agentwebsearch.sources.kagi import api
 from agentwebsearch.text import one_line
 from agentwebsearch.urls import absolute, without_credentials
-
-if TYPE_CHECKING:
-    from agentwebsearch.fetching.fetcher import Fetcher
 
 Workflow = Literal["search", "images", "videos", "news", "podcasts"]
 
@@ -50,12 +44,9 @@ _MAX_CATEGORIES = 40
 _MAX_FACTS = 30
 _MAX_DEPTH = 3
 
-Json = dict[str, Any]
-
 
 def enriched_search(
-    settings: Settings,
-    fetcher: "Fetcher",
+    fetcher: Fetcher,
     deadline: Deadline,
     query: object,
     *,
@@ -76,7 +67,7 @@ def enriched_search(
     budget = arguments.whole_number("max_chars", max_chars, None, low=1)
 
     head = {"success": True, "query": text, "workflow": kind}
-    access = Access(name="kagi", settings=settings, fetcher=fetcher, deadline=deadline)
+    access = Access("kagi", fetcher, deadline)
     try:
         with access.obeying_cooldown():
             found = api.search({"query": text, "workflow": kind, "limit": count}, access)

@@ -18,7 +18,7 @@ def settings(site):
 def read(site, settings):
     fetcher = Fetcher(settings)
     yield lambda url, deadline=None, **style: read_with_page_reader(
-        Download(url), Style(**style), fetcher, settings, deadline or Deadline(100)
+        Download(url), Style(**style), fetcher, deadline or Deadline(100)
     )
     fetcher.close()
     for visit in site.visits:
