@@ -2,18 +2,28 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from concurrent.futures import Future
 
 from agentwebsearch.core.secrets import quotable
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import Deadline, Progress, spawn
 from agentwebsearch.models import Extractor
-from agentwebsearch.read_batch import SECONDS_PER_CANDIDATE, ReadBatch
+from agentwebsearch.read_batch import SECONDS_PER_CANDIDATE, ReadBatch, ReadResult, group_copies
 from agentwebsearch.reader import Reader, ReadPlan
 from agentwebsearch.reading.document import Style
 from agentwebsearch.researching.angles import DEFAULT_ANGLES
-from agentwebsearch.researching.checking import with_copies_marked, with_quotes_checked
-from agentwebsearch.researching.models import Report, ResearchAngle, ResearchRequest, WorkerInput, WorkerResult, now
+from agentwebsearch.researching.language.quoting import SearchableText
+from agentwebsearch.researching.models import (
+    EvidenceItem,
+    QuoteStatus,
+    Report,
+    ResearchAngle,
+    ResearchRequest,
+    WorkerInput,
+    WorkerResult,
+    now,
+)
 from agentwebsearch.researching.reconciling import reconcile
 from agentwebsearch.researching.synthesis import Synthesizer, synthesized
 from agentwebsearch.researching.workers import Worker
@@ -24,6 +34,7 @@ _log = logging.getLogger(__name__)
 CHECKING_SECONDS = 30.0
 # Workers are stopped this much before their time is up, so that they can return what they have.
 _WRAP_UP_SECONDS = 2.0
+MAX_CHECKED_PAGES = 100
 
 
 def batch_for_run(reader: Reader, deadline: Deadline, *, extractor: Extractor) -> ReadBatch:
@@ -49,8 +60,8 @@ def investigate(
     if request.verify:
         progress("Checking the cited pages")
         with deadline.child(min(CHECKING_SECONDS, deadline.remaining - for_synthesis)) as checking:
-            results = with_quotes_checked(results, batch, checking)
-    report = reconcile(request.question, with_copies_marked(results, batch), worker.name)
+            results = _with_quotes_checked(results, batch, checking)
+    report = reconcile(request.question, _with_copies_marked(results, batch), worker.name)
     if request.semantic_synthesis and report.findings:
         progress("Writing the synthesis")
         report = synthesized(report, synthesizer, request.timeout_seconds, deadline)
@@ -106,3 +117,46 @@ def _run_angle(worker: Worker, task: WorkerInput, seconds: float, deadline: Dead
     tell(f"{found} after {elapsed:.1f} s")
     timing = {"started_at": started_at, "completed_at": now(), "duration_seconds": elapsed}
     return result.model_copy(update={"angle": task.angle, **timing})
+
+
+def _with_quotes_checked(results: Sequence[WorkerResult], batch: ReadBatch, deadline: Deadline) -> list[WorkerResult]:
+    """Reads the cited pages, those with quotes first. What time or the limit leaves unread stays `unchecked`."""
+    if deadline.expired:
+        return list(results)
+    evidence = sorted((item for result in results for item in result.evidence), key=lambda item: not item.quote)
+    urls = list(dict.fromkeys(item.url for item in evidence if item.url))[:MAX_CHECKED_PAGES]
+    pages = batch.read_all(urls, deadline)
+    texts = {url: SearchableText(_all_text(page)) for url, page in pages.items()}
+
+    def checked(item: EvidenceItem) -> EvidenceItem:
+        if item.url is None or item.url not in pages:
+            return item
+        page = pages[item.url]
+        status: QuoteStatus | None = None
+        if item.quote:
+            # Beyond a paywall or a cut, the quote may well be there.
+            was_seen_whole = page.document.verdict.status == "ok" and page.is_readable
+            status = "verified" if texts[item.url].has(item.quote) else "not_found" if was_seen_whole else "unreadable"
+        url = page.url if page.document.content.blocks else item.url
+        return item.model_copy(update={"url": url, "quote_status": status, "page_status": page.document.verdict.status})
+
+    return [result.with_evidence([checked(item) for item in result.evidence]) for result in results]
+
+
+def _with_copies_marked(results: Sequence[WorkerResult], batch: ReadBatch) -> list[WorkerResult]:
+    """Of the cited pages that carry one text, the original is the one published first, if that is known."""
+    pages = {page.url: page for page in batch.finished}
+    cited = {item.url for result in results for item in result.evidence if item.url} & pages.keys()
+    oldest_first = sorted(cited, key=lambda url: (pages[url].document.content.published or "~", url))
+    groups = group_copies([pages[url] for url in oldest_first])
+    originals = {copy.url: original.url for original, *copies in groups for copy in copies}
+
+    def marked(item: EvidenceItem) -> EvidenceItem:
+        return item.model_copy(update={"copy_of": originals.get(item.url or "")})
+
+    return [result.with_evidence([marked(item) for item in result.evidence]) for result in results]
+
+
+def _all_text(page: ReadResult) -> str:
+    content = page.document.content
+    return f"{content.title or ''}\n{content.text}"

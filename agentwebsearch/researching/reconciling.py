@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from agentwebsearch.researching import confidence
-from agentwebsearch.researching.language.comparing import compare
+from agentwebsearch.researching.language.comparing import compare, disagrees, support
 from agentwebsearch.researching.language.statement import Statement
-from agentwebsearch.researching.language.support import disagrees, support
 from agentwebsearch.researching.language.topic import Topic
 from agentwebsearch.researching.models import EvidenceItem, Finding, Report, WorkerOutput, WorkerResult
 from agentwebsearch.text import counted

@@ -10,10 +10,9 @@ from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching import confidence
-from agentwebsearch.researching.language.comparing import compare
+from agentwebsearch.researching.language.comparing import compare, is_among
 from agentwebsearch.researching.language.quoting import SearchableText
 from agentwebsearch.researching.language.statement import Statement
-from agentwebsearch.researching.language.support import is_among
 from agentwebsearch.researching.models import EvidenceItem, Finding, Report
 from agentwebsearch.text import one_line
 

@@ -1,8 +1,15 @@
-"""Small helpers for reading engines' HTML."""
+"""Helpers for reading engines' HTML, and their RSS or Atom feeds."""
 
+import io
+import time
+from typing import Any
 from urllib.parse import parse_qsl
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from agentwebsearch.errors import Failure
+from agentwebsearch.exchange import Response
+from agentwebsearch.searching.engine import Hit
 
 _NEVER_SHOWN = ["style", "template", "svg"]
 
@@ -56,3 +63,29 @@ def plain(markup: str | None) -> str:
     'a tide & more'
     """
     return text_of(parse_html(markup or ""))
+
+
+def parse_feed(response: Response) -> Any:
+    import feedparser
+
+    # Given anything but a stream, feedparser would take it for a URL or a file's name.
+    feed = feedparser.parse(io.BytesIO(response.body), sanitize_html=False, resolve_relative_uris=False)
+    if not feed.get("version") or (feed.bozo and not feed.entries):
+        raise Failure("unrecognized", "The engine's answer is not a feed; use another engine.")
+    return feed
+
+
+def hit_from(entry: Any) -> Hit:
+    published = entry.get("published_parsed")
+    return Hit(
+        url=entry.get("link", ""),
+        title=_text(entry.get("title_detail")),
+        snippet=_text(entry.get("summary_detail")),
+        published=time.strftime("%Y-%m-%d", published) if published else None,
+    )
+
+
+def _text(detail: Any) -> str:
+    if not detail:
+        return ""
+    return plain(detail.value) if "html" in detail.type else str(detail.value)

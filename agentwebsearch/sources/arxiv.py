@@ -10,7 +10,7 @@ from agentwebsearch.plugins import Cursor, Engine, Failure, Request, Response, R
 from agentwebsearch.reading.document import Document, Style
 from agentwebsearch.reading.pipeline import read_response
 from agentwebsearch.searching.decoys import STOP_WORDS
-from agentwebsearch.searching.feeds import hit_from, parse_feed
+from agentwebsearch.searching.markup import hit_from, parse_feed
 
 PAGE_SIZE = 30
 _OWN_SYNTAX = re.compile(r"\b(?:ti|au|abs|co|jr|cat|rn|all):\S")

@@ -4,7 +4,8 @@ import contextlib
 import socket
 import ssl
 import threading
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,6 @@ from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.guard import Target
-from agentwebsearch.fetching.http.idle import IdleTimer
 
 SECONDS_KEPT = 30.0
 # Together well under the 256 open files that macOS allows a program.
@@ -171,3 +171,32 @@ def _trusted_authorities(environment: Mapping[str, str]) -> ssl.SSLContext:
             "unavailable", f"The certificates in {bundle} cannot be loaded; check REQUESTS_CA_BUNDLE."
         ) from error
     return context
+
+
+class IdleTimer:
+    """Calls `release` when `seconds` have passed since the last `touch`. It has a thread only until then."""
+
+    def __init__(self, seconds: float, release: Callable[[], None]) -> None:
+        self._seconds = seconds
+        self._release = release
+        self._changed = threading.Condition()
+        self._due: float | None = None
+
+    def touch(self) -> None:
+        with self._changed:
+            if self._due is None:
+                threading.Thread(target=self._wait, name="agentwebsearch-idle", daemon=True).start()
+            self._due = time.monotonic() + self._seconds
+
+    def stop(self) -> None:
+        with self._changed:
+            self._due = None
+            self._changed.notify_all()
+
+    def _wait(self) -> None:
+        with self._changed:
+            while self._due is not None and (left := self._due - time.monotonic()) > 0:
+                self._changed.wait(left)
+            if self._due is not None:
+                self._due = None
+                self._release()

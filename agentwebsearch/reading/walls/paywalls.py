@@ -1,16 +1,19 @@
 """Articles that stop at a paywall. Markup says only that a page is paid, so it counts only with signs of a cut."""
 
+import dataclasses
 import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from agentwebsearch.reading.html import TextBlock
+from agentwebsearch.exchange import Response
+from agentwebsearch.reading.document import Content
+from agentwebsearch.reading.html import ParsedPage, TextBlock
 from agentwebsearch.reading.html.blocks import HEADINGS, Box
 from agentwebsearch.reading.walls.detections import Detection, quoted
 from agentwebsearch.reading.walls.notices import own_wording
 from agentwebsearch.reading.walls.paywall_markup import PaywallMarkup
-from agentwebsearch.reading.walls.phrases import Wording
+from agentwebsearch.reading.walls.phrases import Wording, words_of
 from agentwebsearch.reading.walls.view import MAX_PROSE_MEASURED, PageView, own_size, size_of
 
 _PARAGRAPH = 100
@@ -30,6 +33,11 @@ _MAX_REPEATS = 2
 _MAX_FRAGMENT = 40
 
 _ELLIPSIS = re.compile(r"(?:\.\.\.|…|\. \. \.)[\])»”\"]?$")
+_RUN = 4
+_MAX_TEASER_CHARS = 100_000
+# Markup adds a few words of its own, such as a list's numbers.
+_LEAST_SHARE_SHOWN = 0.7
+_LINK_TARGET = re.compile(r"\]\([^\s\[\]]*\)")
 
 
 @dataclass(frozen=True)
@@ -207,3 +215,22 @@ def _breaks_off(text: str) -> bool:
         return True
     ends_in_address = any(sign in text[-60:].rpartition(" ")[2] for sign in "@/.")
     return (text[-1].islower() or text[-1] in ",、，") and size_of(text) > 2 * _PARAGRAPH and not ends_in_address
+
+
+def teaser(response: Response, page: ParsedPage, content: Content) -> Content:
+    """The content without the request to subscribe, what follows it, or anything else that is kept from visitors."""
+    lines = [tuple(words_of(block.text[:_MAX_TEASER_CHARS])) for block in Article(PageView(response, page)).readable()]
+    shown = set(lines) | _runs(tuple(word for line in lines for word in line))
+
+    def is_shown(text: str) -> bool:
+        runs = _runs(tuple(words_of(_LINK_TARGET.sub("]", text[:_MAX_TEASER_CHARS]))))
+        return len(runs & shown) >= _LEAST_SHARE_SHOWN * len(runs)
+
+    blocks = tuple(block for block in content.blocks if is_shown(block.text))
+    # Without the markup, no query or fragment can reach what lies behind the cut.
+    return dataclasses.replace(content, blocks=blocks, markup=None, omitted_prose=False)
+
+
+def _runs(words: tuple[str, ...]) -> set[tuple[str, ...]]:
+    """Content is matched to the page by runs of words, since each extractor splits and marks it up in its own way."""
+    return {words[at : at + _RUN] for at in range(max(1, len(words) - _RUN + 1))}

@@ -1,4 +1,4 @@
-"""Whether two statements say the same, say opposite things, or neither.
+"""Whether two statements say the same, say opposite things, or neither; and whether one supports the other.
 
 Both verdicts need the same subject matter: one statement may add a word or two, but if each has a word that the other
 lacks, they may be about different things. Two findings left apart cost a line; a false verdict misleads.
@@ -7,7 +7,7 @@ lacks, they may be about different things. Two findings left apart cost a line; 
 import itertools
 import re
 
-from agentwebsearch.researching.language.figures import Quantity, Relation, compare_figures, slot
+from agentwebsearch.researching.language.figures import Figure, Quantity, Relation, compare_figures, slot
 from agentwebsearch.researching.language.lexicon import VOCABULARY, listed
 from agentwebsearch.researching.language.statement import Statement
 
@@ -19,6 +19,7 @@ _SHORTEST_NEGATED_STEM = 4
 _NO_OPPOSITES = re.compile("in(?:flamm|valu|habit|come|put|form|sight|take|crea|stall|deed|door)|imp(?:ort|r|l)|displ")
 _DIRECTION = re.compile(r"\b(from|to) (?:the )?([^\W\d]+)")
 _LEADING_LABEL = re.compile(r"(?:\S+ ){0,2}?\S*\d\S* \S+ \S")
+_LEAST_SUPPORT_SHARE = 0.6
 
 
 def compare(first: Statement, second: Statement) -> Relation:
@@ -157,3 +158,41 @@ def _compare_all_figures(first: Statement, second: Statement) -> Relation:
         if (len(pairs) > 1 or is_numbered_subject) and not excludes_others:
             return "unrelated"  # Line 1 and line 2 may both have opened in 1990.
     return "conflict"
+
+
+def support(claim: Statement, finding: Statement) -> float:
+    """1 when they say the same, 0 when the claim is about something else or says otherwise.
+
+    >>> finding = Statement("The bridge toll is 10 euros")
+    >>> [support(Statement(claim), finding) > 0 for claim in ("A toll of €10", "A toll of €90", "The bridge is red")]
+    [True, False, False]
+    """
+    relation = compare(claim, finding)
+    if relation != "unrelated":
+        return float(relation == "same")
+    shared = claim.word_set & finding.word_set
+    if not shared or disagrees(claim, finding) or (claim.names - finding.word_set and finding.names - claim.word_set):
+        return 0.0
+    qualifiers = finding.language.meanings("qualifiers")
+    if (claim.word_set - shared) & qualifiers and (finding.word_set - shared) & qualifiers:
+        return 0.0
+    matched = len(shared) + sum(is_among(figure, claim.figures) for figure in finding.figures)
+    sizes = sorted(len(statement.words) + len(statement.figures) for statement in (claim, finding))
+    if matched < 2 or matched < sizes[0] * _LEAST_SUPPORT_SHARE or (finding.figures and matched == len(shared)):
+        return 0.0
+    return min(0.99, 2 * matched / sum(sizes))
+
+
+def disagrees(text: Statement, finding: Statement) -> bool:
+    """Whether a text on the finding's subject has another figure in place of one of its own, or the other polarity."""
+    shared = text.word_set & finding.word_set
+    for figure in finding.figures:
+        opponents = [other for other in text.figures if slot(other) == slot(figure)]
+        if opponents and all(compare_figures(figure, other) == "conflict" for other in opponents):
+            return True
+    denies = [len(statement.denied & shared) * 2 > len(shared) for statement in (text, finding)]
+    return (denies[0] != denies[1]) != opposes(text, finding)
+
+
+def is_among(figure: Figure, figures: list[Figure]) -> bool:
+    return any(compare_figures(figure, other) == "same" for other in figures)

@@ -8,8 +8,7 @@ from agentwebsearch.deadline import Deadline, Progress
 from agentwebsearch.models import SearchResponse
 from agentwebsearch.read_batch import ReadBatch, ReadResult
 from agentwebsearch.researching.models import MAX_EVIDENCE, EvidenceItem, WorkerInput, WorkerOutput, WorkerResult
-from agentwebsearch.researching.workers.focus import Focus
-from agentwebsearch.researching.workers.selection import Candidate, select
+from agentwebsearch.researching.workers.selection import Candidate, Focus, select
 from agentwebsearch.researching.workers.sentences import Sentence, sentences_of
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher

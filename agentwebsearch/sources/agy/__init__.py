@@ -5,13 +5,13 @@ import re
 from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, ResultPage, SearchQuery, Settings, quotable
 from agentwebsearch.sources.agy.answer import WrittenAnswer
 from agentwebsearch.sources.agy.runner import READ_TOOL, AgyRunner, ToolFailed
-from agentwebsearch.sources.google import redirects
-from agentwebsearch.sources.google.answers import (
+from agentwebsearch.sources.google import (
     MAX_ANSWER_CHARS,
     SEARCH_RULES,
     caveats,
     filter_instructions,
     not_searched,
+    redirects,
 )
 from agentwebsearch.via import RelayedPage, ViaService, page_failure
 

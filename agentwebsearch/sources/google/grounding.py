@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 from agentwebsearch.core.loose_json import Json, list_at, number_at, objects_at, text_at, value_at
 from agentwebsearch.plugins import Access, Citation, Failure, Hit, ResultPage, SearchQuery, quotable, text_of
 from agentwebsearch.searching.markup import parse_html
-from agentwebsearch.sources.google import redirects
-from agentwebsearch.sources.google.answers import (
+from agentwebsearch.sources.google import (
     MAX_ANSWER_CHARS,
     SEARCH_RULES,
     caveats,
     filter_instructions,
     not_searched,
+    redirects,
 )
 from agentwebsearch.text import visible
 from agentwebsearch.urls import absolute
