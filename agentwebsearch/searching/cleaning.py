@@ -1,8 +1,8 @@
 """What any engine gave, made safe to show: web addresses only, and short, visible text on one line."""
 
 import dataclasses
-from datetime import date
 
+from agentwebsearch.core.dates import day_of
 from agentwebsearch.core.url_identity import is_advert, unwrap
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.engine import Hit, ResultPage
@@ -44,12 +44,5 @@ def _clean_hit(hit: Hit) -> Hit | None:
         url=url,
         title=one_line(hit.title or "", MAX_TITLE),
         snippet=one_line(hit.snippet or "", MAX_SNIPPET),
-        published=_day(hit.published),
+        published=day_of(hit.published),
     )
-
-
-def _day(timestamp: str | None) -> str | None:
-    try:
-        return date.fromisoformat(str(timestamp)[:10]).isoformat()
-    except ValueError:
-        return None

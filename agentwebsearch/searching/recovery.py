@@ -13,8 +13,8 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
+from agentwebsearch.core.dates import split_date
 from agentwebsearch.core.url_identity import is_advert, is_opaque, unwrap
-from agentwebsearch.searching.dates import split_date
 from agentwebsearch.searching.decoys import STOP_WORDS
 from agentwebsearch.searching.engine import Hit
 from agentwebsearch.searching.markup import attribute, text_of

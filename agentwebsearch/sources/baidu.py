@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from agentwebsearch.core.dates import split_date
 from agentwebsearch.plugins import Cursor, Failure, Hit, Request, Response, ScrapedEngine, SearchQuery
-from agentwebsearch.searching.dates import split_date
 from agentwebsearch.searching.markup import attribute, next_position, text_of
 from agentwebsearch.searching.scraped import challenged
 from agentwebsearch.urls import absolute, host_of

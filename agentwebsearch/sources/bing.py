@@ -6,9 +6,9 @@ from datetime import date
 
 from selectolax.lexbor import LexborNode
 
+from agentwebsearch.core.dates import split_date
 from agentwebsearch.core.url_identity import unwrap
 from agentwebsearch.plugins import Cursor, Engine, Hit, Request, Response, ResultPage, ScrapedEngine, SearchQuery
-from agentwebsearch.searching.dates import split_date
 from agentwebsearch.searching.markup import attribute, hit_from, parse_feed, text_of, text_without
 from agentwebsearch.urls import host_of
 

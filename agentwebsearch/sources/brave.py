@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from selectolax.lexbor import LexborNode
 
+from agentwebsearch.core.dates import split_date
 from agentwebsearch.plugins import Cursor, Failure, Hit, Request, Response, ScrapedEngine, SearchQuery
-from agentwebsearch.searching.dates import split_date
 from agentwebsearch.searching.markup import attribute, next_position, text_of
 from agentwebsearch.searching.scraped import challenged
 

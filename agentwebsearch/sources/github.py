@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from agentwebsearch.core.dates import day_of
 from agentwebsearch.core.loose_json import Json
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
@@ -16,7 +17,7 @@ from agentwebsearch.page_readers import PageReader
 from agentwebsearch.reading import formats
 from agentwebsearch.reading.composing import Composer
 from agentwebsearch.reading.document import Block, Document, Style
-from agentwebsearch.reading.formats.base import Extracted, collect, iso_date
+from agentwebsearch.reading.formats.base import Extracted, collect
 from agentwebsearch.reading.formats.markdown import from_markdown
 from agentwebsearch.reading.formats.plain import verbatim
 from agentwebsearch.reading.formats.sniffing import sniff
@@ -105,9 +106,7 @@ class GitHubIssue(PageReader):
             shortfall = f"Comments are missing after the first {len(posts)}. {failure.detail}"
         composer = Composer(style, deadline)
         blocks, unwritten = collect(_blocks(issue, sorted(posts, key=_time), composer, page[0]), deadline)
-        content = composer.content(
-            blocks, title=issue["title"], author=_author(issue), published=iso_date(_time(issue))
-        )
+        content = composer.content(blocks, title=issue["title"], author=_author(issue), published=day_of(_time(issue)))
         return Extracted(content, shortfall or unwritten)
 
 

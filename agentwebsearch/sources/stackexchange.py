@@ -17,7 +17,6 @@ from agentwebsearch.page_readers import PageReader
 from agentwebsearch.reading.composing import Composer
 from agentwebsearch.reading.document import Block, Style
 from agentwebsearch.reading.formats.base import Extracted, collect
-from agentwebsearch.searching.dates import from_unix
 from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage
 from agentwebsearch.searching.markup import plain
 from agentwebsearch.searching.query import SearchQuery
@@ -62,7 +61,7 @@ class StackExchange(Engine):
                 url=question["link"],
                 title=html.unescape(question["title"]),
                 snippet=plain(question.get("body")),
-                published=from_unix(question.get("creation_date")),
+                published=_day(question) if question.get("creation_date") else None,
             )
             for question in answer["items"]
         ]

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 
 from selectolax.lexbor import LexborNode
 
+from agentwebsearch.core.dates import split_date
 from agentwebsearch.fetching.access import Access
 from agentwebsearch.fetching.failures import RedirectLoop
 from agentwebsearch.plugins import Cursor, Failure, Hit, Request, Response, ResultPage, ScrapedEngine, SearchQuery
-from agentwebsearch.searching.dates import split_date
 from agentwebsearch.searching.markup import attribute, next_position, text_of, text_without
 from agentwebsearch.searching.recovery import may_hold_results
 from agentwebsearch.searching.scraped import CONSENT

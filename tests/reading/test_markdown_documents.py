@@ -97,6 +97,11 @@ def test_front_matter_gives_the_metadata():
     assert page.content == "```yaml\nlicense: MIT\n```\n\nWords."
 
 
+@pytest.mark.parametrize("written", ["March 5, 2024", "5. März 2024", "2024/03/05", "2024-03-05T08:00:00Z", "20240305"])
+def test_front_matter_takes_the_dates_that_html_does(written):
+    assert read(f"---\ndate: {written}\n---\nWords.").published == "2024-03-05"
+
+
 def test_windows_line_ends_and_utf_16_change_nothing():
     markdown = f"# Größe\n\nWords.\n\n{CODE}\n"
     assert read(markdown.replace("\n", "\r\n").encode("utf-16")) == read(markdown)

@@ -5,8 +5,8 @@ import time
 import pytest
 
 from agentwebsearch import Settings, registry
+from agentwebsearch.core.dates import split_date
 from agentwebsearch.exchange import Response
-from agentwebsearch.searching.dates import split_date
 from agentwebsearch.searching.engine import Cursor, load_engine
 from agentwebsearch.searching.query import SearchQuery
 from support.engine_pages import DIALECTS, XML, document
@@ -226,6 +226,9 @@ def test_the_words_of_a_challenge_in_a_result_are_no_challenge():
         ("September 3, 2024 - Tide", "2024-09-03", "Tide"),
         ("3 Sept 2024 · Tide", "2024-09-03", "Tide"),
         ("03.09.2024 · Flut", "2024-09-03", "Flut"),
+        ("3 septembre 2024 — Marée - haute", "2024-09-03", "Marée - haute"),
+        ("2024-09-03 - Tide", "2024-09-03", "Tide"),
+        ("Storm of 3 May 2024 - Tide", None, "Storm of 3 May 2024 - Tide"),
         ("May 1, 1820 was a Monday", None, "May 1, 1820 was a Monday"),
         ("Feb 31, 2024 · Tide", None, "Feb 31, 2024 · Tide"),
     ],

@@ -1,9 +1,7 @@
 """What a document format is, what it returns, and how it stops in time."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from typing import ClassVar
 
@@ -81,12 +79,3 @@ def collect(blocks: Iterable[Block], deadline: Deadline) -> tuple[tuple[Block, .
 
 def only_the_beginning(failure: Failure) -> str:
     return f"This is only the beginning. {failure.detail}"
-
-
-def iso_date(stamp: str) -> str | None:
-    """The day of a time stamp that begins with the year, month and day."""
-    digits = re.match(r"(\d{4})-?(\d\d)-?(\d\d)", stamp)
-    try:
-        return date(*map(int, digits.groups())).isoformat() if digits else None
-    except ValueError:
-        return None

@@ -6,10 +6,11 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
+from agentwebsearch.core.dates import day_of, iso_date
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, BlockKind, Content, Style
-from agentwebsearch.reading.formats.base import DocumentFormat, Extracted, collect, iso_date
+from agentwebsearch.reading.formats.base import DocumentFormat, Extracted, collect
 from agentwebsearch.reading.formats.markdown_inline import DEFINITION, plain, relinked, without_image_data
 from agentwebsearch.reading.formats.markdown_source import MarkdownScanner
 from agentwebsearch.reading.formats.plain import cleaned
@@ -54,7 +55,7 @@ def from_markdown(text: str, url: str | None, style: Style, deadline: Deadline) 
         blocks=blocks,
         title=one_line(fields.get("title") or first_heading or "", 300) or None,
         author=one_line(fields.get("author", ""), 300) or None,
-        published=iso_date(fields.get("date", "")),
+        published=day_of(fields.get("date")) or iso_date(fields.get("date")),
         language=one_line(fields.get("lang") or fields.get("language", ""), 20) or None,
         hidden_chars=invisible + source.hidden_chars,
     )

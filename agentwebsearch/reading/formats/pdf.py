@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from agentwebsearch.core.dates import day_of
 from agentwebsearch.core.secrets import without_secrets
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, Content, Style
-from agentwebsearch.reading.formats.base import DocumentFormat, Extracted, Sample, iso_date
+from agentwebsearch.reading.formats.base import DocumentFormat, Extracted, Sample
 from agentwebsearch.reading.formats.plain import cleaned
 from agentwebsearch.text import one_line
 
@@ -54,7 +55,7 @@ class Pdf(DocumentFormat):
             blocks=tuple(_blocks([text for text, _ in texts], about["bookmarks"])),
             title=one_line(metadata.get("Title", ""), 300) or None,
             author=one_line(metadata.get("Author", ""), 300) or None,
-            published=iso_date(metadata.get("CreationDate", "").removeprefix("D:")),
+            published=day_of(metadata.get("CreationDate", "").removeprefix("D:")),
             hidden_chars=sum(hidden for _, hidden in texts),
         )
         if not finished:

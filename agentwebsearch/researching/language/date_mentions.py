@@ -1,8 +1,9 @@
-"""Finding dates and times of day in folded text."""
+"""Finding dates and times of day in folded text. Unlike `core.dates`, it keeps partial and ambiguous ones."""
 
 import functools
 import re
 
+from agentwebsearch.core.dates import month_numbers
 from agentwebsearch.researching.language.figures import Date, Figure, Quantity
 from agentwebsearch.researching.language.lexicon import LETTER, Language, any_of, whole
 from agentwebsearch.researching.language.numerals import HAN_NUMBER, read_numeral
@@ -60,7 +61,8 @@ def _date(parts: dict[str, str], language: Language) -> Date:
 
 @functools.cache
 def _months(language: Language) -> dict[str, int]:
-    return {**{name[:3]: number for name, number in language.months.items()}, **language.months}
+    months = month_numbers(language.code)
+    return {**{name[:3]: number for name, number in months.items()}, **months}
 
 
 @functools.cache
@@ -70,6 +72,6 @@ def _patterns(language: Language) -> list[re.Pattern[str]]:
         rf"{_DAY} (?:of |de )?{month}(?:,? (?:de )?{_YEAR})?",
         rf"{month} (?:the )?{_DAY}(?:,? {_YEAR})?",
         rf"{month},? (?:of |de )?{_YEAR}",
-        rf"(?P<name>{whole(any_of(language.months))})",
+        rf"(?P<name>{whole(any_of(month_numbers(language.code)))})",
     )
     return [re.compile(rf"(?<!\d)(?<!\d[.,]){pattern}(?![.,]?\d)") for pattern in (*_NUMERIC, *in_words)]

@@ -76,10 +76,6 @@ class Language:
         return re.compile(whole(any_of(self.words(name)), _HANGUL if self.code == "ko" else LETTER))
 
     @cached_property
-    def months(self) -> dict[str, int]:
-        return by_form({forms: number for number, forms in enumerate(self._table.get("months", "").split(), 1)})
-
-    @cached_property
     def numbers(self) -> dict[str, float]:
         """The words for the numbers up to a hundred and for the hundreds, in all their inflections."""
         spelled: dict[str, float] = {}
