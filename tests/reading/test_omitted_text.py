@@ -8,11 +8,11 @@ from agentwebsearch import extract
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
+from agentwebsearch.page_cache import CHARS_KEPT, PageCache
 from agentwebsearch.reading import omitted
 from agentwebsearch.reading.document import Style
 from agentwebsearch.reading.lookup import OUTSIDE
 from agentwebsearch.reading.pipeline import read_response
-from agentwebsearch.recent_pages import CHARS_KEPT, RecentPages
 from support.pages import COMMENTS, article, paragraphs
 
 URL = "https://example.org/tides"
@@ -120,7 +120,7 @@ def test_looking_up_downloads_nothing(client, site):
 
 def test_the_cache_counts_the_markup_that_it_holds():
     body = article(extra=f"<!--{'x' * (CHARS_KEPT // 10)}-->").encode()
-    document, cache = read_response(Response(url="", body=body), Style(), Deadline(60)), RecentPages()
+    document, cache = read_response(Response(url="", body=body), Style(), Deadline(60)), PageCache()
     for number in range(12):
-        cache.keep(f"{URL}/{number}", Style(), None, document)
+        cache.put(f"{URL}/{number}", Style(), document)
     assert [bool(cache.get(f"{URL}/{number}", Style(), None)) for number in (0, 11)] == [False, True]
