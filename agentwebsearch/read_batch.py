@@ -11,7 +11,7 @@ from agentwebsearch.core.url_identity import page_address
 from agentwebsearch.deadline import Deadline, spawn
 from agentwebsearch.reader import Reader, ReadPlan, failed
 from agentwebsearch.reading.document import Document
-from agentwebsearch.text import terms
+from agentwebsearch.text import ngrams, terms
 from agentwebsearch.urls import without_credentials
 
 # One slow candidate must leave time to move on to the next.
@@ -46,8 +46,8 @@ class ReadResult:
 
     @cached_property
     def _shingles(self) -> frozenset[int]:
-        words = terms(self.document.content.text[:_CHARS_COMPARED])
-        return frozenset(map(hash, zip(*(words[at:] for at in range(_SHINGLE_TERMS)), strict=False)))
+        words = tuple(terms(self.document.content.text[:_CHARS_COMPARED]))
+        return frozenset(map(hash, ngrams(words, _SHINGLE_TERMS)))
 
 
 class ReadBatch:

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from typing import Any, TypeVar
+
+Items = TypeVar("Items", str, tuple[Any, ...])
 
 _JOINERS = "\u200c-\u200f\u061c\u034f\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _NEVER_SEEN = (
@@ -15,12 +18,18 @@ _INVISIBLE = re.compile(f"({_FLAG})|[{_NEVER_SEEN}]+")
 # Persian, Indic scripts and emoji need up to two joiners in a row; a longer run can only carry a hidden message.
 _JOINER_RUN = re.compile(f"([{_JOINERS}]{{2}})[{_JOINERS}]+")
 
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+HAN = "\u4e00-\u9fff"
+KANA = "\u3040-\u30ff"
+HANGUL = "\uac00-\ud7af"
+CJK = f"{KANA}\u3400-\u4dbf{HAN}\uf900-\ufaff"
+UNSPACED = f"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff{CJK}"
 """A character class of the scripts written without spaces: Thai, Lao, Burmese, Khmer, Japanese and Chinese."""
-_HANGUL = "\uac00-\ud7af"
+DENSE = re.compile(f"[{UNSPACED}{HANGUL}]")
+"""A character of those, or a Korean syllable, which says about as much as a short word."""
 # `\w` leaves out vowel signs, which would split every Indic word.
 _WORD = "\\w\u0900-\u0963\u0966-\u0dff"
-_TERM = re.compile(f"([{UNSPACED}{_HANGUL}]+)|((?:(?![{UNSPACED}{_HANGUL}_])[{_WORD}])+)")
+_TERM = re.compile(f"([{UNSPACED}{HANGUL}]+)|((?:(?![{UNSPACED}{HANGUL}_])[{_WORD}])+)")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0640]")
 
 
@@ -76,8 +85,23 @@ def terms(text: str) -> list[str]:
         if word:
             found.append(word)
         else:
-            found.extend(run[at : at + 2] for at in range(max(1, len(run) - 1)))
+            found.extend(ngrams(run, 2))
     return found
+
+
+def words(text: str) -> list[str]:
+    """As `terms`, but a run of a script without spaces stays whole."""
+    return [run or word for run, word in _TERM.findall(fold(text))]
+
+
+def ngrams(items: Items, length: int) -> list[Items]:
+    """Each run of that length; the whole, if it is shorter."""
+    return [items[at : at + length] for at in range(max(1, len(items) - length + 1))]
+
+
+def letters_of(text: str) -> str:
+    """The folded letters and digits, which stay the same however a name is punctuated."""
+    return _NOT_A_LETTER.sub("", fold(text))
 
 
 def counted(number: int, noun: str) -> str:

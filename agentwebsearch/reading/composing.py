@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Iterable
 
+from agentwebsearch.core.markdown import escape, fenced
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.reading.document import Block, Content, Style
 from agentwebsearch.reading.formats.plain import cleaned
@@ -31,8 +32,6 @@ class Composer:
         return [Block(" · ".join(parts))] if parts else []
 
     def code(self, source: str, language: str) -> list[Block]:
-        from agentwebsearch.reading.html.markdown import fenced
-
         code, hidden_chars = cleaned(source)
         self.hidden_chars += hidden_chars
         return [Block(code if self.style.format == "text" else fenced(code, language), "code")] if code else []
@@ -75,6 +74,4 @@ class Composer:
         return dataclasses.replace(heading, text=text, level=level)
 
     def _escaped(self, text: str) -> str:
-        from agentwebsearch.reading.html.markdown import escape
-
         return text if self.style.format == "text" else escape(text)

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from agentwebsearch.models import OutlineEntry
 from agentwebsearch.reading.document import Content
-from agentwebsearch.text import fold, one_line
+from agentwebsearch.text import letters_of, one_line
 
 MAX_OUTLINE_ENTRIES = 40
 MAX_OUTLINE_TITLE = 80
@@ -156,8 +156,3 @@ def _thinned(entries: list[OutlineEntry], room: int, near: int) -> list[OutlineE
     others = entries[:first] + entries[first + len(following) :]
     spread = room - len(following)
     return following + [others[(step + 1) * len(others) // spread - 1] for step in range(spread)]
-
-
-def letters_of(text: str) -> str:
-    """The folded letters and digits, by which a heading and a fragment are compared."""
-    return "".join(filter(str.isalnum, fold(text)))

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agentwebsearch.reading.occurrences import Integers, count_occurrences
-from agentwebsearch.text import UNSPACED, fold
+from agentwebsearch.text import CJK, HANGUL, UNSPACED, fold, ngrams
 
 Scores = NDArray[np.float64]
 
@@ -23,7 +23,7 @@ Scores = NDArray[np.float64]
 _MAX_WORK = 2 * 10**9
 _SATURATION = 0.9
 _LENGTH_PENALTY = 0.5
-_SYLLABIC = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uac00-\ud7af"
+_SYLLABIC = CJK + HANGUL
 _WORD = re.compile(f"([{_SYLLABIC}]+)|([{UNSPACED}]+)|[^\\s{_SYLLABIC}{UNSPACED}]+")
 _UNSPACED_EDGE = re.compile(f"[{_SYLLABIC}{UNSPACED}]+")
 # What folding leaves apart although writers use one for the other; the last are Devanagari's dot and nasal signs.
@@ -66,17 +66,17 @@ class Word:
         self.spaced = not (match[1] or match[2])
         padded = f" {text} "
         if match[1]:
-            self.features = [*_runs(text, 1), *_runs(text, 2)]
-            self.proofs = _runs(text, 2)
+            self.features = [*ngrams(text, 1), *ngrams(text, 2)]
+            self.proofs = ngrams(text, 2)
         elif match[2]:
-            self.features = [*_runs(text, 3), *_runs(text, 4)]
-            self.proofs = _runs(text, 5)
+            self.features = [*ngrams(text, 3), *ngrams(text, 4)]
+            self.proofs = ngrams(text, 5)
         elif text.isdigit() or len(text) < 3:
             self.features = self.proofs = [padded[:40]]
         else:
-            self.features = [*_runs(padded, 3), *_runs(padded, 4), padded[:40]]
+            self.features = [*ngrams(padded, 3), *ngrams(padded, 4), padded[:40]]
             stem = min(7, math.ceil(len(text) * 0.7))
-            self.proofs = _runs(text, stem) if stem > 4 else [f" {text[:4]}", f"{text[-4:]} "]
+            self.proofs = ngrams(text, stem) if stem > 4 else [f" {text[:4]}", f"{text[-4:]} "]
         # A long word says more than a short one, but not in proportion to its many runs.
         self.weight = (3 / len(self.features)) ** 0.5 if self.spaced else 1.0
 
@@ -159,7 +159,3 @@ def _bm25(holders: Integers, weights: Scores, counts: NDArray[Any], lengths: NDA
     damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative)
     gains = weights * counts * (_SATURATION + 1) / (counts + damping[holders])
     return np.bincount(holders, gains, len(lengths)).astype(np.float64)
-
-
-def _runs(text: str, length: int) -> list[str]:
-    return [text[at : at + length] for at in range(max(1, len(text) - length + 1))]

@@ -13,8 +13,8 @@ from agentwebsearch.reading.html import parse
 from agentwebsearch.reading.html.blocks import HEADINGS, Box
 from agentwebsearch.reading.html.leftovers import Leftovers
 from agentwebsearch.reading.html.writer import write
-from agentwebsearch.reading.layout import letters_of
 from agentwebsearch.reading.walls.paywall_markup import PaywallMarkup
+from agentwebsearch.text import letters_of
 
 
 class OmittedText:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from agentwebsearch.reading import money
 from agentwebsearch.reading.layout import Layout, pieces, without_link_targets
 from agentwebsearch.reading.passages import Passage
-from agentwebsearch.text import fold
+from agentwebsearch.text import fold, words
 
 _ASKING = {
     "price": (
@@ -28,8 +28,8 @@ _ASKING = {
     ),
 }
 _QUESTIONS = {
-    topic: re.compile(rf"(?<!\w)(?:{fold(words)})(?!\w)|{fold(unspaced)}")
-    for topic, (words, unspaced) in _ASKING.items()
+    topic: re.compile(rf"(?<!\w)(?:{fold(spaced)})(?!\w)|{fold(unspaced)}")
+    for topic, (spaced, unspaced) in _ASKING.items()
 }
 _STOCK_TEXT = re.compile(
     fold(
@@ -61,7 +61,7 @@ class ShoppingQuery:
         self._asking = [pattern for pattern in _QUESTIONS.values() if pattern.search(folded)]
         for pattern in self._asking:
             folded = pattern.sub(" ", folded)
-        rest = re.findall(r"\w+", folded)
+        rest = words(folded)
         # On a page that sells nothing, "carbon price policy" is an ordinary query.
         is_bare = len(rest) <= _MAX_WORDS_OF_BARE_QUESTION and all(len(word) <= 4 or word in _FILLERS for word in rest)
         self.topics = [

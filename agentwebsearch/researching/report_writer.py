@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from agentwebsearch import arguments
+from agentwebsearch.core.markdown import destination, escape, escape_line_starts
 from agentwebsearch.core.url_identity import page_key
-from agentwebsearch.reading.html.markdown import destination, escape, escape_line_starts
 from agentwebsearch.researching.schema import EvidenceItem, Finding, ReportFields, WorkerResult
 from agentwebsearch.text import counted, one_line
 

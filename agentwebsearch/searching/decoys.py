@@ -17,7 +17,7 @@ from urllib.parse import unquote
 
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.engine import Hit
-from agentwebsearch.text import fold, one_line, terms
+from agentwebsearch.text import HAN, fold, one_line, terms
 from agentwebsearch.urls import host_of
 
 Verdict = Literal["on_topic", "unsure", "off_topic"]
@@ -49,7 +49,7 @@ _OPERATOR = re.compile(
 _SITE = re.compile(r"(?<![\w-])(?:site|host|domain):(?:https?://)?[*.]*([\w.-]+)")
 _SAME_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK"}
 _UNSPACED = ("CJK", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR")
-_HAN = re.compile("[\u4e00-\u9fff]")
+_HAN = re.compile(f"[{HAN}]")
 # Simplified, traditional and Japanese.
 _HAN_SETS = ("gb2312", "big5", "shift_jis")
 

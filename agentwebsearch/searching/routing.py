@@ -1,8 +1,7 @@
 """Which engines a search may ask, in which order, when the caller names none."""
 
-import re
-
 from agentwebsearch import registry
+from agentwebsearch.core.languages import language_by_script
 from agentwebsearch.errors import SettingsError
 from agentwebsearch.searching.decoys import traditional_share
 from agentwebsearch.searching.query import SearchQuery
@@ -13,9 +12,6 @@ BROAD = ("duckduckgo", "yahoo", "bing", "brave")
 MAINLAND = ("bing", "baidu", "so360")
 NARROW = ("mwmbl", "wikipedia")
 SPECIALISTS = {"web": (), "news": ("bing_news",), "code": ("stackexchange", "github"), "papers": ("arxiv",)}
-
-_HAN = re.compile("[\u4e00-\u9fff]")
-_KANA_OR_HANGUL = re.compile("[\u3040-\u30ff\uac00-\ud7af]")
 
 
 def failover_order(query: SearchQuery, settings: Settings, *, network_region: str | None = None) -> list[str]:
@@ -34,7 +30,7 @@ def failover_order(query: SearchQuery, settings: Settings, *, network_region: st
 def is_chinese(query: SearchQuery) -> bool:
     if query.language:
         return query.language == "zh"
-    return query.region != "jp" and bool(_HAN.search(query.text)) and not _KANA_OR_HANGUL.search(query.text)
+    return query.region != "jp" and language_by_script(query.text) == "zh"
 
 
 def _is_for_mainland(query: SearchQuery) -> bool:

@@ -1,25 +1,13 @@
 """Wikipedia's own search, in the edition of the query's language."""
 
 import json
-import unicodedata
 from urllib.parse import quote
 
+from agentwebsearch.core.languages import language_by_script
 from agentwebsearch.plugins import Cursor, Engine, Failure, Hit, Request, Response, ResultPage, SearchQuery
 from agentwebsearch.searching.markup import plain
 
 PAGE_SIZE = 20
-# Kana come first, since Japanese has Chinese characters too.
-_EDITIONS = {
-    "HIRAGANA": "ja",
-    "KATAKANA": "ja",
-    "HANGUL": "ko",
-    "CJK": "zh",
-    "CYRILLIC": "ru",
-    "ARABIC": "ar",
-    "HEBREW": "he",
-    "THAI": "th",
-    "DEVANAGARI": "hi",
-}
 
 
 class Wikipedia(Engine):
@@ -53,9 +41,7 @@ class Wikipedia(Engine):
 
 
 def _origin(query: SearchQuery) -> str:
-    scripts = {unicodedata.name(character, "").partition(" ")[0] for character in query.text}
-    edition = query.language or next((code for script, code in _EDITIONS.items() if script in scripts), "en")
-    return f"https://{edition}.wikipedia.org"
+    return f"https://{query.language or language_by_script(query.text) or 'en'}.wikipedia.org"
 
 
 def _article(title: str, query: SearchQuery) -> str:

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from agentwebsearch.core.markdown import table_head, table_row
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Block, Content, Style
@@ -58,6 +59,7 @@ def _blocks(rows: Iterator[list[str]], style: Style, deadline: Deadline) -> tupl
     if not opening:
         return (), None
     header, *first_rows = opening[len(titles) :]
+    write_head, write_row = (table_head, table_row) if style.format == "markdown" else ("\t".join, "\t".join)
     body, shortfall = io.StringIO(), None
     for count, row in enumerate(itertools.chain(first_rows, rows)):
         if count % 1000 == 999 and deadline.expired:
@@ -65,10 +67,8 @@ def _blocks(rows: Iterator[list[str]], style: Style, deadline: Deadline) -> tupl
             break
         if len(row) > width:
             width = len(_trimmed(row, width))
-        body.write(f"\n{_line(row[:width], style)}")
-    head = _line(header[:width] + [""] * (width - len(header)), style)
-    if style.format == "markdown":
-        head += "\n|" + " --- |" * width
+        body.write(f"\n{write_row(_cells(row[:width]))}")
+    head = write_head(_cells(header[:width]) + [""] * (width - len(header)))
     return (*blocks, Block(head + body.getvalue(), "table")), shortfall
 
 
@@ -82,10 +82,8 @@ def _is_title(row: list[str], width: int) -> bool:
     return width > 1 and not any(row[1:]) and (len(row) == 1 or width > 2)
 
 
-def _line(cells: list[str], style: Style) -> str:
-    if style.format == "text":
-        return "\t".join(" ".join(cell.split()) for cell in cells)
-    return "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in cells) + " |"
+def _cells(row: list[str]) -> list[str]:
+    return [" ".join(cell.split()) for cell in row]
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:

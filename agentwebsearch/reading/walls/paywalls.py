@@ -15,6 +15,7 @@ from agentwebsearch.reading.walls.notices import own_wording
 from agentwebsearch.reading.walls.paywall_markup import PaywallMarkup
 from agentwebsearch.reading.walls.phrases import Wording, words_of
 from agentwebsearch.reading.walls.view import MAX_PROSE_MEASURED, PageView, own_size, size_of
+from agentwebsearch.text import ngrams
 
 _PARAGRAPH = 100
 _SHORT_PARAGRAPH = 50
@@ -220,17 +221,13 @@ def _breaks_off(text: str) -> bool:
 def teaser(response: Response, page: ParsedPage, content: Content) -> Content:
     """The content without the request to subscribe, what follows it, or anything else that is kept from visitors."""
     lines = [tuple(words_of(block.text[:_MAX_TEASER_CHARS])) for block in Article(PageView(response, page)).readable()]
-    shown = set(lines) | _runs(tuple(word for line in lines for word in line))
+    # Content is matched to the page by runs of words, since each extractor splits and marks it up in its own way.
+    shown = {*lines, *ngrams(tuple(word for line in lines for word in line), _RUN)}
 
     def is_shown(text: str) -> bool:
-        runs = _runs(tuple(words_of(_LINK_TARGET.sub("]", text[:_MAX_TEASER_CHARS]))))
+        runs = set(ngrams(tuple(words_of(_LINK_TARGET.sub("]", text[:_MAX_TEASER_CHARS]))), _RUN))
         return len(runs & shown) >= _LEAST_SHARE_SHOWN * len(runs)
 
     blocks = tuple(block for block in content.blocks if is_shown(block.text))
     # Without the markup, no query or fragment can reach what lies behind the cut.
     return dataclasses.replace(content, blocks=blocks, markup=None, omitted_prose=False)
-
-
-def _runs(words: tuple[str, ...]) -> set[tuple[str, ...]]:
-    """Content is matched to the page by runs of words, since each extractor splits and marks it up in its own way."""
-    return {words[at : at + _RUN] for at in range(max(1, len(words) - _RUN + 1))}

@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborNode
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.html import ParsedPage, TextBlock
 from agentwebsearch.reading.html.blocks import HEADINGS, Box
-from agentwebsearch.text import UNSPACED
+from agentwebsearch.text import DENSE
 
 Region = Literal["main", "frame", "overlay"]
 
@@ -27,7 +27,6 @@ _MAX_NODES = 200
 _MAX_NAMES = 300
 _MAX_FRAME_TEXT = 800
 
-_DENSE = re.compile(f"[{UNSPACED}\uac00-\ud7af]+")
 _FRAME_TAGS = frozenset({"nav", "footer", "aside", "header", "menu", "search"})
 _FRAME_NAME = re.compile(
     r"footer|sidebar|navbar|navigation|breadcrumb|masthead|contentinfo|newsletter|related|recommend"
@@ -47,7 +46,7 @@ _NOT_A_QUESTION = re.compile(r"captcha|search|query|^[qs] ")
 
 def size_of(text: str) -> int:
     """The length of the text, as if it were English: a Chinese character says about as much as three letters."""
-    return len(text) if text.isascii() else 3 * len(text) - 2 * len(_DENSE.sub("", text))
+    return len(text) if text.isascii() else len(text) + 2 * len(DENSE.findall(text))
 
 
 def own_size(block: TextBlock) -> int:

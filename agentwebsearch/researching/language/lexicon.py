@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 
 import snowballstemmer
 
-from agentwebsearch.text import UNSPACED, fold, terms
+from agentwebsearch.core.languages import language_by_script
+from agentwebsearch.text import HANGUL, UNSPACED, fold, terms
 
 T = TypeVar("T")
 
@@ -19,8 +20,9 @@ LETTER = "[a-z\u00df-\u024f\u0370-\u052f\u05d0-\u05ea\u0621-\u064a\u0900-\u0963\
 """A folded letter of the scripts in which a word ends only at a space or a mark."""
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-_HANGUL = "[\uac00-\ud7af]"
 _LONGEST_STEMMED = 40
+# A name in another script does not make a sentence foreign. Japanese comes before Chinese, whose characters it shares.
+_SCRIPT_SHARES = dict.fromkeys(("ru", "ar", "hi", "ja", "zh", "ko", "th", "vi"), 0.1)
 
 
 def _load(name: str) -> dict[str, Any]:
@@ -58,7 +60,7 @@ class Language:
     def __init__(self, code: str, table: Mapping[str, Any]) -> None:
         self.code = code
         self._table = table
-        self.script = re.compile(table["script"]) if "script" in table else None
+        self.letter = f"[{HANGUL}]" if code == "ko" else LETTER
         self.decimal_comma: bool = table.get("decimal_comma", False)
         self.function = frozenset(self.words("function"))
         self.scales: dict[str, float] = by_form(table.get("scales", {}))
@@ -73,7 +75,7 @@ class Language:
     @functools.cache  # noqa: B019 (there is one instance for each language)
     def pattern(self, name: str) -> re.Pattern[str]:
         """Finds the entries of a list in folded text."""
-        return re.compile(whole(any_of(self.words(name)), _HANGUL if self.code == "ko" else LETTER))
+        return re.compile(whole(any_of(self.words(name)), self.letter))
 
     @cached_property
     def numbers(self) -> dict[str, float]:
@@ -127,7 +129,7 @@ ENGLISH = LANGUAGES["en"]
 _MARKERS = {
     language: language.function | {*language.words("negation"), *language.scales}
     for language in LANGUAGES.values()
-    if not language.script
+    if language.code not in _SCRIPT_SHARES
 }
 
 
@@ -137,13 +139,9 @@ def language_of(text: str) -> Language:
     >>> [language_of(text).code for text in ("Die Flut kommt", "La marea no sube", "潮は満ちる", "潮汐", "Tides peak")]
     ['de', 'es', 'ja', 'zh', 'en']
     """
-    if not text.isascii():
-        lowered = unicodedata.normalize("NFKC", text).lower()
-        for language in LANGUAGES.values():
-            found = len(language.script.findall(lowered)) if language.script else 0
-            # A name in another script does not make a sentence foreign.
-            if found and (found >= len(lowered) / 10 or (language.code == "ja" and is_unspaced(lowered))):
-                return language
+    lowered = unicodedata.normalize("NFKC", text).lower()
+    if code := language_by_script(lowered, _SCRIPT_SHARES | ({"ja": 0} if is_unspaced(lowered) else {})):
+        return LANGUAGES[code]
     words = terms(text)
     return max(_MARKERS, key=lambda language: sum(word in _MARKERS[language] for word in words))
 

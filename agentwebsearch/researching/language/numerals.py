@@ -24,7 +24,6 @@ def number_pattern(language: Language) -> str:
     scale = any_of(language.scales)
     hundreds = any_of(word for word, value in language.numbers.items() if value >= 100)
     word = f"(?:(?:{scale}|{hundreds})(?: (?:and|et|e|y)(?= ))?|{_number_words(language)})"
-    letter = "[\uac00-\ud7af]" if language.code == "ko" else None
     in_words = f"{word}(?:[ -]?{word}){{0,8}}"
     return "|".join(
         (
@@ -32,7 +31,7 @@ def number_pattern(language: Language) -> str:
             r"(?:\d{1,9} )?\d{1,3}[/⁄]\d{1,3}(?![\d/])",
             f"(?:{_DIGITS})(?:[ -]?{whole(scale)}){{0,2}}",
             f"{HAN_NUMBER}(?:[点點][{''.join(_HAN_DIGITS)}]{{1,9}}{_EASTERN_SCALE}{{0,2}})?",
-            whole(in_words, letter) if letter else whole(in_words),
+            whole(in_words, language.letter),
         )
     )
 

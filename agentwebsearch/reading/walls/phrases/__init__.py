@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from importlib import resources
 
-from agentwebsearch.text import UNSPACED, terms
+from agentwebsearch.text import DENSE, terms
 
 _MAX_LINE = 700
 _MAX_LABEL = 70
@@ -22,7 +22,7 @@ _MAX_TITLE = 200
 _KEY_LENGTH = 4
 _GAP = r"(?:\S+ ){0,9}?"
 
-_OWN_WORD = re.compile(f"(?<=[{UNSPACED}\uac00-\ud7af])(?=.)")
+_OWN_WORD = re.compile(f"(?<={DENSE.pattern})(?=.)")
 _CONTRACTION = re.compile(r"\b(?:cannot|can['’]t)\b|n['’]t\b|['’](?:re|ve|m)\b|(?<=\bit)['’]s\b|(?<=here)['’]s\b", re.I)
 _SPELT_OUT = {"cannot": "can not", "can't": "can not", "n't": " not", "'re": " are", "'ve": " have", "'m": " am"}
 _TITLE_BREAK = re.compile(r" [-/] |[|:·•–—»«‹›!.,()\[\]_，。！：｜]|(?<=[^\x00-\x7f])-")
