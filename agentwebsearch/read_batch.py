@@ -9,8 +9,8 @@ from functools import cached_property
 
 from agentwebsearch.core.url_identity import page_address
 from agentwebsearch.deadline import Deadline, spawn
-from agentwebsearch.reader import Reader, ReadPlan, failed
-from agentwebsearch.reading.document import Document
+from agentwebsearch.reader import Reader, ReadPlan
+from agentwebsearch.reading.document import Document, failed
 from agentwebsearch.text import ngrams, terms
 from agentwebsearch.urls import without_credentials
 

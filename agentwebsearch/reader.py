@@ -18,7 +18,7 @@ from agentwebsearch.models import Backend
 from agentwebsearch.page_cache import Download, PageCache
 from agentwebsearch.page_readers import read_with_page_reader
 from agentwebsearch.reading import formats
-from agentwebsearch.reading.document import Document, Style, Verdict
+from agentwebsearch.reading.document import Document, Style, failed
 from agentwebsearch.reading.pipeline import read_response
 from agentwebsearch.text import joined
 from agentwebsearch.urls import host_of, parse_typed
@@ -172,16 +172,6 @@ class Reader:
             return document_of(download.response)
         except Failure as failure:
             return failed(failure, None if isinstance(failure, NoBrowser) else "headless_browser")
-
-
-def failed(failure: Failure, backend: str | None = None) -> Document:
-    verdict = Verdict(
-        status=failure.status,
-        detail=failure.detail,
-        retry_after=failure.retry_after,
-        browser_may_help=failure.browser_may_help,
-    )
-    return Document(backend=backend, verdict=verdict)
 
 
 def _may_reuse(url: str, plan: ReadPlan) -> bool:

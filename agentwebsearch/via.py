@@ -17,7 +17,7 @@ from agentwebsearch.fetching.access import Access
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.fetching.privacy import sendable_url
 from agentwebsearch.models import STATUSES_WITH_CONTENT, Status
-from agentwebsearch.reading.document import Document, Style, Verdict
+from agentwebsearch.reading.document import Document, Style, failed
 from agentwebsearch.reading.formats.base import with_margin
 from agentwebsearch.reading.pipeline import read_relayed_markdown
 from agentwebsearch.settings import Settings
@@ -153,6 +153,4 @@ def _judged(page: RelayedPage, url: str, name: str, style: Style, deadline: Dead
 
 def _failed(failure: Failure, backend: str | None) -> Document:
     status = _AS_PAGE_STATUS.get(failure.status, failure.status)
-    return Document(
-        backend=backend, verdict=Verdict(status=status, detail=failure.detail, retry_after=failure.retry_after)
-    )
+    return failed(Failure(status, failure.detail, retry_after=failure.retry_after), backend)

@@ -68,20 +68,16 @@ def _probes(searcher: Searcher, deadline: Deadline, *, offline: bool) -> list[Pr
     return [asking.result() for asking in [spawn(searcher.probe, name, deadline) for name in names]]
 
 
+def _setup(name: str, ok: bool | None, status: str, detail: str) -> Check:
+    return Check(group="setup", name=name, ok=ok, status=status, detail=detail)
+
+
 def _settings(settings: Settings) -> list[Check]:
     found = settings.file.is_file()
-    checks = [
-        Check(
-            group="setup",
-            name="settings file",
-            ok=found or None,
-            status="read" if found else "none",
-            detail=str(settings.file),
-        )
-    ]
+    checks = [_setup("settings file", found or None, "read" if found else "none", str(settings.file))]
     if unknown := [name for name in (*settings.engines, *settings.accounts) if not registry.known_name(name)]:
         detail = f"There is no engine {unknown[0]!r}; correct AGENTWEBSEARCH_ENGINES or AGENTWEBSEARCH_ACCOUNTS."
-        checks.append(Check(group="setup", name="engine names", ok=False, status="unknown", detail=detail))
+        checks.append(_setup("engine names", False, "unknown", detail))
     return checks
 
 
@@ -89,20 +85,16 @@ def _proxies(settings: Settings) -> list[Check]:
     try:
         proxies = {proxy_for(Target(scheme, "example.org", 0), settings) for scheme in ("https", "http")}
     except Failure as failure:
-        return [Check(group="setup", name="proxy", ok=False, status=failure.status, detail=failure.detail)]
+        return [_setup("proxy", False, failure.status, failure.detail)]
     used = sorted(str(proxy) for proxy in proxies if proxy)
-    return [
-        Check(
-            group="setup", name="proxy", ok=bool(used) or None, status="set" if used else "none", detail=", ".join(used)
-        )
-    ]
+    return [_setup("proxy", bool(used) or None, "set" if used else "none", ", ".join(used))]
 
 
 def _browser(fetcher: Fetcher, deadline: Deadline) -> Check:
     try:
-        return Check(group="setup", name="browser", ok=True, status="ok", detail=fetcher.describe_browser(deadline))
+        return _setup("browser", True, "ok", fetcher.describe_browser(deadline))
     except Failure as failure:
-        return Check(group="setup", name="browser", ok=False, status=failure.status, detail=failure.detail)
+        return _setup("browser", False, failure.status, failure.detail)
 
 
 def _engine(probe: Probe) -> Check:

@@ -29,7 +29,7 @@ def digest(layout: Layout, passages: Sequence[Passage], start: int, room: int) -
     left, shown = room - len(GAP), 0
     for passage in passages:
         # Any passage can do without its introduction; the best one, if it must, without headings and frame too.
-        for spans in _settings(layout, passage)[: 2 if chosen else None]:
+        for spans in _ways_to_show(layout, passage)[: 2 if chosen else None]:
             new = set(spans) - chosen
             cost = sum(end - begin + _GAP_COST for begin, end in new)
             if cost <= left:
@@ -47,7 +47,7 @@ def digest(layout: Layout, passages: Sequence[Passage], start: int, room: int) -
     return Digest(_joined(layout, sorted(chosen), start), shown) if chosen else Digest()
 
 
-def _settings(layout: Layout, passage: Passage) -> list[list[Span]]:
+def _ways_to_show(layout: Layout, passage: Passage) -> list[list[Span]]:
     """The ways to show a passage, fullest first."""
     own = (passage.start, passage.end)
     headings = [(layout.starts[index], layout.end_of(index)) for index in passage.heading_blocks]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from agentwebsearch.errors import Failure
 from agentwebsearch.models import Extractor, Format, Status
 
 BlockKind = Literal["paragraph", "heading", "list_item", "quote", "code", "table"]
@@ -92,3 +93,13 @@ class Document:
     """Has no blocks unless the verdict is `ok`, `partial` or `paywall`."""
     refresh_url: str | None = None
     """Where a prompt meta refresh leads, when the page is no wall and no more than a signpost."""
+
+
+def failed(failure: Failure, backend: str | None = None) -> Document:
+    verdict = Verdict(
+        status=failure.status,
+        detail=failure.detail,
+        retry_after=failure.retry_after,
+        browser_may_help=failure.browser_may_help,
+    )
+    return Document(backend=backend, verdict=verdict)

@@ -12,7 +12,7 @@ from agentwebsearch.reading.layout import Layout
 from agentwebsearch.reading.lookup import OUTSIDE, Lookup
 from agentwebsearch.reading.options import ReadOptions
 from agentwebsearch.reading.passages import PASSAGE_CHARS
-from agentwebsearch.text import one_line
+from agentwebsearch.text import joined, one_line
 
 QUERY_CHARS = 8000
 """What a query returns of one page at most, when the caller sets no budget."""
@@ -85,12 +85,11 @@ class _Source:
             excerpt = self._passages(self._lookup, room)
         else:
             excerpt = self._outside_run(self._outside_section, room) if self._outside_section else self._run(room)
-        notes = (document.verdict.detail, self._start_note, excerpt.note)
         return Page(
             url=self._url,
             final_url=document.final_url,
             status=document.verdict.status,
-            detail=" ".join(filter(None, notes)) or None,
+            detail=joined(document.verdict.detail, self._start_note, excerpt.note),
             http_status=document.http_status,
             content_type=document.content_type,
             backend=document.backend,

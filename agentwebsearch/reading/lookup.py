@@ -10,7 +10,7 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.reading.digest import GAP, Digest, digest
 from agentwebsearch.reading.document import Content, Document
 from agentwebsearch.reading.layout import Layout, without_link_targets
-from agentwebsearch.reading.passages import Passage, Ranking, rank_passages
+from agentwebsearch.reading.passages import Passage, PassageRanking, rank_passages
 from agentwebsearch.text import one_line
 
 if TYPE_CHECKING:
@@ -137,7 +137,7 @@ class Lookup:
 
         return Matcher(self._query, [without_link_targets(" ".join([*passage.headings, passage.text]))]).missing_words()
 
-    def _count_as_found(self, ranking: Ranking) -> None:
+    def _count_as_found(self, ranking: PassageRanking) -> None:
         if not ranking.found_share:
             return
         missing = [word for word in self._missing if word in ranking.missing_words]

@@ -36,7 +36,7 @@ class Passage:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ranking:
+class PassageRanking:
     passages: tuple[Passage, ...] = ()
     """Best first, without repeats and those far behind the best. Empty when nothing matches."""
     found_share: float = 0.0
@@ -57,7 +57,7 @@ class _Unit(NamedTuple):
 
 def rank_passages(
     content: Content, query: str, *, start: int = 0, end: int | None = None, size: int = PASSAGE_CHARS
-) -> Ranking:
+) -> PassageRanking:
     """Rank `content.text[start:end]` in passages of at most `size` characters: whole blocks where they fit."""
     from agentwebsearch.reading.matching import Matcher
 
@@ -67,11 +67,11 @@ def rank_passages(
         _units(layout, start, len(layout.text) if end is None else end, max(size, len(layout.text) // _MAX_UNITS))
     )
     if not units:
-        return Ranking()
+        return PassageRanking()
     matcher = Matcher(query, [without_link_targets(layout.text[unit.start : unit.end]) for unit in units])
     found_share, missing_words = matcher.found_share(), tuple(matcher.missing_words())
     if not found_share:
-        return Ranking(missing_words=missing_words)
+        return PassageRanking(missing_words=missing_words)
     own = matcher.scores()
     for index in own.argsort()[-_RESCORED:]:
         own[index] += _CLOSE * matcher.closeness(index)
@@ -84,7 +84,7 @@ def rank_passages(
     for index in good[:_MAX_PASSAGES]:
         passage = _passage(layout, units[index], scores[index] / best)
         distinct.setdefault((passage.text, *passage.headings[-1:]), passage)  # Tabs repeat whole sections.
-    return Ranking(passages=tuple(distinct.values()), found_share=found_share, missing_words=missing_words)
+    return PassageRanking(passages=tuple(distinct.values()), found_share=found_share, missing_words=missing_words)
 
 
 def _passage(layout: Layout, unit: _Unit, score: float) -> Passage:

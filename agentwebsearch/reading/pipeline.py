@@ -135,7 +135,7 @@ def _next_by_header(response: Response) -> str | None:
 
 
 def _judged(response: Response, page: "ParsedPage | None", outcome: Extracted) -> Verdict:
-    verdict = judge(response, page, outcome.content)
+    verdict = judge(response, page)
     if page is None and (response.status >= 400 or _is_bare_notice(outcome.content)):
         verdict = _wall_in_text(response, outcome.content) or verdict
     if verdict.status != "ok":
@@ -160,7 +160,7 @@ def _wall_in_text(response: Response, content: Content) -> Verdict | None:
     for block in content.blocks:
         tag = {"heading": f"h{block.level}", "code": "pre"}.get(block.kind, "p")
         markup.append(f"<{tag}>{html.escape(block.heading or block.text)}</{tag}>")
-    verdict = judge(response, parse("".join(markup), response.url or None), content)
+    verdict = judge(response, parse("".join(markup), response.url or None))
     return None if verdict.status in ("ok", "partial", "needs_javascript") else verdict
 
 

@@ -1,5 +1,6 @@
 """A report as Markdown. Whatever a page or a model wrote stays text."""
 
+import bisect
 import re
 from collections.abc import Iterator, Sequence
 
@@ -23,14 +24,11 @@ def render(report: ReportFields, max_chars: int | None) -> str:
     if room is None or len(text) <= room:
         return text
     ranked = _by_importance(report)
-    fewest, most = 0, len(ranked)
-    while fewest < most:  # The most findings that fit.
-        middle = (fewest + most + 1) // 2
-        if len(_ReportWriter(report, ranked[:middle], is_brief=True).text()) <= room:
-            fewest = middle
-        else:
-            most = middle - 1
-    text = _ReportWriter(report, ranked[:fewest], is_brief=True).text()
+
+    def brief(count: int) -> str:
+        return _ReportWriter(report, ranked[:count], is_brief=True).text()
+
+    text = brief(bisect.bisect_right(range(1, len(ranked) + 1), room, key=lambda count: len(brief(count))))
     if len(text) <= room:
         return text
     whole_lines = text[: max(0, room - len(_CUT))].rpartition("\n")[0].rstrip()

@@ -8,7 +8,7 @@ from unittest import mock
 import pytest
 
 from agentwebsearch import Client
-from agentwebsearch.interfaces.mcp.server import HOST as MCP
+from agentwebsearch.interfaces.mcp_server import HOST as MCP
 from agentwebsearch.interfaces.tools import TOOLS, Host
 from agentwebsearch.interfaces.tools.kagi import KAGI_ENRICHED_SEARCH, WORKFLOWS
 from agentwebsearch.sources.kagi import enriched as kagi_enriched

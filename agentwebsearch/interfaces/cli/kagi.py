@@ -8,6 +8,7 @@ import click
 
 import agentwebsearch
 from agentwebsearch.interfaces.cli import common
+from agentwebsearch.interfaces.cli.printing import print_result
 
 
 @click.command()
@@ -49,11 +50,8 @@ def _print_categories(reply: dict[str, Any]) -> None:
 
 
 def _print_item(number: int, item: dict[str, Any]) -> None:
-    click.secho(f"{number}. {item.get('question') or item.get('title', '')}", bold=True)
-    if "url" in item:
-        click.secho(f"   {item['url']}", fg="cyan")
-    if summary := " · ".join(filter(None, (item.get("published", "")[:10], item.get("snippet")))):
-        click.echo(f"   {summary}")
+    title = item.get("question") or item.get("title", "")
+    print_result(number, title, item.get("url"), item.get("published", "")[:10], item.get("snippet"))
     for name, value in {**item.get("facts", {}), **item.get("props", {})}.items():
         click.echo(f"   {name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
     click.echo()

@@ -16,7 +16,7 @@ def mcp() -> None:
     if not _has_sdk():
         common.note("The MCP server needs version 2 of the MCP SDK; install agentwebsearch again with its `all` extra.")
         sys.exit(common.EXIT_FAILED)
-    from agentwebsearch.interfaces.mcp.stdio import serve
+    from agentwebsearch.interfaces.mcp_server import serve
 
     if sys.stdin.isatty():
         common.note("Waiting for an MCP host on stdin; add this command to your host. Ctrl-C ends it.")

@@ -7,7 +7,7 @@ import click
 
 from agentwebsearch.interfaces.cli.common import note
 from agentwebsearch.interfaces.remarks import cited_answer, facts_line, omission_line
-from agentwebsearch.models import STATUSES_WITH_CONTENT, EngineReport, Page, SearchResponse, SearchResult
+from agentwebsearch.models import STATUSES_WITH_CONTENT, EngineReport, Page, SearchResponse
 from agentwebsearch.text import one_line
 
 _TERMINAL_WIDTH = 100
@@ -35,7 +35,9 @@ def print_search(response: SearchResponse) -> None:
         click.secho("A model's answer, not page text:", bold=True)
         click.echo(f"{cited_answer(response)}\n")
     for result in response.results:
-        _print_result(result)
+        remark = " (the source named the site, not the page)" if result.domain_only else ""
+        print_result(result.position, result.title, result.url + remark, result.published, result.snippet)
+        click.echo()
     if response.suggestions:
         click.echo(f"Suggested searches: {'; '.join(response.suggestions)}\n")
     print_pages([*response.pages, *response.skipped_pages], markdown=True)
@@ -78,14 +80,13 @@ def _print_page(page: Page, *, markdown: bool) -> None:
         click.echo(page.content)
 
 
-def _print_result(result: SearchResult) -> None:
-    click.secho(f"{result.position}. {result.title}", bold=True)
-    remark = " (the source named the site, not the page)" if result.domain_only else ""
-    click.secho(f"   {result.url}{remark}", fg="cyan")
-    if summary := " · ".join(filter(None, (result.published, result.snippet))):
+def print_result(number: int, title: str, url: str | None, published: str | None, snippet: str | None) -> None:
+    click.secho(f"{number}. {title}", bold=True)
+    if url:
+        click.secho(f"   {url}", fg="cyan")
+    if summary := " · ".join(filter(None, (published, snippet))):
         indented = f"   {summary}"
         click.echo(click.wrap_text(summary, _TERMINAL_WIDTH, "   ", "   ") if sys.stdout.isatty() else indented)
-    click.echo()
 
 
 def _note_report(report: EngineReport) -> None:

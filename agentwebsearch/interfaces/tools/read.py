@@ -4,7 +4,6 @@ from typing import Any, get_args
 
 from agentwebsearch import registry
 from agentwebsearch.errors import UsageError
-from agentwebsearch.interfaces.tools.accounts import require_enabled
 from agentwebsearch.interfaces.tools.fence import Fence
 from agentwebsearch.interfaces.tools.pages import (
     CHARS_AROUND_PAGE,
@@ -16,8 +15,7 @@ from agentwebsearch.interfaces.tools.pages import (
     shown_url,
 )
 from agentwebsearch.interfaces.tools.parameters import Parameter
-from agentwebsearch.interfaces.tools.timeouts import TIMEOUT, bound_timeout
-from agentwebsearch.interfaces.tools.tool import Call, Host, Tool
+from agentwebsearch.interfaces.tools.tool import TIMEOUT, Call, Host, Tool
 from agentwebsearch.models import Backend, Extractor, Format, Page
 
 _OUTLINE_CHARS = 700
@@ -32,7 +30,7 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
         del options["start"]
     if "via" in options:
         options["via"] = _service(options["via"], call)
-    bound_timeout(options, [options["via"]] if "via" in options else [], call.host)
+    call.bound_timeout(options, [options["via"]] if "via" in options else [])
     most = MAX_REPLY_CHARS if "max_chars" in options else REPLY_CHARS
     options.setdefault("max_chars", REPLY_CHARS - _OUTLINE_CHARS - min(count, _MAX_URLS) * CHARS_AROUND_PAGE)
     pages = call.client.read(**options, cancel=call.cancel, progress=call.progress).pages
@@ -58,7 +56,7 @@ def _service(typed: str, call: Call) -> str:
     name = registry.known_name(typed)
     if name is None or name not in registry.account_names():
         raise UsageError("via takes the name of an account service that the user has enabled; leave it out.")
-    require_enabled([name], call.client.settings)
+    call.require_enabled([name])
     return name
 
 

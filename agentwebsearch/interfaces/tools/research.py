@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 from agentwebsearch.errors import UsageError
-from agentwebsearch.interfaces.tools.accounts import require_enabled
 from agentwebsearch.interfaces.tools.fence import Fence
 from agentwebsearch.interfaces.tools.pages import MAX_CHARS, REPLY_CHARS
 from agentwebsearch.interfaces.tools.parameters import Parameter
@@ -24,7 +23,7 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
     if (count := len(options.get("angles", ()))) > MAX_ANGLES:
         raise UsageError(f"angles has {count} items; the limit is {MAX_ANGLES}. Keep those that differ most.")
     if options.get("worker", _KEYLESS_WORKER) != _KEYLESS_WORKER:
-        require_enabled([options["worker"]], call.client.settings)
+        call.require_enabled([options["worker"]])
     room = options.pop("max_chars", REPLY_CHARS - _CHARS_AROUND)
     report = call.client.research(
         **options,

@@ -4,7 +4,6 @@ import dataclasses
 import math
 from typing import Any, get_args
 
-from agentwebsearch.interfaces.tools.accounts import require_enabled
 from agentwebsearch.interfaces.tools.fence import Fence
 from agentwebsearch.interfaces.tools.pages import (
     CHARS_AROUND_PAGE,
@@ -17,8 +16,7 @@ from agentwebsearch.interfaces.tools.pages import (
 )
 from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.results import listing
-from agentwebsearch.interfaces.tools.timeouts import TIMEOUT, bound_timeout
-from agentwebsearch.interfaces.tools.tool import Call, Host, Tool
+from agentwebsearch.interfaces.tools.tool import TIMEOUT, Call, Host, Tool
 from agentwebsearch.models import Backend, Category, Freshness, Page, SafeSearch, SearchResponse
 
 _LEAST_LISTING_CHARS = 3000
@@ -29,10 +27,9 @@ _MAX_DETAILED_REPORTS = 6
 def _answer(call: Call, options: dict[str, Any]) -> str:
     from agentwebsearch.searching.query import SearchQuery
 
-    settings = call.client.settings
     named = SearchQuery.checked(options["query"], engines=options.get("engines")).engines
-    require_enabled(named, settings)
-    bound_timeout(options, named or settings.engines, call.host)
+    call.require_enabled(named)
+    call.bound_timeout(options, named or call.client.settings.engines)
     around = _CHARS_AROUND_LISTING + options.get("read", 0) * CHARS_AROUND_PAGE
     most = MAX_REPLY_CHARS if "max_chars" in options else REPLY_CHARS
     options.setdefault("max_chars", REPLY_CHARS - _LEAST_LISTING_CHARS - around)

@@ -2,18 +2,24 @@
 
 import logging
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from agentwebsearch import registry
 from agentwebsearch.deadline import Cancellation, Progress, no_progress
-from agentwebsearch.errors import AgentWebSearchError
+from agentwebsearch.errors import AgentWebSearchError, UsageError
 from agentwebsearch.interfaces.tools.parameters import Parameter, accept_all
 from agentwebsearch.text import one_line
 
 if TYPE_CHECKING:
     from agentwebsearch.client import Client
 
+TIMEOUT = Parameter(
+    "timeout", "integer", "Seconds. Omit, unless a call ran out of time.", low=1, high=120, clamped=True
+)
+# Their own defaults suit every host. Any other source is backed by a model, or unknown.
+_QUICK = frozenset({*registry.KEYLESS, "kagi"})
 _MAX_NOTE = 500
 
 _log = logging.getLogger(__name__)
@@ -49,6 +55,22 @@ class Call:
     client: "Client"
     cancel: Cancellation
     progress: Progress
+
+    def require_enabled(self, sources: Iterable[str]) -> None:
+        """A model may spend only from the accounts that the user has enabled. `sources` are registered names."""
+        settings = self.client.settings
+        enabled = {registry.known_name(name) for name in (*settings.accounts, *settings.engines)}
+        for source in sources:
+            if source not in enabled and source not in registry.keyless_names():
+                raise UsageError(
+                    f"{source} uses an account, and the user has not enabled it; leave it out. "
+                    "The user can add it to AGENTWEBSEARCH_ACCOUNTS."
+                )
+
+    def bound_timeout(self, options: dict[str, Any], sources: Iterable[str]) -> None:
+        """Keep to the host's limit: a reply that comes too late loses even what was found in time."""
+        if "timeout" in options or any(registry.known_name(source) not in _QUICK for source in sources):
+            options["timeout"] = min(options.get("timeout", self.host.max_seconds), self.host.max_seconds)
 
 
 @dataclass(frozen=True)

@@ -128,11 +128,11 @@ def _markup_kind(sample: str, declared: str, extension: str, response: Response)
     if _says_markdown(declared, extension) or (_looks_like_markdown(sample) and not _shows_markdown(sample)):
         return None
     if root:
-        return "html" if _HTML_TAG.search(sample) and _HTML_TAG.match(f"<{name}>") else _other_root(sample, name)
+        return "html" if _HTML_TAG.search(sample) and _HTML_TAG.match(f"<{name}>") else _other_root(sample)
     return "html" if not declared and extension in _PAGE_EXTENSIONS and _is_loose_html(sample) else None
 
 
-def _other_root(sample: str, name: str) -> Kind | None:
+def _other_root(sample: str) -> Kind | None:
     if re.search(r"<(?:html|body|div|p)[\s>]", sample, re.IGNORECASE):
         return "html"
     return "xml" if "</" in sample or "/>" in sample else None

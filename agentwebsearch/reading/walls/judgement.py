@@ -3,7 +3,7 @@
 import re
 
 from agentwebsearch.exchange import Response
-from agentwebsearch.reading.document import Content, Verdict
+from agentwebsearch.reading.document import Verdict
 from agentwebsearch.reading.html import ParsedPage
 from agentwebsearch.reading.walls import challenges, gates, paywalls, protocol, shells, vendors
 from agentwebsearch.reading.walls.detections import Detection, Kind, quoted
@@ -28,10 +28,10 @@ _REFUSAL: _Notice = ("refusal", "refusal", "The site refused the request")
 _OUTAGE: _Notice = ("outage", "outage", "The site says that it is out of service")
 
 
-def judge(response: Response, page: ParsedPage | None = None, content: Content | None = None) -> Verdict:
+def judge(response: Response, page: ParsedPage | None = None) -> Verdict:
     """Whether the response is the content. `page` is None for what is not HTML.
 
-    The verdict rests on all that the page shows and not on `content`, so it is the same with every extractor.
+    The verdict rests on all that the page shows and not on its main content, so it is the same with every extractor.
     """
     detection = vendors.by_headers(response)
     if detection is None and page is not None:

@@ -1,5 +1,6 @@
 """Choosing the few sentences that best serve an angle, with what other pages say for and against them."""
 
+import functools
 import math
 import re
 from collections import Counter
@@ -112,13 +113,7 @@ def _score(candidates: Sequence[Candidate], focus: Focus) -> None:
         term: math.sqrt(math.log(2 + len(candidates) / holders[term])) if holders[term] else 1.0
         for term in sorted(topic.terms)
     }
-    contexts: dict[str | None, frozenset[str]] = {}
-
-    def terms_of(text: str | None) -> frozenset[str]:
-        if text not in contexts:
-            contexts[text] = content_terms(text or "", topic.language)
-        return contexts[text]
-
+    terms_of = functools.cache(lambda text: content_terms(text or "", topic.language))
     for one in candidates:
         sentence = one.sentence
         heading = terms_of(sentence.section)

@@ -1,15 +1,21 @@
-"""Translates the agent tools into MCP. The SDK's low-level server lets the tools keep their own schemas and checks."""
+"""The agent tools as an MCP server on stdio. Needs the `mcp` extra.
+
+It uses the SDK's low-level server, which lets the tools keep their own schemas and checks.
+"""
 
 import asyncio
 import contextlib
 import os
+import signal
+import sys
 import threading
 from concurrent import futures
-from typing import Any
+from typing import Any, NoReturn
 
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
 
 import agentwebsearch
 from agentwebsearch.deadline import Cancellation, spawn
@@ -26,6 +32,7 @@ _INSTRUCTIONS = (
 # Codex refuses a tool that is not marked read-only when nobody is there to approve it.
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=True)
 _CLOSING_TIMEOUT = 0.5
+_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 class ToolServer:
@@ -97,3 +104,31 @@ def _described(tool: Tool) -> types.Tool:
     return types.Tool(
         name=tool.name, title=tool.title, description=tool.description, input_schema=tool.schema, annotations=_READ_ONLY
     )
+
+
+def serve() -> NoReturn:
+    """Writes nothing but protocol to stdout, and leaves nothing behind when its client has gone."""
+    server = ToolServer()
+
+    def leave(*_: object) -> NoReturn:
+        for ending in _ENDING_SIGNALS:  # Hosts close stdin and then signal; that must not cut the clearing up short.
+            signal.signal(ending, signal.SIG_IGN)
+        server.close()
+        # An orderly exit would wait for the SDK's thread that reads stdin, for as long as that stays open.
+        os._exit(0)
+
+    for ending in _ENDING_SIGNALS:
+        signal.signal(ending, leave)
+    try:
+        asyncio.run(_talk(server))
+    except* ConnectionError:
+        pass  # The client went away in the middle of a reply.
+    leave()
+
+
+async def _talk(server: ToolServer) -> None:
+    async with stdio_server() as (incoming, outgoing):
+        # The SDK has pointed descriptor 1 at stderr, but puts it back at the end, when buffered prints would follow.
+        sys.stdout.flush()
+        sys.stdout = sys.stderr
+        await server.protocol.run(incoming, outgoing, server.protocol.create_initialization_options())

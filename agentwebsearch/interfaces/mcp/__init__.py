@@ -1,1 +1,0 @@
-"""The agent tools as an MCP server on stdio. Needs the `mcp` extra."""
