@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from http.cookiejar import Cookie, CookieJar
 from urllib.parse import urlencode
 
+from requests.cookies import create_cookie
+
 from agentwebsearch.core.http_status import source_failure
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure, StopForGood
@@ -189,8 +191,6 @@ class Access:
 
 
 def _cookie(name: str, value: str, host: str) -> Cookie:
-    from requests.cookies import create_cookie
-
     # The cookie jar knows a host without a dot, such as localhost, by this name.
     cookie: Cookie = create_cookie(name, value, domain=host if "." in host else f"{host}.local")  # type: ignore[no-untyped-call]
     return cookie

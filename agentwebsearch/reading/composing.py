@@ -8,6 +8,7 @@ from agentwebsearch.core.markdown import escape, fenced
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.reading.document import Block, Content, Style
 from agentwebsearch.reading.formats.plain import cleaned
+from agentwebsearch.reading.html import main_content, parse
 from agentwebsearch.text import one_line
 
 
@@ -38,8 +39,6 @@ class Composer:
 
     def html(self, fragment: str, url: str | None, *, under: int) -> list[Block]:
         """All of an HTML fragment, its headings ranked below level `under`. Raises `Failure`."""
-        from agentwebsearch.reading.html import main_content, parse
-
         if not fragment.strip():
             return []
         page = parse(f"<!doctype html><body>{fragment}", url, self.deadline)

@@ -10,6 +10,7 @@ from agentwebsearch.models import Page
 from agentwebsearch.reading.document import Content, Document
 from agentwebsearch.reading.layout import Layout
 from agentwebsearch.reading.lookup import OUTSIDE, Lookup
+from agentwebsearch.reading.omitted import OmittedText
 from agentwebsearch.reading.options import ReadOptions
 from agentwebsearch.reading.passages import PASSAGE_CHARS
 from agentwebsearch.text import joined, one_line
@@ -141,8 +142,6 @@ class _Source:
         content = self._document.content
         if content.markup is None:
             return None
-        from agentwebsearch.reading.omitted import OmittedText
-
         return OmittedText(content, content.markup, deadline).section(fragment)
 
     def _run(self, room: int | None) -> _Excerpt:

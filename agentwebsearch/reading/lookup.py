@@ -3,18 +3,15 @@
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.reading.digest import GAP, Digest, digest
 from agentwebsearch.reading.document import Content, Document
 from agentwebsearch.reading.layout import Layout, without_link_targets
+from agentwebsearch.reading.omitted import OmittedText
 from agentwebsearch.reading.passages import Passage, PassageRanking, rank_passages
 from agentwebsearch.text import one_line
-
-if TYPE_CHECKING:
-    from agentwebsearch.reading.omitted import OmittedText
 
 OUTSIDE = "[Outside the main content]"
 FROM_DATA = "[From the page's structured data]"
@@ -62,8 +59,6 @@ class Lookup:
             else:
                 self._unanswered.append(topic)
         if content.markup and end == len(layout.text):
-            from agentwebsearch.reading.omitted import OmittedText
-
             try:
                 self._look_outside(OmittedText(content, content.markup, deadline, after_main=start > 0))
             except Failure:
@@ -71,7 +66,7 @@ class Lookup:
         self._facts = shopping.facts_line(self._unanswered)
         self.need = len(self._facts) + sum(len(passage.text) for passage in (*self._main, *self._outside.passages))
 
-    def _look_outside(self, omitted: "OmittedText") -> None:
+    def _look_outside(self, omitted: OmittedText) -> None:
         layout = Layout(omitted.text)
         ranking = rank_passages(omitted.text, self._query, size=self._size)
         answers = []

@@ -3,7 +3,6 @@
 import dataclasses
 import html
 import logging
-from typing import TYPE_CHECKING
 
 from agentwebsearch.arguments import MAX_TIMEOUT
 from agentwebsearch.deadline import Deadline
@@ -13,13 +12,12 @@ from agentwebsearch.models import STATUSES_WITH_CONTENT
 from agentwebsearch.reading.document import Content, Document, Style, Verdict
 from agentwebsearch.reading.formats.base import Extracted, with_margin
 from agentwebsearch.reading.formats.sniffing import BodyType, sniff
+from agentwebsearch.reading.html import ParsedPage, main_content, parse
+from agentwebsearch.reading.html.pagination import target_of
 from agentwebsearch.reading.refresh import refresh_url
 from agentwebsearch.reading.walls import judge, teaser
 from agentwebsearch.text import one_line
 from agentwebsearch.urls import site_of
-
-if TYPE_CHECKING:
-    from agentwebsearch.reading.html import ParsedPage
 
 GRACE_SECONDS = 0.5
 """For reading what had arrived when the download used up the time."""
@@ -110,11 +108,9 @@ def _size(response: Response) -> str:
 
 def _read(
     response: Response, body_type: BodyType, style: Style, deadline: Deadline
-) -> tuple["ParsedPage | None", Extracted]:
+) -> tuple[ParsedPage | None, Extracted]:
     if body_type.kind != "html":
         return None, body_type.format.read(response, style, with_margin(deadline))
-    from agentwebsearch.reading.html import main_content, parse
-
     page = parse(response.text, response.url or None, deadline)
     return page, Extracted(main_content(page, style, deadline))
 
@@ -125,8 +121,6 @@ def _next_by_header(response: Response) -> str | None:
         return None
     from requests.utils import parse_header_links
 
-    from agentwebsearch.reading.html.pagination import target_of
-
     for link in parse_header_links(response.headers["link"]):
         url = target_of(link["url"], response.url) if "next" in link.get("rel", "").lower().split() else None
         if url and url != response.url and (not response.url or site_of(url) == site_of(response.url)):
@@ -134,7 +128,7 @@ def _next_by_header(response: Response) -> str | None:
     return None
 
 
-def _judged(response: Response, page: "ParsedPage | None", outcome: Extracted) -> Verdict:
+def _judged(response: Response, page: ParsedPage | None, outcome: Extracted) -> Verdict:
     verdict = judge(response, page)
     if page is None and (response.status >= 400 or _is_bare_notice(outcome.content)):
         verdict = _wall_in_text(response, outcome.content) or verdict
@@ -152,8 +146,6 @@ def _is_bare_notice(content: Content) -> bool:
 
 def _wall_in_text(response: Response, content: Content) -> Verdict | None:
     """Walls are known by what a page shows, so a short text is judged as the page that would show it."""
-    from agentwebsearch.reading.html import parse
-
     if not content.blocks or len(content.text) > _MAX_WALL_CHARS:
         return None
     markup = [f"<title>{html.escape(content.title or '')}</title>"]

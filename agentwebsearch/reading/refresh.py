@@ -1,14 +1,11 @@
 """Pages that only point at another, by a meta refresh or a `Refresh` header."""
 
 import re
-from typing import TYPE_CHECKING
 
 from agentwebsearch.exchange import Response
 from agentwebsearch.reading.document import Content, Verdict
+from agentwebsearch.reading.html import ParsedPage
 from agentwebsearch.urls import absolute, host_of, without_fragment
-
-if TYPE_CHECKING:
-    from agentwebsearch.reading.html import ParsedPage
 
 MAX_DELAY = 10
 MAX_OWN_CHARS = 500
@@ -17,7 +14,7 @@ _REFRESH = re.compile(r"""\s*(\d{1,9}(?:\.\d*)?|\.\d+)[\s;,]+(?:url\s*=\s*)?(?:"
 _NO_WALL = ("ok", "partial", "needs_javascript", "unavailable")
 
 
-def refresh_url(response: Response, page: "ParsedPage | None", content: Content, verdict: Verdict) -> str | None:
+def refresh_url(response: Response, page: ParsedPage | None, content: Content, verdict: Verdict) -> str | None:
     """Where to go on to, if the page is no wall and says little else."""
     if response.status >= 400 or verdict.status not in _NO_WALL:
         return None
@@ -31,7 +28,7 @@ def refresh_url(response: Response, page: "ParsedPage | None", content: Content,
     return target if len(words) <= MAX_OWN_CHARS else None
 
 
-def _meta_target(page: "ParsedPage", url: str, verdict: Verdict) -> str | None:
+def _meta_target(page: ParsedPage, url: str, verdict: Verdict) -> str | None:
     base_element = page.tree.css_first("base[href]")
     base = absolute(base_element.attributes["href"] or "", url) if base_element else None
     for_scriptless = {node.mem_id for node in page.tree.css("noscript meta")}

@@ -15,6 +15,7 @@ from agentwebsearch.errors import StopForGood as StopForGood  # Released under t
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.fetching.access import Access
 from agentwebsearch.models import Citation
+from agentwebsearch.reading import html, walls
 from agentwebsearch.searching.query import MAX_QUERY_LENGTH, SearchQuery
 from agentwebsearch.settings import Settings
 
@@ -166,8 +167,6 @@ def load_engine(name: str, settings: Settings) -> Engine:
 
 def refuse_common_wall(response: Response) -> None:
     """Raise for any vendor's bot challenge, so that it is not taken for a redesign and retried in a browser."""
-    from agentwebsearch.reading import html, walls
-
     verdict = walls.judge(response, html.parse(response.text, response.url))
     if verdict.status in (*REFUSALS, "login_required", "paywall") and not verdict.browser_may_help:
         status = "login_required" if verdict.status == "paywall" else verdict.status

@@ -2,8 +2,8 @@
 
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
-from agentwebsearch.researching.workers.json_answers import usage_in
-from agentwebsearch.researching.workers.model import Answer, ModelWorker, TransientFailure
+from agentwebsearch.researching.workers.json_answers import Answer, usage_in
+from agentwebsearch.researching.workers.model import ModelWorker, TransientFailure
 from agentwebsearch.researching.workers.prompts import RULES
 from agentwebsearch.settings import Settings
 from agentwebsearch.sources.agy.runner import AgyRunner

@@ -16,8 +16,8 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.researching.awaiting import in_thread
 from agentwebsearch.researching.models import ATTEMPT_SECONDS, Report, WorkerInput, WorkerResult, without_escapes
 from agentwebsearch.researching.workers.gemini_sandbox import CREDENTIALS, SEARCH_TOOL, sandbox
-from agentwebsearch.researching.workers.json_answers import unwrap, usage_in
-from agentwebsearch.researching.workers.model import Answer, ModelWorker, Retries, TransientFailure
+from agentwebsearch.researching.workers.json_answers import Answer, unwrap, usage_in
+from agentwebsearch.researching.workers.model import ModelWorker, Retries, TransientFailure
 from agentwebsearch.researching.workers.prompts import RULES
 from agentwebsearch.settings import Settings
 
@@ -79,9 +79,9 @@ class GeminiRunner(ModelWorker):
                 child.feed(fed)
                 lines = [without_escapes(line) for line in child.lines()]
                 exit_status = child.wait(_EXIT_SECONDS)
-                answer, error = _read(lines)
-                if exit_status or error:
-                    raise self._explained(exit_status, error or _last_words(child.stderr))
+                answer = _read(lines)
+                if exit_status or answer.error:
+                    raise self._explained(exit_status, answer.error or _last_words(child.stderr))
         return answer
 
     def _program(self) -> str:
@@ -130,16 +130,13 @@ def _own_arguments(program: str, words: Sequence[str], prompt: str) -> tuple[Seq
     return [*words, prompt], ""
 
 
-def _read(lines: Sequence[str]) -> tuple[Answer, str | None]:
-    """The answer and any error: from our stream of events, or from whatever a wrapper printed."""
+def _read(lines: Sequence[str]) -> Answer:
+    """From our stream of events, or from whatever a wrapper printed."""
     events = [event for event in map(parse_object, lines) if event and "type" in event]
-    if any(event["type"] == "init" for event in events):
-        return _read_events(events)
-    unwrapped = unwrap("\n".join(lines))
-    return Answer(text=unwrapped.text, usage=unwrapped.usage), unwrapped.error
+    return _read_events(events) if any(event["type"] == "init" for event in events) else unwrap("\n".join(lines))
 
 
-def _read_events(events: Sequence[dict[str, Any]]) -> tuple[Answer, str | None]:
+def _read_events(events: Sequence[dict[str, Any]]) -> Answer:
     pieces: list[str] = []
     searches: set[str] = set()
     searched, usage, error = False, None, None
@@ -156,7 +153,7 @@ def _read_events(events: Sequence[dict[str, Any]]) -> tuple[Answer, str | None]:
             usage = usage_in(event.get("stats"))
             if event.get("status") != "success":
                 error = text_at(event, "error", "message") or "it reported failure"
-    return Answer(text=without_escapes("".join(pieces)), usage=usage, searched=searched), error
+    return Answer(text=without_escapes("".join(pieces)), usage=usage, searched=searched, error=error)
 
 
 def _last_words(stderr: str) -> str:

@@ -28,14 +28,16 @@ class InvalidOutput(Failure):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Unwrapped:
+class Answer:
     text: str
     usage: Usage | None = None
+    searched: bool | None = None
+    """None when the program does not tell."""
     error: str | None = None
-    """What the wrapper gave as the reason for failing."""
+    """What the program, or a wrapper, gave as the reason for failing."""
 
 
-def unwrap(printed: str) -> Unwrapped:
+def unwrap(printed: str) -> Answer:
     """The model's text from inside any wrappers, with the usage and the error that they report.
 
     >>> unwrap('Loading...\\n{"response": "Two a day.", "usage": {"total_tokens": 60}}').text
@@ -51,9 +53,9 @@ def unwrap(printed: str) -> Unwrapped:
             break
         usage = usage or next(filter(None, (usage_in(wrapper.get(key)) for key in _USAGE_KEYS)), None)
         if error := _error(wrapper):
-            return Unwrapped(text=text, usage=usage, error=error)
+            return Answer(text=text, usage=usage, error=error)
         text = without_escapes(_inner(wrapper))
-    return Unwrapped(text=text, usage=usage)
+    return Answer(text=text, usage=usage)
 
 
 def parse(text: str, shape: type[Shape]) -> Shape:

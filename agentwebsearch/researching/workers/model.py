@@ -13,14 +13,13 @@ from agentwebsearch.researching.models import (
     Finding,
     Line,
     Report,
-    Usage,
     WorkerInput,
     WorkerOutput,
     WorkerResult,
     without_escapes,
 )
 from agentwebsearch.researching.workers import status_of
-from agentwebsearch.researching.workers.json_answers import InvalidOutput, Shape, parse
+from agentwebsearch.researching.workers.json_answers import Answer, InvalidOutput, Shape, parse
 from agentwebsearch.researching.workers.prompts import research_prompt, synthesis_prompt
 from agentwebsearch.text import visible
 
@@ -32,14 +31,6 @@ _CONFIDENCE_FROM_MEMORY = 0.1
 
 class TransientFailure(Failure):
     """Another attempt may well succeed."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Answer:
-    text: str
-    usage: Usage | None = None
-    searched: bool | None = None
-    """None when the program does not tell."""
 
 
 @dataclass(frozen=True, kw_only=True)
