@@ -56,7 +56,7 @@ PAGE_READERS: Mapping[str, str] = {
 FORMATS: Mapping[str, str] = {
     "pdf": "agentwebsearch.reading.formats.pdf:Pdf",
     "markdown": "agentwebsearch.reading.formats.markdown:Markdown",
-    "json": "agentwebsearch.reading.formats.plain:Json",
+    "json": "agentwebsearch.reading.formats.plain:JsonText",
     "notebook": "agentwebsearch.reading.formats.notebook:Notebook",
     "xml": "agentwebsearch.reading.formats.plain:Xml",
     "feed": "agentwebsearch.reading.formats.feed:Feed",

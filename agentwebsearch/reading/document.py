@@ -92,7 +92,7 @@ class Document:
     content: Content = field(default_factory=Content)
     """Has no blocks unless the verdict is `ok`, `partial` or `paywall`."""
     refresh_url: str | None = None
-    """Where a prompt meta refresh leads, when the page is no wall and no more than a signpost."""
+    """Where a prompt meta refresh leads, when the page is no wall and has little text of its own."""
 
 
 def failed(failure: Failure, backend: str | None = None) -> Document:

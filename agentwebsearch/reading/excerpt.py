@@ -8,7 +8,7 @@ from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.models import Page
 from agentwebsearch.reading.document import Content, Document
-from agentwebsearch.reading.layout import Layout
+from agentwebsearch.reading.indexed_content import IndexedContent
 from agentwebsearch.reading.lookup import OUTSIDE, Lookup
 from agentwebsearch.reading.omitted import OmittedText
 from agentwebsearch.reading.options import ReadOptions
@@ -20,7 +20,7 @@ QUERY_CHARS = 8000
 
 _MIN_PASSAGE_CHARS = 20
 _CHARS_SEARCHED_PER_SECOND = 3_000_000
-_PART = 0.6
+_PASSAGE_SHARE = 0.6
 _LEAST_SECONDS = 0.5
 """For looking in the pages that arrived, when a slow one used up the time."""
 
@@ -39,8 +39,8 @@ def to_pages(
     sources = [_Source(url, document, options, share, deadline) for url, document in documents]
     pages: dict[_Source, Page] = {}
     left = options.max_chars
-    # The least needy go first, so that whatever a page leaves of its share goes to the longer ones.
-    for source in sorted(sources, key=lambda source: source.need):
+    # The shortest go first, so that whatever a page leaves of its share goes to the longer ones.
+    for source in sorted(sources, key=lambda source: source.wanted_chars):
         pages[source] = source.page(None if left is None else left // (len(sources) - len(pages)))
         if left is not None:
             left -= len(pages[source].content)
@@ -62,26 +62,28 @@ class _Source:
     ) -> None:
         self._url = url
         self._document = document
-        self._layout = Layout(document.content)
+        self._indexed = IndexedContent(document.content)
         self._outside_section: Content | None = None
         self._start, self._start_note = self._beginning(options, deadline)
         self._lookup: Lookup | None = None
-        self._searched_to = len(self._layout.text)
-        self.need = len(self._layout.text) - self._start
-        if options.query and self.need:
+        self._searched_to = len(self._indexed.text)
+        self.wanted_chars = len(self._indexed.text) - self._start
+        if options.query and self.wanted_chars:
             # Room for the best passage with its headings, and mostly for a second one.
-            size = PASSAGE_CHARS * 3 // 2 if share is None else min(PASSAGE_CHARS * 3 // 2, int(share * _PART))
+            size = PASSAGE_CHARS * 3 // 2 if share is None else min(PASSAGE_CHARS * 3 // 2, int(share * _PASSAGE_SHARE))
             size = max(size, _MIN_PASSAGE_CHARS)
             if deadline:
                 affordable = int(max(deadline.remaining, _LEAST_SECONDS) * _CHARS_SEARCHED_PER_SECOND)
-                self._searched_to = self._layout.cut(self._start, affordable)
-            self._lookup = Lookup(document, self._layout, options.query, self._start, self._searched_to, size, deadline)
-            self.need = self._lookup.need
+                self._searched_to = self._indexed.cut(self._start, affordable)
+            self._lookup = Lookup(
+                document, self._indexed, options.query, self._start, self._searched_to, size, deadline
+            )
+            self.wanted_chars = self._lookup.wanted_chars
         elif self._outside_section:
-            self.need = len(self._outside_section.text)
+            self.wanted_chars = len(self._outside_section.text)
 
     def page(self, room: int | None) -> Page:
-        document, content, text = self._document, self._document.content, self._layout.text
+        document, content, text = self._document, self._document.content, self._indexed.text
         if self._lookup:
             excerpt = self._passages(self._lookup, room)
         else:
@@ -103,7 +105,7 @@ class _Source:
             next_start=excerpt.next_start,
             total_chars=len(text),
             fingerprint=hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16] if text else None,
-            outline=[] if excerpt.text == text else self._layout.outline(excerpt.next_start or self._start),
+            outline=[] if excerpt.text == text else self._indexed.outline(excerpt.next_start or self._start),
             retry_after=document.verdict.retry_after,
             hidden_chars=content.hidden_chars,
             omitted_chars=content.omitted_chars,
@@ -113,7 +115,7 @@ class _Source:
         )
 
     def _beginning(self, options: ReadOptions, deadline: Deadline | None) -> tuple[int, str | None]:
-        total = len(self._layout.text)
+        total = len(self._indexed.text)
         if not total:
             return 0, None
         if options.start is not None:
@@ -124,7 +126,7 @@ class _Source:
         fragment = (self._url or "").partition("#")[2].partition(":~:")[0]
         if not fragment or fragment.startswith(("/", "!")):
             return 0, None
-        start = self._layout.start_of(fragment)
+        start = self._indexed.start_of(fragment)
         if start is not None or fragment.lower() == "top":
             return start or 0, None
         try:
@@ -134,7 +136,7 @@ class _Source:
         if section is None:
             return 0, f"The text has no section #{one_line(fragment, 60)}, so this is from its beginning."
         if isinstance(section, str):
-            return self._layout.start_of_words(section) or 0, None
+            return self._indexed.start_of_words(section) or 0, None
         self._outside_section = section
         return 0, None
 
@@ -145,21 +147,21 @@ class _Source:
         return OmittedText(content, content.markup, deadline).section(fragment)
 
     def _run(self, room: int | None) -> _Excerpt:
-        text = self._layout.text
-        end = len(text) if room is None else self._layout.cut(self._start, room)
+        text = self._indexed.text
+        end = len(text) if room is None else self._indexed.cut(self._start, room)
         return _Excerpt(text[self._start : end], end if end < len(text) else None)
 
     def _outside_run(self, section: Content, room: int | None) -> _Excerpt:
         """Offsets count in the main content, so there is none to go on from."""
         label = f"{OUTSIDE}\n\n"
         label = label if room is None or room > 2 * len(label) else ""
-        end = len(section.text) if room is None else Layout(section).cut(0, room - len(label))
+        end = len(section.text) if room is None else IndexedContent(section).cut(0, room - len(label))
         more = "It is cut here; for the rest," if end < len(section.text) else "For the whole page from there,"
         note = f'This section is outside the main content. {more} read the same URL with extractor="full".'
         return _Excerpt(label + section.text[:end], None, note)
 
     def _passages(self, lookup: Lookup, room: int | None) -> _Excerpt:
-        next_start = self._searched_to if self._searched_to < len(self._layout.text) else None
+        next_start = self._searched_to if self._searched_to < len(self._indexed.text) else None
         text, notes = lookup.text_and_notes(QUERY_CHARS if room is None else room)
         if next_start:
             notes.insert(0, f"Time allowed a search of only part of the text; go on with start={next_start}.")

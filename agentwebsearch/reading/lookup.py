@@ -8,7 +8,7 @@ from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.reading.digest import GAP, Digest, digest
 from agentwebsearch.reading.document import Content, Document
-from agentwebsearch.reading.layout import Layout, without_link_targets
+from agentwebsearch.reading.indexed_content import IndexedContent, without_link_targets
 from agentwebsearch.reading.omitted import OmittedText
 from agentwebsearch.reading.passages import Passage, PassageRanking, rank_passages
 from agentwebsearch.text import one_line
@@ -26,26 +26,33 @@ _BREAK = "\n\n"
 
 @dataclass(frozen=True)
 class _Found:
-    layout: Layout
+    indexed: IndexedContent
     passages: Sequence[Passage] = ()
     """Best first."""
 
 
 class Lookup:
-    """Searches `layout.text[start:end]` and, if that reaches the end, the text outside the main content."""
+    """Searches `indexed.text[start:end]` and, if that reaches the end, the text outside the main content."""
 
     def __init__(
-        self, document: Document, layout: Layout, query: str, start: int, end: int, size: int, deadline: Deadline | None
+        self,
+        document: Document,
+        indexed: IndexedContent,
+        query: str,
+        start: int,
+        end: int,
+        size: int,
+        deadline: Deadline | None,
     ) -> None:
         # Its patterns take a moment to compile, and only a query needs them.
         from agentwebsearch.reading.shopping import ShoppingQuery
 
-        self._document, self._layout, self._query = document, layout, query
+        self._document, self._indexed, self._query = document, indexed, query
         self._start, self._end, self._size = start, end, size
         content = document.content
         ranking = rank_passages(content, query, start=start, end=end, size=size)
         self._main = list(ranking.passages)
-        self._outside = _Found(Layout(Content()))
+        self._outside = _Found(IndexedContent(Content()))
         self._needed_outside = 0
         """How many of the passages outside say something that the main content does not."""
         self._found_share, self._missing = ranking.found_share, list(ranking.missing_words)
@@ -54,24 +61,24 @@ class Lookup:
         self._shopping = shopping = ShoppingQuery(query, content.facts)
         self._unanswered = []
         for topic in shopping.topics:
-            if shown := shopping.passages(topic, layout, start, end):
+            if shown := shopping.passages(topic, indexed, start, end):
                 self._main = _without_overlaps([*shown, *self._main])
             else:
                 self._unanswered.append(topic)
-        if content.markup and end == len(layout.text):
+        if content.markup and end == len(indexed.text):
             try:
                 self._look_outside(OmittedText(content, content.markup, deadline, after_main=start > 0))
             except Failure:
                 self._is_out_of_time = True
         self._facts = shopping.facts_line(self._unanswered)
-        self.need = len(self._facts) + sum(len(passage.text) for passage in (*self._main, *self._outside.passages))
+        self.wanted_chars = len(self._facts) + sum(len(found.text) for found in (*self._main, *self._outside.passages))
 
     def _look_outside(self, omitted: OmittedText) -> None:
-        layout = Layout(omitted.text)
+        indexed = IndexedContent(omitted.text)
         ranking = rank_passages(omitted.text, self._query, size=self._size)
         answers = []
         for topic in list(self._unanswered):
-            if shown := self._shopping.passages(topic, layout, 0, len(layout.text))[:_MAX_MENU_ENTRIES]:
+            if shown := self._shopping.passages(topic, indexed, 0, len(indexed.text))[:_MAX_MENU_ENTRIES]:
                 answers += shown
                 self._unanswered.remove(topic)
         # Once the price is found, "Price alert" and the terms of sale add nothing.
@@ -79,7 +86,7 @@ class Lookup:
         needed, further = self._worth_showing(() if is_settled else ranking.passages)
         needed = [*answers, *needed]
         needed = _without_overlaps(needed)
-        self._outside, self._needed_outside = _Found(layout, _without_overlaps([*needed, *further])), len(needed)
+        self._outside, self._needed_outside = _Found(indexed, _without_overlaps([*needed, *further])), len(needed)
         self._count_as_found(ranking)
         has_answer = bool(self._main or needed or self._shopping.facts_line(self._unanswered))
         if has_answer and (self._found_share >= _WEAK or self._shopping.is_bare):
@@ -90,7 +97,7 @@ class Lookup:
             # A link that has every word of a longer query is no chance match.
             entries = [entry for entry in entries if not needed and not self._lacking(entry)]
         if entries:
-            self._outside, self._needed_outside = _Found(Layout(omitted.menus), entries), len(entries)
+            self._outside, self._needed_outside = _Found(IndexedContent(omitted.menus), entries), len(entries)
             self._count_as_found(ranking)
         elif omitted.menus.blocks:
             self._only_in_menus = [word for word in self._missing if word not in ranking.missing_words]
@@ -153,7 +160,7 @@ class Lookup:
         facts = facts if len(facts) <= room else ""
         room -= len(facts) + len(_BREAK) if facts else 0
         main, outside = self._digests(max(room, 0))
-        if main.text != self._layout.text and (main.text or outside.text or not facts):
+        if main.text != self._indexed.text and (main.text or outside.text or not facts):
             notes.append(f"Only passages that match the query are shown; {GAP} marks what is left out.")
         if outside.text:
             which = f"Those after {OUTSIDE} are" if main.text else "They are"
@@ -168,33 +175,33 @@ class Lookup:
         passages = self._outside.passages
         reserved = self._outside_digest(passages[: self._needed_outside], room // 2) if self._main else Digest()
         kept = len(reserved.text) + len(_BREAK) if reserved.text else 0
-        main = digest(self._layout, self._main, self._start, room - kept)
+        main = digest(self._indexed, self._main, self._start, room - kept)
         left = room - len(main.text) - len(_BREAK) if main.text else room
         fitting = [
             passage for at, passage in enumerate(passages) if at < self._needed_outside or len(passage.text) < left - 50
         ]
         outside = self._outside_digest(fitting, left)
         if not main.text and not outside.text:  # No room for the label, so the note alone says where they are from.
-            outside = digest(self._outside.layout, passages, 0, room)
+            outside = digest(self._outside.indexed, passages, 0, room)
         return main, outside
 
     def _outside_digest(self, passages: Sequence[Passage], room: int) -> Digest:
         room -= len(OUTSIDE) + len(_BREAK)
         if not passages or room < min(len(passages[0].text), _SENTENCE_CHARS):
             return Digest()
-        chosen = digest(self._outside.layout, [self._under_own_heading(passage) for passage in passages], 0, room)
+        chosen = digest(self._outside.indexed, [self._under_own_heading(passage) for passage in passages], 0, room)
         text = chosen.text.removeprefix(GAP + _BREAK)
         return dataclasses.replace(chosen, text=f"{OUTSIDE}{_BREAK}{text}") if text else Digest()
 
     def _under_own_heading(self, passage: Passage) -> Passage:
         """The parts of a page follow each other here, so a heading further up may be another part's."""
-        just_before = self._outside.layout.index_at(passage.start) - 1
+        just_before = self._outside.indexed.index_at(passage.start) - 1
         return dataclasses.replace(
             passage, heading_blocks=(just_before,) if just_before in passage.heading_blocks else ()
         )
 
     def _where(self) -> str:
-        if self._start or self._end < len(self._layout.text) or self._is_out_of_time:
+        if self._start or self._end < len(self._indexed.text) or self._is_out_of_time:
             return "in the part searched"
         return "in the teaser" if self._document.verdict.status == "paywall" else "in this page"
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from agentwebsearch.reading.occurrences import Integers, count_occurrences
 from agentwebsearch.text import CJK, HANGUL, UNSPACED, fold, ngrams
 
-Scores = NDArray[np.float64]
+ScoreArray = NDArray[np.float64]
 
 # Features times characters. Past this, only some features of a long query are looked for in a huge text.
 _MAX_WORK = 2 * 10**9
@@ -100,11 +100,11 @@ class Matcher:
         self._proven = {self._needles[needle] for needle in np.flatnonzero(np.bincount(self._found))}
         self._weights = self._weights_among(len(texts), self._found)
 
-    def scores(self) -> Scores:
+    def scores(self) -> ScoreArray:
         """A score for each text."""
         return _bm25(self._holders, self._weights[self._found], self._counts, self._lengths)
 
-    def group_scores(self, groups: Sequence[int]) -> Scores:
+    def group_scores(self, groups: Sequence[int]) -> ScoreArray:
         """For each text, the score of all those of its group together. Groups are numbered from 0 without gaps."""
         group_of = np.array(groups)
         keys, merged = np.unique(group_of[self._holders] * len(self._needles) + self._found, return_inverse=True)
@@ -147,13 +147,13 @@ class Matcher:
             if first.spaced and second.spaced:
                 yield f"{first.text[-4:]} {second.text[:4]}", 1.0
 
-    def _weights_among(self, texts: int, found: Integers) -> Scores:
+    def _weights_among(self, texts: int, found: Integers) -> ScoreArray:
         holders = np.bincount(found, minlength=len(self._needles))
-        weights: Scores = self._importance * np.log1p((texts - holders + 0.5) / (holders + 0.5))
+        weights: ScoreArray = self._importance * np.log1p((texts - holders + 0.5) / (holders + 0.5))
         return weights
 
 
-def _bm25(holders: Integers, weights: Scores, counts: NDArray[Any], lengths: NDArray[Any]) -> Scores:
+def _bm25(holders: Integers, weights: ScoreArray, counts: NDArray[Any], lengths: NDArray[Any]) -> ScoreArray:
     # A very short text gets no advantage: a lone word is seldom the answer.
     relative = np.maximum(lengths / lengths.mean(), 0.5)
     damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative)

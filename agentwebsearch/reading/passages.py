@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from agentwebsearch.reading.document import Content
-from agentwebsearch.reading.layout import Layout, pieces, without_link_targets
+from agentwebsearch.reading.indexed_content import IndexedContent, pieces, without_link_targets
 
 PASSAGE_CHARS = 1000
 
 _MAX_UNITS = 100_000
 _MAX_PASSAGES = 2000
 _RESCORED = 40
-_CLOSE = 1
-_WHOLE = 1
+_PROXIMITY_WEIGHT = 1
+_PARAGRAPH_WEIGHT = 1
 _MIN_SHARE_OF_BEST = 0.35
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
@@ -49,7 +49,7 @@ class _Unit(NamedTuple):
     start: int
     end: int
     block: int
-    whole: int
+    paragraph: int
     """The number of the paragraph or block that this is all or a part of."""
     headings: tuple[int, ...]
     """The blocks of the headings above it."""
@@ -61,62 +61,60 @@ def rank_passages(
     """Rank `content.text[start:end]` in passages of at most `size` characters: whole blocks where they fit."""
     from agentwebsearch.reading.matching import Matcher
 
-    layout = Layout(content)
+    indexed = IndexedContent(content)
     # Tiny passages of a huge text would be millions; the caller then cuts the best one down.
-    units = list(
-        _units(layout, start, len(layout.text) if end is None else end, max(size, len(layout.text) // _MAX_UNITS))
-    )
+    size = max(size, len(indexed.text) // _MAX_UNITS)
+    units = list(_units(indexed, start, len(indexed.text) if end is None else end, size))
     if not units:
         return PassageRanking()
-    matcher = Matcher(query, [without_link_targets(layout.text[unit.start : unit.end]) for unit in units])
+    matcher = Matcher(query, [without_link_targets(indexed.text[unit.start : unit.end]) for unit in units])
     found_share, missing_words = matcher.found_share(), tuple(matcher.missing_words())
     if not found_share:
         return PassageRanking(missing_words=missing_words)
     own = matcher.scores()
     for index in own.argsort()[-_RESCORED:]:
-        own[index] += _CLOSE * matcher.closeness(index)
-    own += _WHOLE * matcher.group_scores([unit.whole for unit in units])
-    scores = _in_context(layout, units, own.tolist())
+        own[index] += _PROXIMITY_WEIGHT * matcher.closeness(index)
+    own += _PARAGRAPH_WEIGHT * matcher.group_scores([unit.paragraph for unit in units])
+    scores = _in_context(indexed, units, own.tolist())
     best = max(scores)
     good = [index for index, score in enumerate(scores) if score > best * _MIN_SHARE_OF_BEST]
     good.sort(key=lambda index: -scores[index])
     distinct: dict[tuple[str, ...], Passage] = {}
     for index in good[:_MAX_PASSAGES]:
-        passage = _passage(layout, units[index], scores[index] / best)
+        passage = _passage(indexed, units[index], scores[index] / best)
         distinct.setdefault((passage.text, *passage.headings[-1:]), passage)  # Tabs repeat whole sections.
     return PassageRanking(passages=tuple(distinct.values()), found_share=found_share, missing_words=missing_words)
 
 
-def _passage(layout: Layout, unit: _Unit, score: float) -> Passage:
+def _passage(indexed: IndexedContent, unit: _Unit, score: float) -> Passage:
     return Passage(
-        text=layout.text[unit.start : unit.end],
+        text=indexed.text[unit.start : unit.end],
         start=unit.start,
         end=unit.end,
         score=score,
-        headings=tuple(layout.blocks[index].heading for index in unit.headings),
+        headings=tuple(indexed.blocks[index].heading for index in unit.headings),
         heading_blocks=unit.headings,
     )
 
 
-def _units(layout: Layout, first: int, last: int, size: int) -> Iterator[_Unit]:
+def _units(indexed: IndexedContent, first: int, last: int, size: int) -> Iterator[_Unit]:
     above: tuple[int, ...] = ()
-    wholes = itertools.count()
-    for index, block in enumerate(layout.blocks):
+    numbers = itertools.count()
+    for index, block in enumerate(indexed.blocks):
         if block.kind == "heading":
-            above = tuple(outer for outer in above if layout.blocks[outer].level < block.level)
-        start, end = max(first, layout.starts[index]), min(last, layout.end_of(index))
-        for whole in _wholes(layout.text, start, end, block.kind) if start < end else ():
-            number = next(wholes)
+            above = tuple(outer for outer in above if indexed.blocks[outer].level < block.level)
+        start, end = max(first, indexed.starts[index]), min(last, indexed.end_of(index))
+        for paragraph in _paragraphs(indexed.text, start, end, block.kind) if start < end else ():
+            number = next(numbers)
             # Rows stand alone, so fewer of them will do.
-            for span in _spans(
-                layout.text, *whole, size // 2 if block.kind == "table" and end - start > size else size
-            ):
+            room = size // 2 if block.kind == "table" and end - start > size else size
+            for span in _spans(indexed.text, *paragraph, room):
                 yield _Unit(*span, index, number, above)
         if block.kind == "heading":
             above += (index,)
 
 
-def _wholes(text: str, start: int, end: int, kind: str) -> Iterator[tuple[int, int]]:
+def _paragraphs(text: str, start: int, end: int, kind: str) -> Iterator[tuple[int, int]]:
     """Plain text is one block, so its paragraphs are found here. A very short one joins the next."""
     shortest = max(80, len(text) // _MAX_UNITS)
     while kind == "paragraph" and (blank := _BLANK_LINES.search(text, min(start + shortest, end), end)):
@@ -131,13 +129,13 @@ def _spans(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, in
             yield begin, begin + length
 
 
-def _in_context(layout: Layout, units: list[_Unit], own: list[float]) -> list[float]:
+def _in_context(indexed: IndexedContent, units: list[_Unit], own: list[float]) -> list[float]:
     """A passage also draws on its heading and on the sentence that introduces it."""
     scores = own.copy()
     heading_scores: dict[int, tuple[int, float]] = {}
     lead_in = 0.0
     for index, unit in enumerate(units):
-        kind = layout.blocks[unit.block].kind
+        kind = indexed.blocks[unit.block].kind
         if kind == "heading":
             heading_scores[unit.block] = index, own[index]
             if index + 1 < len(units) and unit.block in units[index + 1].headings:
@@ -150,7 +148,7 @@ def _in_context(layout: Layout, units: list[_Unit], own: list[float]) -> list[fl
             scores[index] += lead_in * 0.6
             lead_in *= 0.9 if kind == "list_item" else 0.5
         else:
-            following = layout.blocks[units[index + 1].block].kind if index + 1 < len(units) else None
-            introduces = following == "code" or layout.text[unit.end - 1] in ":："
+            following = indexed.blocks[units[index + 1].block].kind if index + 1 < len(units) else None
+            introduces = following == "code" or indexed.text[unit.end - 1] in ":："
             lead_in = own[index] if introduces else 0.0
     return scores

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
 from agentwebsearch.reading import money
-from agentwebsearch.reading.layout import Layout, pieces, without_link_targets
+from agentwebsearch.reading.indexed_content import IndexedContent, pieces, without_link_targets
 from agentwebsearch.reading.passages import Passage
 from agentwebsearch.text import fold, words
 
@@ -73,11 +73,11 @@ class ShoppingQuery:
     def explains(self, word: str) -> bool:
         return self.is_bare or any(_QUESTIONS[topic].search(word) for topic in self.topics)
 
-    def passages(self, topic: str, layout: Layout, start: int, end: int) -> list[Passage]:
+    def passages(self, topic: str, indexed: IndexedContent, start: int, end: int) -> list[Passage]:
         """The lines that show the answer. Of prices, only the page's own, if its data says which that is."""
         found: list[Passage] = []
-        for number, (begin, stop) in enumerate(_lines(layout, start, end)):
-            text = layout.text[begin:stop].rstrip()
+        for number, (begin, stop) in enumerate(_lines(indexed, start, end)):
+            text = indexed.text[begin:stop].rstrip()
             if self._shows(topic, without_link_targets(text)) and all(text != known.text for known in found):
                 found.append(
                     Passage(text=text, start=begin, end=begin + len(text), score=1, headings=(), heading_blocks=())
@@ -104,10 +104,10 @@ class ShoppingQuery:
         return any(not own or amount in own for amount in amounts)
 
 
-def _lines(layout: Layout, start: int, end: int) -> Iterator[tuple[int, int]]:
-    for index in range(max(0, layout.index_at(start)), len(layout.blocks)):
-        begin, stop = max(start, layout.starts[index]), min(end, layout.end_of(index))
+def _lines(indexed: IndexedContent, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for index in range(max(0, indexed.index_at(start)), len(indexed.blocks)):
+        begin, stop = max(start, indexed.starts[index]), min(end, indexed.end_of(index))
         if begin >= end:
             return
-        if begin < stop and layout.blocks[index].kind != "code":
-            yield from pieces(layout.text, begin, stop, _MAX_LINE)
+        if begin < stop and indexed.blocks[index].kind != "code":
+            yield from pieces(indexed.text, begin, stop, _MAX_LINE)

@@ -20,7 +20,7 @@ from agentwebsearch.searching.engine import Hit
 from agentwebsearch.text import HAN, fold, one_line, terms
 from agentwebsearch.urls import host_of
 
-Verdict = Literal["on_topic", "unsure", "off_topic"]
+Relevance = Literal["on_topic", "unsure", "off_topic"]
 
 _STOP_WORDS_BY_LANGUAGE = (
     "a about after all an and any are as at be best by can could did do does for from get has have how i if in into is "
@@ -54,7 +54,7 @@ _HAN = re.compile(f"[{HAN}]")
 _HAN_SETS = ("gb2312", "big5", "shift_jis")
 
 
-def judge(query: str, hits: Sequence[Hit], *, suspect: bool) -> Verdict:
+def judge(query: str, hits: Sequence[Hit], *, suspect: bool) -> Relevance:
     """`suspect` is for an engine that is known to serve decoys."""
     if not hits or _keeps_to_site(query, hits):
         return "on_topic"
@@ -63,7 +63,7 @@ def judge(query: str, hits: Sequence[Hit], *, suspect: bool) -> Verdict:
     results = _Results(hits, terms(words))
     has_first = any(any(results.mentions(term)) for term in first)
     scripts = _scripts(" ".join(f"{hit.title} {hit.snippet}" for hit in hits))
-    # Results in another script may be a translation. But a suspect's answer to Latin words is seldom that.
+    # Results in another script may be a translation, but seldom from a `suspect` engine for a Latin query.
     comparable = [term for term in rest if _script(term) in (*scripts, "DIGIT", "LATIN" if suspect else "")]
     titles = "".join(hit.title for hit in hits)
     shared = _shared_characters(words, titles)
@@ -133,7 +133,7 @@ class _Results:
 
 
 def _split(query: str) -> tuple[list[str], list[str]]:
-    """The terms of the first word, and the telling terms of the others."""
+    """The terms of the first word, and the distinctive terms of the others."""
     words = [found for word in query.split() if (found := terms(word))]
     if not words:
         return [], []

@@ -183,7 +183,7 @@ def _rows(group: list[_TitleLink], links: list[_TitleLink]) -> list[tuple[Lexbor
     """Each row with its title link: those of the group, and their siblings whose link lies deeper or shallower."""
     depths = range(len(group[0].ancestors))
     spread = [len({link.ancestors[depth].mem_id for link in group}) for depth in depths]
-    # The rows are where the links part ways most: a row may have several, and a page several lists.
+    # The rows are at the depth where the links' paths branch most: a row may have several, and a page several lists.
     depth = max(depths, key=lambda at: spread[at] - (spread[at - 1] if at else 1))
     if len(group) == 1:
         depth = max(1, len(depths) - 4)

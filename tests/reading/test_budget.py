@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from agentwebsearch import extract
 from agentwebsearch.reading.document import Block, Content, Document, Verdict
 from agentwebsearch.reading.excerpt import to_pages
-from agentwebsearch.reading.layout import MAX_OUTLINE_ENTRIES
+from agentwebsearch.reading.indexed_content import MAX_OUTLINE_ENTRIES
 from agentwebsearch.reading.options import ReadOptions
 from support.pages import article, paragraphs
 

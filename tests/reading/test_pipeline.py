@@ -156,7 +156,7 @@ def test_a_challenge_in_bare_words_is_not_content(declared):
 
 
 def test_a_fault_in_a_parser_costs_only_that_page(monkeypatch):
-    monkeypatch.setattr("agentwebsearch.reading.formats.plain.Json.read", lambda *_: 1 / 0)
+    monkeypatch.setattr("agentwebsearch.reading.formats.plain.JsonText.read", lambda *_: 1 / 0)
     verdict = read("[1, 2]").verdict
     assert verdict.status == "unavailable"
     assert "ZeroDivisionError" in verdict.detail

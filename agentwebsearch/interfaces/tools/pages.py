@@ -10,7 +10,7 @@ from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.tool import Host
 from agentwebsearch.models import OutlineEntry, Page
 from agentwebsearch.reading.digest import GAP
-from agentwebsearch.reading.layout import break_before
+from agentwebsearch.reading.indexed_content import break_before
 from agentwebsearch.text import one_line
 
 REPLY_CHARS = 10_000

@@ -14,7 +14,7 @@ from agentwebsearch.reading.formats.base import DocumentFormat, Extracted, colle
 from agentwebsearch.reading.formats.markdown_inline import DEFINITION, plain, relinked, without_image_data
 from agentwebsearch.reading.formats.markdown_source import MarkdownScanner
 from agentwebsearch.reading.formats.plain import cleaned
-from agentwebsearch.reading.layout import pieces
+from agentwebsearch.reading.indexed_content import pieces
 from agentwebsearch.text import one_line
 
 # Inline markup is handled in pieces of this size, which bounds the time between looks at the deadline.

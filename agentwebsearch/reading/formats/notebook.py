@@ -11,7 +11,7 @@ from agentwebsearch.reading.composing import Composer
 from agentwebsearch.reading.document import Block, Style
 from agentwebsearch.reading.formats.base import DocumentFormat, Extracted, collect
 from agentwebsearch.reading.formats.markdown import from_markdown
-from agentwebsearch.reading.formats.plain import Json
+from agentwebsearch.reading.formats.plain import JsonText
 
 _MAX_VALUES = 2_000_000
 
@@ -21,12 +21,12 @@ class Notebook(DocumentFormat):
 
     def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:
         if sum(map(response.text.count, ",[{")) > _MAX_VALUES:  # Each would become an object in memory.
-            return Json().read(response, style, deadline)
+            return JsonText().read(response, style, deadline)
         composer = Composer(style, deadline)
         try:
             blocks, shortfall = collect(_blocks(json.loads(response.text), response.url or None, composer), deadline)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            return Json().read(response, style, deadline)
+            return JsonText().read(response, style, deadline)
         title = next((block.heading for block in blocks if block.level == 1), None)
         return Extracted(composer.content(blocks, title=title), shortfall)
 

@@ -30,7 +30,7 @@ class Xml(DocumentFormat):
         return Extracted(verbatim(response.text, "code"))
 
 
-class Json(DocumentFormat):
+class JsonText(DocumentFormat):
     media_type = "application/json"
 
     def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:

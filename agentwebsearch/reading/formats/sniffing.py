@@ -13,7 +13,7 @@ from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, MAX_HTML_BYTES, Response
 from agentwebsearch.reading.formats.base import DocumentFormat, Sample
 from agentwebsearch.reading.formats.table import looks_like_table
 
-Kind = Literal["html", "markdown", "json", "notebook", "xml", "feed", "csv", "text"]
+TextKind = Literal["html", "markdown", "json", "notebook", "xml", "feed", "csv", "text"]
 """HTML, and the registered names of the built-in text formats."""
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -55,7 +55,7 @@ class BodyType:
 
     @property
     def is_text(self) -> bool:
-        return self.kind in get_args(Kind)
+        return self.kind in get_args(TextKind)
 
     @property
     def format(self) -> DocumentFormat:
@@ -108,7 +108,7 @@ def _unsupported_type(head: bytes, sample: str, declared: str) -> str | None:
     return declared if is_media and sample and not _HTML_TAG.match(sample) else None
 
 
-def _markup_kind(sample: str, declared: str, extension: str, response: Response) -> Kind | None:
+def _markup_kind(sample: str, declared: str, extension: str, response: Response) -> TextKind | None:
     root = _ROOT.match(sample)
     name = root[2].lower() if root else ""
     if name in ("rss", "feed", "atom:feed") or (name == "rdf:rdf" and "purl.org/rss" in sample):
@@ -132,7 +132,7 @@ def _markup_kind(sample: str, declared: str, extension: str, response: Response)
     return "html" if not declared and extension in _PAGE_EXTENSIONS and _is_loose_html(sample) else None
 
 
-def _other_root(sample: str) -> Kind | None:
+def _other_root(sample: str) -> TextKind | None:
     if re.search(r"<(?:html|body|div|p)[\s>]", sample, re.IGNORECASE):
         return "html"
     return "xml" if "</" in sample or "/>" in sample else None
@@ -150,7 +150,7 @@ def _is_loose_html(sample: str) -> bool:
     return bool(_HTML_TAG.search(sample[:300]) and re.search(r"</\w+>|<br", sample))
 
 
-def _text_kind(sample: str, declared: str, extension: str) -> Kind:
+def _text_kind(sample: str, declared: str, extension: str) -> TextKind:
     if _says_markdown(declared, extension):
         return "markdown"
     if declared.endswith(("csv", "separated-values")) or extension in ("csv", "tsv"):
@@ -175,7 +175,7 @@ def _looks_like_markdown(sample: str) -> bool:
     return not sample.startswith("#!") and sum(bool(sign.search(sample)) for sign in _MARKDOWN_SIGNS) >= 2
 
 
-def _agrees(declared: str, kind: Kind) -> bool:
+def _agrees(declared: str, kind: TextKind) -> bool:
     if kind in ("xml", "feed"):
         return _says_xml(declared)
     if kind == "json":

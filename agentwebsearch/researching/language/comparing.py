@@ -47,7 +47,7 @@ def opposes(first: Statement, second: Statement) -> bool:
 
 
 def _in_one_language(first: Statement, second: Statement) -> tuple[Statement, Statement]:
-    """A short sentence may be taken for another language than its twin, and its words are then cut differently."""
+    """Two short sentences may be taken for different languages, and their words are then stemmed differently."""
     if len(set(first.text.lower().split()) & set(second.text.lower().split())) < 2:
         return first, second
     candidates = [

@@ -98,7 +98,7 @@ def _range(first: Figure, second: Figure) -> Quantity | None:
         return None
     low = first.ends[0]
     if first.unit == 1 and low * second.unit <= second.ends[0]:
-        low *= second.unit  # In "2 to 3 million" and "2 to 3 km", the end speaks for both.
+        low *= second.unit  # In "2 to 3 million" and "2 to 3 km", the scale or unit applies to both ends.
     kind = first.kind if second.kind == "count" else second.kind
     return dataclasses.replace(second, kind=kind, ends=(low, second.ends[0]), bound=first.bound, is_label=False)
 

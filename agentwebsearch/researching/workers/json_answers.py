@@ -11,7 +11,7 @@ from agentwebsearch.core.loose_json import text_at, value_at
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching.models import Usage, first_fault, without_escapes
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Schema = TypeVar("Schema", bound=BaseModel)
 
 MAX_ANSWER_CHARS = 1_000_000
 
@@ -58,16 +58,16 @@ def unwrap(printed: str) -> Answer:
     return Answer(text=text, usage=usage)
 
 
-def parse(text: str, shape: type[Shape]) -> Shape:
-    """The last object of that shape, as a model may think aloud first. Raises `InvalidOutput`."""
+def parse(text: str, schema: type[Schema]) -> Schema:
+    """The last object that fits the schema, as a model may think aloud first. Raises `InvalidOutput`."""
     if len(text) > MAX_ANSWER_CHARS:
         raise InvalidOutput(f"it is over the limit of {MAX_ANSWER_CHARS:,} characters")
     faults: dict[int, str] = {}
     for fields in reversed(list(objects_in(text))):
         try:
-            return shape.model_validate(fields)
+            return schema.model_validate(fields)
         except ValidationError as error:
-            faults.setdefault(len(fields.keys() & shape.model_fields.keys()), first_fault(error))
+            faults.setdefault(len(fields.keys() & schema.model_fields.keys()), first_fault(error))
     raise InvalidOutput(faults[max(faults)] if faults else "it holds no JSON object" if text.strip() else "it is empty")
 
 

@@ -19,7 +19,7 @@ from agentwebsearch.researching.models import (
     without_escapes,
 )
 from agentwebsearch.researching.workers import status_of
-from agentwebsearch.researching.workers.json_answers import Answer, InvalidOutput, Shape, parse
+from agentwebsearch.researching.workers.json_answers import Answer, InvalidOutput, Schema, parse
 from agentwebsearch.researching.workers.prompts import research_prompt, synthesis_prompt
 from agentwebsearch.text import visible
 
@@ -52,10 +52,10 @@ class Retries:
 
 
 @dataclass
-class _Attempts(Generic[Shape]):
+class _Attempts(Generic[Schema]):
     """What came of asking until the answer was good."""
 
-    value: Shape | None = None
+    value: Schema | None = None
     failure: Failure | None = None
     answers: list[Answer] = field(default_factory=list)
 
@@ -110,15 +110,15 @@ class ModelWorker(abc.ABC):
         return report.model_copy(update={"summary": tried.value.summary, "findings": findings})
 
     def _ask_for(
-        self, shape: type[Shape], prompt: str, seconds: float, deadline: Deadline, progress: Progress
-    ) -> _Attempts[Shape]:
-        tried: _Attempts[Shape] = _Attempts()
+        self, schema: type[Schema], prompt: str, seconds: float, deadline: Deadline, progress: Progress
+    ) -> _Attempts[Schema]:
+        tried: _Attempts[Schema] = _Attempts()
         reminder = ""
         for attempt in range(self.retries.count + 1):
             try:
                 with deadline.child(seconds) as allowed:
-                    tried.answers.append(self.ask(reminder + prompt, allowed, may_search=shape is WorkerOutput))
-                return _Attempts(parse(tried.answers[-1].text, shape), None, tried.answers)
+                    tried.answers.append(self.ask(reminder + prompt, allowed, may_search=schema is WorkerOutput))
+                return _Attempts(parse(tried.answers[-1].text, schema), None, tried.answers)
             except Failure as failure:
                 tried.failure = failure
             if not isinstance(tried.failure, InvalidOutput | TransientFailure) or attempt == self.retries.count:

@@ -129,7 +129,7 @@ def _score(candidates: Sequence[Candidate], focus: Focus) -> None:
         on_topic = found / (sum(weights.values()) or 1)
         cues = len(focus.cues & one.terms) + _IN_HEADING * len(focus.cues & heading - one.terms)
         one.has_cue = cues > 0
-        # A caller's own angle names a subject, which counts towards being on topic; a default one names a manner.
+        # A caller's own angle names a subject, which counts towards being on topic; a default one names none.
         if not focus.is_default and focus.cues & one.terms:
             on_topic = 0.75 * on_topic + 0.25
         if on_topic >= _LEAST_ON_TOPIC and one.terms & (

@@ -8,7 +8,7 @@ from functools import cached_property
 import sentencex
 
 from agentwebsearch.read_batch import ReadResult
-from agentwebsearch.reading.layout import Layout
+from agentwebsearch.reading.indexed_content import IndexedContent
 from agentwebsearch.reading.passages import Passage, rank_passages
 from agentwebsearch.researching.language.lexicon import Language, is_unspaced
 from agentwebsearch.researching.language.statement import Statement
@@ -49,7 +49,7 @@ class Sentence:
 def sentences_of(page: ReadResult, queries: list[str], language: Language) -> list[Sentence]:
     """From the parts of the page that bear on any of the queries, in the page's order."""
     content = page.document.content
-    layout = Layout(content)
+    indexed = IndexedContent(content)
     end = min(len(content.text), _CHARS_SEARCHED)
     passages = {
         passage.start: passage
@@ -58,7 +58,7 @@ def sentences_of(page: ReadResult, queries: list[str], language: Language) -> li
     }
     found: dict[str, Sentence] = {}
     for start, passage in sorted(passages.items()):
-        block = layout.blocks[layout.index_at(start)]
+        block = indexed.blocks[indexed.index_at(start)]
         if block.kind == "table":
             parts = _rows(page, passage, block.text.partition("\n")[0])
         else:

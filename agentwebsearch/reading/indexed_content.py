@@ -1,4 +1,4 @@
-"""Where a content's blocks lie in its text: the ground for cuts, outlines, fragments and passages."""
+"""A content with the offset of each block in its text, for cuts, outlines, fragments and passages."""
 
 import bisect
 import itertools
@@ -31,7 +31,7 @@ _BREAKS = (
 )
 
 
-class Layout:
+class IndexedContent:
     def __init__(self, content: Content) -> None:
         self.text = content.text
         self.blocks = content.blocks
