@@ -110,6 +110,14 @@ def test_links_lead_to_a_file_and_a_heading(page):
             assert not fragment or fragment in headings, link
 
 
+def test_the_architecture_names_files_that_exist():
+    paths = re.findall(r"`([\w/]+(?:\.py|/))`", PAGES["docs/architecture.md"])
+    assert "client.py" in paths
+    assert [
+        path for path in paths if not (ROOT / "agentwebsearch" / path).exists() and not (ROOT / path).exists()
+    ] == []
+
+
 def fields(*types):
     return [field.name for kind in types for field in dataclasses.fields(kind)]
 
