@@ -30,6 +30,7 @@ DENSE = re.compile(f"[{UNSPACED}{HANGUL}]")
 _WORD = "\\w\u0900-\u0963\u0966-\u0dff"
 _TERM = re.compile(f"([{UNSPACED}{HANGUL}]+)|((?:(?![{UNSPACED}{HANGUL}_])[{_WORD}])+)")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_ASCII_TERM = re.compile("[a-z0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0640]")
 
 
@@ -80,6 +81,8 @@ def terms(text: str) -> list[str]:
     >>> terms("Python 教程大全, café")
     ['python', '教程', '程大', '大全', 'cafe']
     """
+    if text.isascii():
+        return _ASCII_TERM.findall(text.lower())
     found: list[str] = []
     for run, word in _TERM.findall(fold(text)):
         if word:

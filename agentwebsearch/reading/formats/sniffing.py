@@ -96,7 +96,7 @@ def _unsupported_type(head: bytes, sample: str, declared: str) -> str | None:
         if sample.startswith(signature):
             return media_type
     # A tenth of compressed data is control bytes; text has a stray one at most.
-    if len(_CONTROL.findall(sample)) > max(2, len(sample) // 40) and not _HTML_TAG.match(sample):
+    if not _HTML_TAG.match(sample) and len(_CONTROL.findall(sample)) > max(2, len(sample) // 40):
         import filetype
 
         believable = declared not in _VAGUE_TYPES and not declared.startswith("text/")

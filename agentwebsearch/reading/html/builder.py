@@ -71,6 +71,8 @@ class LayoutBuilder:
         parts = self.parts
         if start < len(parts):
             self.spans.append(Span(start, len(parts), kind, node))
+            if kind != "link" or parts[-1].strip():
+                return
         if kind == "link" and not any(map(str.strip, parts[start:])) and not self._is_linked_by(node):
             self.wordless_links.append(WordlessLink(node, self.box))
 
@@ -148,9 +150,10 @@ class LayoutBuilder:
                 if start < len(parts):
                     spans.append(Span(start, len(parts), kind, node))
                 self.open_spans[kind] = (0, node)
-        text = " ".join("".join(parts).split())
-        if not text.isascii() or not text.isprintable():
-            text = self._without_invisibles(text)
+        text = "".join(parts).strip()
+        # No white space but the space itself is printable.
+        if not text.isascii() or not text.isprintable() or "  " in text:
+            text = self._tidied(text)
         link_chars = 0
         for start, end, kind, _ in spans:
             if kind == "link":
@@ -168,7 +171,9 @@ class LayoutBuilder:
         self.parts, self.spans, self.inline_names = [], [], []
         self.closed_at = self.seam_at = -1
 
-    def _without_invisibles(self, text: str) -> str:
+    def _tidied(self, text: str) -> str:
+        """With single spaces, and without invisible characters."""
+        text = " ".join(text.split())
         shown = visible(text)
         if len(shown) == len(text):
             return text

@@ -25,6 +25,7 @@ _SCRIPTS = (
     ("el", re.compile("[\u0370-\u03ff]"), 0.4),
     ("he", re.compile("[\u05d0-\u05ea]"), 0.4),
 )
+_ANY_SCRIPT = re.compile("|".join(script.pattern for _, script, _ in _SCRIPTS))
 _COMMON_WORDS = {
     "en": "the and of that with for this are you from",
     "de": "der und die nicht mit ist von auf sich ein",
@@ -44,6 +45,7 @@ _COMMON_WORDS = {
     "hi": "के है में की और से को का हैं यह",
 }
 _WORD_SETS = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
+_ANY_COMMON_WORD = frozenset().union(*_WORD_SETS.values())
 _MIN_DIFFERENT_WORDS = 5
 
 
@@ -61,12 +63,12 @@ def guess_language(sample: str, declared: str | None) -> str | None:
     """Templates often say English whatever is written in them, so only that declaration can be overruled."""
     if declared not in (None, "en"):
         return declared
-    if not sample.isascii():
+    if _ANY_SCRIPT.search(sample):
         for language, script, share in _SCRIPTS:
             if len(script.findall(sample)) > share * len(sample):
                 return language
-    words = Counter(sample.lower().split())
-    hits = {language: sum(words[word] for word in common) for language, common in _WORD_SETS.items()}
+    words = Counter(filter(_ANY_COMMON_WORD.__contains__, sample.lower().split()))
+    hits = {language: sum(words[word] for word in common & words.keys()) for language, common in _WORD_SETS.items()}
     best = max(hits, key=hits.__getitem__)
     is_clear = len(_WORD_SETS[best] & words.keys()) >= _MIN_DIFFERENT_WORDS
     return best if is_clear and (best == "en" or hits[best] > 3 * hits["en"]) else declared

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 NODE = "@node"
 """The key under which an item holds its element."""
@@ -18,9 +18,9 @@ _MAX_PROPERTIES = 3000
 _MAX_TEXTS = 200
 
 
-def read_microdata(tree: LexborHTMLParser) -> list[dict[str, Any]]:
+def read_microdata(properties: list[LexborNode]) -> list[dict[str, Any]]:
     """The top-level items. Properties that stand outside every item make one without a type, which comes last."""
-    nodes = tree.css("[itemprop]")[:_MAX_PROPERTIES]
+    nodes = properties[:_MAX_PROPERTIES]
     # Most pages mark only their menus and breadcrumbs.
     if (_VALUES - {"name", "url"}).isdisjoint(
         " ".join(node.attrs.get("itemprop") or "" for node in nodes).lower().split()

@@ -9,10 +9,12 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from agentwebsearch.deadline import Deadline
 from agentwebsearch.reading.html import threads
 from agentwebsearch.reading.html.blocks import Layout, TextBlock
+from agentwebsearch.reading.html.data_elements import DataElements
 from agentwebsearch.reading.html.layout import lay_out
 from agentwebsearch.reading.html.limits import check_markup
 from agentwebsearch.reading.html.microdata import read_microdata
 from agentwebsearch.reading.html.structured import listed, paid_parts, read_json_ld
+from agentwebsearch.reading.html.styles import StyleSheet
 from agentwebsearch.reading.html.visibility import Visibility
 from agentwebsearch.text import one_line
 from agentwebsearch.urls import absolute
@@ -31,6 +33,7 @@ class ParsedPage:
     url: str | None
     tree: LexborHTMLParser
     """Never changed, by us or by a caller."""
+    data_elements: DataElements
     json_ld: list[dict[str, Any]]
     """The top-level JSON-LD objects, with lists and `@graph` opened. Their values can be of any type."""
     visibility: Visibility
@@ -51,7 +54,7 @@ class ParsedPage:
     @cached_property
     def title(self) -> str:
         """The `title` element as it stands, on one line; empty without one."""
-        for node in self.tree.tags("title"):
+        for node in self.data_elements.titles:
             if node.parent is not None and node.parent.tag not in ("svg", "symbol", "g", "path"):
                 return one_line(node.text())
         return ""
@@ -60,7 +63,7 @@ class ParsedPage:
     def meta(self) -> dict[str, str]:
         """The first `content` for each `name`, `property`, `itemprop` and `http-equiv`, keyed in lower case."""
         found: dict[str, str] = {}
-        for node in self.tree.tags("meta"):
+        for node in self.data_elements.metas:
             attributes = node.attributes
             if content := attributes.get("content"):
                 for naming in ("name", "property", "itemprop", "http-equiv"):
@@ -70,7 +73,7 @@ class ParsedPage:
 
     @cached_property
     def microdata(self) -> list[dict[str, Any]]:
-        return read_microdata(self.tree)
+        return read_microdata(self.data_elements.properties)
 
     @cached_property
     def opening_text(self) -> str:
@@ -119,9 +122,10 @@ class ParsedPage:
 def parse(text: str, url: str | None, deadline: Deadline | None = None) -> ParsedPage:
     """Parse a page and find its visible text. Raises `Failure` (`too_large`, `timeout`)."""
     tree = _tree(text, deadline)
-    json_ld = read_json_ld(tree)
+    data_elements = DataElements(tree)
+    json_ld = read_json_ld(data_elements.scripts)
     paid = paid_parts(json_ld)
-    visibility = Visibility(tree, paid)
+    visibility = Visibility(tree, StyleSheet(data_elements.styles), paid)
     layout = lay_out(tree, visibility, deadline)
     if not layout.blocks and visibility.raise_curtain(layout.hidden):
         layout = lay_out(tree, visibility, deadline)
@@ -136,7 +140,7 @@ def parse(text: str, url: str | None, deadline: Deadline | None = None) -> Parse
             visibility.shown_noscripts = {node.mem_id for node in layout.noscripts if _holds_posts(node, shown_chars)}
             if visibility.shown_noscripts:
                 layout = lay_out(tree, visibility, deadline)
-    return ParsedPage(text, url or None, tree, json_ld, visibility, layout, posts)
+    return ParsedPage(text, url or None, tree, data_elements, json_ld, visibility, layout, posts)
 
 
 def _tree(text: str, deadline: Deadline | None) -> LexborHTMLParser:

@@ -5,7 +5,7 @@ import json
 import re
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode
 
 from agentwebsearch.text import one_line
 
@@ -21,9 +21,9 @@ _OPENING = re.compile(r"\{|(?<!CDATA)\[(?=\s*\{)")
 _STRAY = re.compile(r"""("(?:[^"\\]++|\\.)*+"?)|/\*.*?(?:\*/|\Z)|//[^\n]*|,(?=\s*[\]}])""", re.DOTALL)
 
 
-def read_json_ld(tree: LexborHTMLParser) -> list[dict[str, Any]]:
+def read_json_ld(scripts: list[LexborNode]) -> list[dict[str, Any]]:
     found: list[dict[str, Any]] = []
-    for node in tree.tags("script"):
+    for node in scripts:
         if "ld+json" not in (node.attrs.get("type") or "").lower():
             continue
         pending: list[Any] = [_decoded(node.text())]

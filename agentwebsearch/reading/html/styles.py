@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import groupby
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from agentwebsearch.reading.html.css_rules import Rule, RuleIndex
 
@@ -110,8 +110,8 @@ def _has_no_contrast(style: dict[str, str]) -> bool:
 class StyleSheet:
     """The rules of a page's `style` elements that hide elements, or that give their text a meaning by its looks."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self._sheets = list(_sheets(tree))
+    def __init__(self, elements: list[LexborNode]) -> None:
+        self._sheets = list(_sheets(elements))
         self._hiding, self._text = RuleIndex(), RuleIndex()
         for order, (selectors, declarations, in_noscript) in self._rules(_HIDING_HINTS):
             if not in_noscript and not _only_shows(declarations) and hides(declarations):
@@ -188,11 +188,11 @@ def _only_fades(rule: Rule, has_children: bool) -> bool:
     return has_children and not hides(re.sub("opacity|scale", "-", rule.declarations), has_children=True)
 
 
-def _sheets(tree: LexborHTMLParser) -> Iterator[tuple[str, str, bool]]:
+def _sheets(elements: list[LexborNode]) -> Iterator[tuple[str, str, bool]]:
     """The page's CSS, as written and in lower case, and whether it is in `noscript`."""
     sheets = [
         (node.parent is not None and node.parent.tag == "noscript", node.text())
-        for node in tree.tags("style")
+        for node in elements
         if not (media := node.attributes.get("media")) or _applies(media)
     ]
     for in_noscript, group in groupby(sheets, key=lambda sheet: sheet[0]):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -24,10 +24,9 @@ _SCREEN_READER_CLASS = re.compile(
 )
 _SCREEN_READER_ENDINGS = ("-only", "hidden", "reader", "reader-text", "invisible", "-sr")
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl|tablet|desktop)[-:_]!?(?:block|flex|grid|inline|table|contents|visible)")
-_WITHHELD = re.compile(
-    r"pay-?wall|premium|subscri|(?<![a-z])(?:paid|locked|gated|metered|restricted|members?)(?![a-z])|reg-?wall|piano",
-    re.IGNORECASE,
-)
+_WITHHELD = re.compile(r"pay-?wall|premium|subscri|reg-?wall|piano")
+_WITHHELD_WORDS = frozenset({"paid", "locked", "gated", "metered", "restricted", "member", "members"})
+_WORD = re.compile("[a-z]+")
 _OVERLAY = re.compile(r"modal|dialog|popup|popover|tooltip|menu|drawer|cookie|consent|lightbox", re.IGNORECASE)
 _CONTROLS = "[aria-controls], [data-target], [data-bs-target], [data-tab], [data-toggle][href], [role=tab][href]"
 _TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href")
@@ -38,10 +37,10 @@ _MAX_NAMING_LENGTH = 400
 
 
 class Visibility:
-    def __init__(self, tree: LexborHTMLParser, paid_parts: list[str] | None) -> None:
+    def __init__(self, tree: LexborHTMLParser, sheet: styles.StyleSheet, paid_parts: list[str] | None) -> None:
         """`paid_parts` are the selectors of what is behind a paywall; None if the page declares no paywall."""
         self._tree = tree
-        self.sheet = styles.StyleSheet(tree)
+        self.sheet = sheet
         self._sheet_classes = {name[1:] for name in self.sheet.suspects if name.startswith(".")}
         self._withheld_names = {name for selector in paid_parts or () for name in re.findall(r"[-\w]+", selector)}
         self._is_paid = paid_parts is not None
@@ -167,7 +166,7 @@ class Visibility:
         return self._namings[node.mem_id]
 
     def _is_withheld(self, names: str) -> bool:
-        return bool(_WITHHELD.search(names)) or not self._withheld_names.isdisjoint(names.split())
+        return _names_paid_text(names) or not self._withheld_names.isdisjoint(names.split())
 
     @cached_property
     def _controlled_ids(self) -> set[str]:
@@ -178,6 +177,12 @@ class Visibility:
                 for name in _TARGET_ATTRIBUTES:
                     found.update((attributes.get(name) or "").replace("#", " ").split())
         return found
+
+
+@lru_cache(maxsize=1024)
+def _names_paid_text(names: str) -> bool:
+    names = names.lower()
+    return bool(_WITHHELD.search(names)) or not _WITHHELD_WORDS.isdisjoint(_WORD.findall(names))
 
 
 def is_for_screen_readers(classes: str) -> bool:

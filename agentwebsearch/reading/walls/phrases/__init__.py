@@ -32,7 +32,8 @@ _SYNTAX = {"(": " 0open ", ")": " 0close ", "|": " 0or ", "…": " 0gap ", ";": 
 
 def words_of(text: str) -> list[str]:
     """Folded words. Where a script has no spaces, or attaches its particles, each character is a word."""
-    text = _CONTRACTION.sub(lambda found: _SPELT_OUT.get(found[0].lower().replace("’", "'"), " is"), text)
+    if "'" in text or "’" in text or "cannot" in text.lower():
+        text = _CONTRACTION.sub(lambda found: _SPELT_OUT.get(found[0].lower().replace("’", "'"), " is"), text)
     return terms(text if text.isascii() else _OWN_WORD.sub(" ", text).replace("ı", "i"))
 
 
