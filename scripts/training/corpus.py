@@ -1,20 +1,17 @@
-"""The saved pages, and the measures by which a reading of them is scored."""
+"""The saved pages, and their folds."""
 
 import gzip
 import json
-import re
 import zlib
-from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from agentwebsearch.text import decode
 from agentwebsearch.urls import site_of
 
-SETS = ("mixed", "articles", "multilingual")
+SETS = ("mixed", "articles", "multilingual", "manuals")
 
 
 @dataclass(frozen=True)
@@ -25,19 +22,16 @@ class SavedPage:
 
     @property
     def url(self) -> str | None:
-        return self.truth["url"] or None
+        return self.truth.get("url") or None
 
     @property
     def kind(self) -> str:
-        return str(self.truth.get("type", "article"))
+        return str("documentation" if self.set_name == "manuals" else self.truth.get("type", "article"))
 
     @property
     def site(self) -> str:
-        """Without its suffix, so that a shop's national sites count as one."""
-        return site_of(self.url or "").partition(".")[0] or self.path.name
-
-    def fold(self, folds: int, salt: str = "") -> int:
-        return zlib.crc32(f"{self.site}{salt}".encode()) // 7 % folds
+        """Without its suffix, so that a shop's national sites count as one. A manual's is its package."""
+        return self.truth.get("package") or site_of(self.url or "").partition(".")[0] or self.path.name
 
     def body(self) -> bytes:
         return gzip.decompress(self.path.read_bytes())
@@ -55,39 +49,11 @@ def saved_pages(data: Path, sets: Iterable[str] = SETS) -> list[SavedPage]:
     return pages
 
 
-def figures(readings: Iterable[tuple[SavedPage, str]]) -> dict[str, float]:
-    """F1 for each set by its own measure, and for each type of page in `mixed`."""
-    by_words: dict[str, list[float]] = defaultdict(list)
-    by_runs: list[tuple[float, float]] = []
-    snippets: Counter[tuple[str, bool]] = Counter()
-    for page, text in readings:
-        if page.set_name == "mixed":
-            score = _f1(*_overlap(_runs(text.lower(), 1), _runs(page.truth["text"].lower(), 1)))
-            by_words["mixed"].append(score)
-            by_words[f"mixed/{page.kind}"].append(score)
-        elif page.set_name == "articles":
-            by_runs.append(_overlap(_runs(text, 4), _runs(page.truth["text"], 4)))
-        else:
-            spaced = " ".join(text.split())
-            for side in ("with", "without"):
-                snippets.update((side, " ".join(snippet.split()) in spaced) for snippet in page.truth[side])
-    found = 2 * snippets["with", True]
+def folds_by_site(pages: Iterable[SavedPage], count: int, salt: str = "") -> dict[str, int]:
+    """Each site's fold. The few manuals are dealt out in turn, so that six folds leave out one generator each."""
+    is_manual = {page.site: page.set_name == "manuals" for page in pages}
+    manuals = sorted(filter(is_manual.get, is_manual))
     return {
-        **{name: fmean(scores) for name, scores in sorted(by_words.items())},
-        "articles": _f1(*map(fmean, zip(*by_runs, strict=True))),
-        "multilingual": found / (found + snippets["with", False] + snippets["without", True]),
+        site: (manuals.index(site) if site in manuals else zlib.crc32(f"{site}{salt}".encode()) // 7) % count
+        for site in is_manual
     }
-
-
-def _runs(text: str, size: int) -> Counter[tuple[str, ...]]:
-    words = re.findall(r"\w+", text)
-    return Counter(zip(*(words[start:] for start in range(size)), strict=False))
-
-
-def _overlap(found: Counter[tuple[str, ...]], wanted: Counter[tuple[str, ...]]) -> tuple[float, float]:
-    common = (found & wanted).total()
-    return common / (found.total() or 1), common / (wanted.total() or 1)
-
-
-def _f1(precision: float, recall: float) -> float:
-    return 2 * precision * recall / (precision + recall) if precision + recall else 0.0

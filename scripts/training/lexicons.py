@@ -6,15 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import optimize, sparse, special
 
-from agentwebsearch.reading.html.model.scoring import LEXICONS
 from agentwebsearch.reading.html.model.shape import Floats
-from agentwebsearch.reading.html.model.words import Bags
+from agentwebsearch.reading.html.model.words import Bags, WordScores
 from training.examples import Example
 
+LEXICONS = WordScores._fields
 _MIN_SITES = {"boxes": 12, "inline": 10, "texts": 15}
 """A word must be in use on so many sites, which keeps any one site's names out of the model."""
 _BAGS = dict(zip(LEXICONS, ("boxes", "boxes", "inline", "texts"), strict=True))
-_PENALTIES = dict(zip(LEXICONS, (60, 60, 30, 20), strict=True))
+_PENALTIES = dict(zip(LEXICONS, (180, 180, 90, 60), strict=True))
 _SMALLEST_WEIGHT = 0.01
 
 
@@ -25,8 +25,8 @@ class LexiconFitter:
 
     def fit(self, examples: Sequence[Example]) -> dict[str, dict[str, float]]:
         design = sparse.vstack([self._designs[example] for example in examples]).tocsr()
-        labels = np.concatenate([example.labels[example.sample()[0]] for example in examples])
-        weights = np.concatenate([example.sample()[1] for example in examples])
+        labels = np.concatenate([example.labels[example.sample[0]] for example in examples])
+        weights = np.concatenate([example.sample[1] for example in examples])
         sizes = [len(self._vocabularies[_BAGS[name]]) for name in LEXICONS]
         penalties = np.repeat([*_PENALTIES.values(), 0.01], [*sizes, design.shape[1] - sum(sizes)])
 
@@ -48,7 +48,7 @@ class LexiconFitter:
 
     def _design(self, example: Example) -> sparse.csr_matrix:
         shape, words = example.description.shape, example.description.words
-        drawn = example.sample()[0]
+        drawn = example.sample[0]
         boxes, inline, texts = (_counts(getattr(words, kind), self._vocabularies[kind]) for kind in _MIN_SITES)
         is_around = (shape.box_first <= drawn[:, None]) & (drawn[:, None] < shape.box_end) & shape.box_is_part
         is_near = sum(shape.group_of_box == shape.levels[level][drawn, None] for level in (0, 1))
@@ -64,7 +64,7 @@ def _vocabulary(examples: Sequence[Example], kind: str) -> dict[str, int]:
         site = example.page.site
         for word in set(getattr(example.description.words, kind).words):
             sites[word].add(site)
-    common = sorted(word for word, users in sites.items() if len(users) >= _MIN_SITES[kind])
+    common = sorted(word for word, users in sites.items() if len(users) >= _MIN_SITES[kind] and word.isprintable())
     return {word: number for number, word in enumerate(common)}
 
 

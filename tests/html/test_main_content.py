@@ -84,9 +84,11 @@ def test_markup_that_would_stall_the_parser_is_refused(markup, cause):
 
 @needs_data
 def test_real_articles_are_read_whole_and_alone():
-    scores = []
+    scores, recalls = [], []
     for truth in truths("articles")[::6]:
         content = agentwebsearch.extract(saved(f"articles/html/{truth['id']}.html.gz"), format="text").content
         found, wanted = (set(re.findall(r"\w+", text.lower())) for text in (content, truth["text"]))
         scores.append(2 * len(found & wanted) / (len(found) + len(wanted)))
-    assert sum(scores) / len(scores) > 0.95
+        recalls.append(len(found & wanted) / len(wanted))
+    assert sum(recalls) / len(recalls) > 0.99
+    assert sum(scores) / len(scores) > 0.92

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agentwebsearch.errors import Failure
+from agentwebsearch.deadline import Deadline
 from agentwebsearch.reading.html.blocks import Box, Layout, TextBlock
 from agentwebsearch.text import visible
 
@@ -13,23 +13,22 @@ if TYPE_CHECKING:
     from trafilatura.settings import Extractor
 
 MAX_BLOCKS = 3000
-"""trafilatura cannot be interrupted, and past this size it can take seconds."""
+"""trafilatura cannot be interrupted, and past this size it can take seconds, so it reads more in parts."""
 _MAX_DEPTH = 60
 _SHORT_TEXT = 40
 _SEARCH_REACH = 20_000
 _KEPT_ATTRIBUTES = ("class", "id", "role", "itemprop")
 
 
-def choose(layout: Layout) -> list[bool] | None:
-    """trafilatura's own choice from the whole page; None if it finds nothing. Raises `Failure` (`too_large`)."""
+def choose(layout: Layout, deadline: Deadline | None = None) -> list[bool] | None:
+    """trafilatura's own choice from the whole page; None if it finds nothing. Raises `Failure` (`timeout`)."""
     count = len(layout.blocks)
-    if count > MAX_BLOCKS:
-        raise Failure(
-            "too_large",
-            f"The page has {count:,} blocks of text, and the trafilatura extractor takes {MAX_BLOCKS:,}; "
-            'use the extractor "auto".',
-        )
-    taken = read_article(layout, range(count), thorough=True)
+    parts = -(-count // MAX_BLOCKS)
+    taken: set[int] = set()
+    for part in range(parts):
+        if deadline:
+            deadline.check("choosing the page's main content")
+        taken |= read_article(layout, range(count * part // parts, count * (part + 1) // parts), thorough=True)
     return [at in taken for at in range(count)] if taken else None
 
 

@@ -30,7 +30,7 @@ def main_content(
     if style.extractor == "full" or page.posts or len(page.blocks) <= 1:
         chosen = [True] * len(page.blocks)
     else:
-        by_trafilatura = article.choose(page.layout) if style.extractor == "trafilatura" else None
+        by_trafilatura = article.choose(page.layout, deadline) if style.extractor == "trafilatura" else None
         chosen = by_trafilatura or _chosen_by_model(page, title, model, deadline)
         omitted_chars = _omitted_chars(page, chosen, title)
         omitted_prose = bool(omitted_chars) and Leftovers(page.blocks, chosen).has_prose()
@@ -68,9 +68,9 @@ def _chosen_by_model(
 ) -> list[bool]:
     # numpy is slow to import, and searching needs only the parse.
     from agentwebsearch.reading.html.model.choice import choose
-    from agentwebsearch.reading.html.model.scoring import shipped_model
+    from agentwebsearch.reading.html.model.scoring import Description, shipped_model
 
-    return choose(page.layout, (model or shipped_model()).score(page, title, deadline))
+    return choose((model or shipped_model()).predict(Description.of(page, title), deadline))
 
 
 def _drop_title(page: ParsedPage, chosen: list[bool], title: str | None) -> None:

@@ -6,15 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agentwebsearch.reading.html.model import shape as kinds
-from agentwebsearch.reading.html.model.shape import Shape, latest, shifted
-from agentwebsearch.reading.html.model.words import ROLES, TEXT_WORD, PageWords
+from agentwebsearch.reading.html.model.shape import Shape, shifted
+from agentwebsearch.reading.html.model.words import ROLES, PageWords, text_words
 from agentwebsearch.reading.html.page import ParsedPage
 from agentwebsearch.reading.html.structured import types_of
 
 Columns = dict[str, NDArray[np.number | np.bool_] | float]
 
-_TAGS = ("p", "div", "li", "td", "th", "pre", "dd", "dt", "figcaption", "summary", "blockquote")
-_TAG_NUMBERS = {tag: number for number, tag in enumerate(_TAGS)}
+# Distances stop counting early, so that the end of a long page looks like its middle.
+_NEAR_BLOCKS = 15
+_NEAR_CHARS = 1000
 _PAGE_KINDS = {
     "article": re.compile("article|blogposting|news"),
     "product": re.compile("product"),
@@ -52,57 +53,32 @@ def block_features(page: ParsedPage, shape: Shape, words: PageWords, title: str 
 
 def _text(page: ParsedPage, shape: Shape) -> Columns:
     blocks, tally = page.blocks, shape.tally
-    marked = np.zeros((3, shape.count))
-    rows = {"bold": 0, "italic": 1, "control": 2}
-    link_counts, link_kinds = np.zeros(shape.count), np.zeros(shape.count)
-    for at, block in enumerate(blocks):
-        for start, end, kind, node in block.spans:
-            if kind == "link":
-                if not link_counts[at]:
-                    href = node.attrs.get("href") or "#"
-                    link_kinds[at] = 1 if href[0] == "#" else 2 if href[0] == "/" else 3
-                link_counts[at] += 1
-            elif kind in rows:
-                marked[rows[kind], at] += sum(map(len, block.parts[start:end]))
-    marked = np.minimum(marked / shape.characters, 1)
-    copies = np.bincount(shape.wording)[shape.wording]
-    images_before = np.array([block.images_before for block in blocks])
     return {
         "length": shape.length,
         "link_share": shape.link_share,
-        "links": link_counts,
-        "link_kind": link_kinds,
-        "bold": marked[0],
-        "italic": marked[1],
-        "control": marked[2],
+        "links": shape.links,
+        "link_target": shape.link_target,
+        "control": shape.control_share,
         "stops": tally[:, kinds.STOP],
         "commas": tally[:, kinds.COMMA] / shape.length,
         "digits": tally[:, kinds.DIGIT] / shape.length,
         "capitals": tally[:, kinds.CAPITAL] / shape.length,
-        "currency": tally[:, kinds.CURRENCY],
         "separators": tally[:, kinds.SEPARATOR] / shape.length,
-        "colons": tally[:, kinds.COLON],
         "last_character": shape.last_class,
-        "trails_off": np.array([text.endswith(("...", "…", "…]", "...]")) for text in shape.texts]),
-        "tag": np.array([_TAG_NUMBERS.get(block.box.tag, len(_TAGS)) for block in blocks]),
+        "tag": shape.box_tag[shape.box_of_block],
+        "in_structure": shape.in_structure,
         "has_class": np.array([bool(block.box.classes) for block in blocks]),
         "heading_level": shape.heading_level,
-        "images_before": images_before,
-        "images_after": shifted(images_before, 1),
-        "copies": copies,
-        "is_copy": shape.wording != np.arange(shape.count),
+        "images_before": np.array([block.images_before for block in blocks]),
+        "copies": np.bincount(shape.wording)[shape.wording],
     }
 
 
 def _neighbours(shape: Shape) -> Columns:
     columns: Columns = {}
-    for by in (-2, -1, 1, 2):
-        columns[f"plain{by:+}"] = shifted(shape.plain, by)
     for by in (-1, 1):
+        columns[f"plain{by:+}"] = shifted(shape.plain, by)
         columns[f"link_share{by:+}"] = shifted(shape.link_share, by)
-        columns[f"heading{by:+}"] = shifted(shape.heading_level, by)
-        columns[f"same_parent{by:+}"] = shifted(shape.levels[1], by) == shape.levels[1]
-    columns["last_character-1"] = shifted(shape.last_class, -1)
     for before, after in ((5, 0), (0, 5), (15, 15)):
         columns[f"prose_near{before}_{after}"] = shape.nearby(shape.prose, before, after)
         columns[f"links_near{before}_{after}"] = shape.nearby(shape.link_share, before, after)
@@ -123,7 +99,7 @@ def _place(page: ParsedPage, shape: Shape, title: str | None) -> Columns:
     heading = int(likeness.argmax())
     description = (page.meta.get("og:description") or page.meta.get("description") or "")[:40]
     is_described = np.array([len(description) > 20 and description in text[:400] for text in shape.texts])
-    prose_before = (np.cumsum(shape.prose) - shape.prose) / (shape.prose.sum() + 1)
+    prose_before = np.cumsum(shape.prose) - shape.prose
     prose_share = shape.in_groups(shape.prose) / (shape.prose.sum() + 1)
     depth = shape.over_groups(np.ones(len(shape.first)))
     holds_heading = (shape.first <= heading) & (heading < shape.end)
@@ -133,15 +109,13 @@ def _place(page: ParsedPage, shape: Shape, title: str | None) -> Columns:
     holds_core = (shape.first <= shape.first[core]) & (shape.end[core] <= shape.end)
     core_depth = shape.over_groups(holds_core)
     return {
-        "place": places / shape.count,
-        "blocks_after": shape.count - places,
-        "prose_before": prose_before,
-        "is_title": is_title,
+        "prose_before": np.minimum(prose_before, _NEAR_CHARS),
+        "prose_after": np.minimum(shape.prose.sum() - prose_before - shape.prose, _NEAR_CHARS),
         "is_described": is_described,
         "after_described": np.cumsum(is_described) - 0.5 * is_described.any(),
         "heading_likeness": float(likeness[heading]),
-        "from_heading": places - heading,
-        "prose_from_heading": prose_before - prose_before[heading],
+        "from_heading": np.minimum(places - heading, _NEAR_BLOCKS),
+        "prose_from_heading": np.minimum(prose_before - prose_before[heading], _NEAR_CHARS),
         "h1s_before": np.cumsum(is_h1),
         "depth": depth,
         "up_from_heading": shared_depth[heading] - shared_depth,
@@ -149,12 +123,12 @@ def _place(page: ParsedPage, shape: Shape, title: str | None) -> Columns:
         "prose_with_heading": prose_share[holds_heading][shared_depth.astype(int) - 1],
         "up_from_core": core_depth.max() - core_depth,
         "down_from_core": depth - core_depth,
-        "past_core": np.maximum(places - shape.end[core] + 1, 0) + np.minimum(places - shape.first[core], 0),
+        "past_core": 1.0 * (places >= shape.end[core]) - (places < shape.first[core]),
         "core_share": float(prose_share[core]),
         "up_to_half": shape.over_groups(prose_share < 0.5),
         "outside_half": shape.over_groups(prose_share >= 0.5) - (prose_share >= 0.5).sum(),
-        "from_last_heading": places - latest(shape.heading_level > 0),
-        "last_heading_level": shape.heading_level[latest(shape.heading_level > 0)],
+        "from_last_heading": np.minimum(places - shape.section, _NEAR_BLOCKS),
+        "last_heading_level": shape.heading_level[shape.section],
     }
 
 
@@ -162,9 +136,8 @@ def _groups(page: ParsedPage, shape: Shape) -> Columns:
     boxes = page.layout.boxes
     outer = [boxes[at] for at in shape.outer_box.tolist()]
     sizes = shape.end - shape.first
-    length = shape.in_groups(shape.length)
-    family = np.unique(shape.parent * len(boxes) + shape.template, return_inverse=True)[1]
-    alike = np.bincount(family)[family]
+    length = shape.group_length
+    alike = np.bincount(shape.family)[shape.family]
     images = np.array([box.images for box in outer])
     described = {
         "blocks": sizes,
@@ -174,7 +147,7 @@ def _groups(page: ParsedPage, shape: Shape) -> Columns:
         "length_share": length / length[0],
         "alike": alike,
         "images": images / sizes,
-        "fields": np.array([box.fields for box in outer]),
+        "fields": shape.box_fields[shape.outer_box],
         "headings": shape.in_groups(shape.heading_level > 0) / sizes,
         "linked_headings": shape.in_groups((shape.heading_level > 0) * shape.link_share),
         "copies": shape.in_groups(np.bincount(shape.wording)[shape.wording] > 1) / sizes,
@@ -183,7 +156,6 @@ def _groups(page: ParsedPage, shape: Shape) -> Columns:
     for level in (1, 2, 3):
         groups = shape.levels[level]
         columns.update({f"{name}{level}": values[groups] for name, values in described.items()})
-        columns[f"place{level}"] = (np.arange(shape.count) - shape.first[groups]) / sizes[groups]
     columns.update({name + "4": described[name][shape.levels[4]] for name in ("prose_share", "link_share", "alike")})
     is_card = (alike >= 3) & (sizes >= 2)
     columns["in_cards"] = shape.over_groups(is_card)
@@ -210,19 +182,13 @@ def _roles(shape: Shape, words: PageWords) -> Columns:
     """For each role, how tightly an element with it wraps the block: 1 for the block alone, near 0 for the page."""
     running = np.concatenate(([0.0], np.cumsum(shape.length)))
     tightness = 1.01 - (running[shape.box_end] - running[shape.box_first]) / running[-1]
-    box_roles, inline_roles = words.boxes.roles(), words.inline.roles()
-    present = int(np.bitwise_or.reduce(box_roles) | np.bitwise_or.reduce(inline_roles))
-    columns: Columns = {}
-    for bit, role in enumerate(ROLES):
-        columns[f"role_{role}"] = 0.0
-        if present >> bit & 1:
-            around = shape.over_boxes((box_roles >> bit & 1) * tightness)
-            columns[f"role_{role}"] = around.round(4) + (inline_roles >> bit & 1)
-    return columns
+    around = shape.roles_around(words.box_roles, tightness, len(ROLES)).round(4)
+    around += words.inline_roles >> np.arange(len(ROLES))[:, None] & 1
+    return {f"role_{role}": values for role, values in zip(ROLES, around, strict=True)}
 
 
 def _topic(shape: Shape, words: PageWords, title: str | None) -> Columns:
-    topic = {word for word in TEXT_WORD.findall((title or "").lower()) if len(word) > 3}
+    topic = {word for word in text_words(title or "") if len(word) > 3}
     texts = words.texts
     is_topical = np.fromiter(map(topic.__contains__, texts.words), bool, len(texts.words))
     shared = np.bincount(texts.owners, is_topical, texts.count)[texts.bag_of]
@@ -231,5 +197,5 @@ def _topic(shape: Shape, words: PageWords, title: str | None) -> Columns:
         "topic": shared / (len(topic) + 1),
         "topic1": in_groups[shape.levels[1]],
         "topic2": in_groups[shape.levels[2]],
-        "topic_of_heading": shared[latest(shape.heading_level > 0)],
+        "topic_of_heading": shared[shape.section],
     }

@@ -37,15 +37,15 @@ class Forest:
             depth=data["depth"],
         )
 
-    def chances(self, rows: NDArray[np.float32], deadline: Deadline | None = None) -> Floats:
+    def predict(self, rows: NDArray[np.float32], deadline: Deadline | None = None) -> Floats:
         """The probability for each sample. `rows` has one row for each feature and one column for each sample."""
         sums = [np.zeros(0)]
         for start in range(0, rows.shape[1], _SAMPLES_PER_PASS):
             if deadline:
                 deadline.check("choosing the page's main content")
             sums.append(self._sums(rows[:, start : start + _SAMPLES_PER_PASS]))
-        chances: Floats = 1 / (1 + np.exp(-np.concatenate(sums)))
-        return chances
+        probabilities: Floats = 1 / (1 + np.exp(-np.concatenate(sums)))
+        return probabilities
 
     def _sums(self, rows: NDArray[np.float32]) -> Floats:
         values = rows.T.ravel()
