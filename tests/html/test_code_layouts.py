@@ -114,3 +114,51 @@ def test_hidden_text_in_a_listing_stays_out():
 def test_paragraphs_pasted_from_an_editor_are_prose(attributes):
     paragraph = " ".join(["The tide turned, and the boats came in."] * 5)
     assert written(f"<p {attributes}>{paragraph}</p>" * 2) == f"{paragraph}\n\n{paragraph}"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        each("<div class=pre><a class=linenr href=#l{n}>{n}</a> {line}</div>\n", "&nbsp;"),
+        each("<div class=row><span class=ln>{n}</span><code>{line}</code></div>"),
+        each("<div class=line><span class=num>{n}</span><span>{line}</span></div>"),
+        each("<div class=ql-code-block>{line}</div>", blank="<br>"),
+        "<div>" + each("<code>{line}</code><br>\n") + "</div>",
+        "<ol class=linenums>" + each("<li><code>{line}</code></li>") + "</ol>",
+        "<div class=dp-highlighter><ol>" + each("<li><span>{line}</span></li>", "&nbsp;") + "</ol></div>",
+        "<table>" + each("<tr><td class=blob-code>{line}</td>") + "</table>",
+    ],
+)
+def test_code_that_its_text_gives_away_keeps_its_lines(markup):
+    assert written(f"<p>Before.</p>{markup}<p>After.</p>") == f"Before.\n\n{FENCED}\n\nAfter."
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div class=line>The tide is out;</div><div class=line>&nbsp;&nbsp;the boats lie still;</div>",
+        "<div><span class=num>1</span> Boil it.</div><div><span class=num>2</span> Serve it.</div>",
+        "<p><code>open()</code> starts it.</p><p><code>close()</code> ends it.</p><p><code>wait()</code> waits.</p>",
+        "<table><tr><td><code>red</code><tr><td><code>green</code></table>",
+    ],
+    ids=["verses", "steps", "sentences", "names"],
+)
+def test_like_lines_of_prose_are_no_code(markup):
+    assert "```" not in written(markup)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<table><tr><td><code>keep</code><tr class=removed><td><code>a = 1</code><tr class=added><td><code>a = 2",
+        '<style>.p::before{content:"+"}.m:before{content:"- "}</style>'
+        "<pre>keep\n<span class=m>a = 1</span>\n<span class=p>a = 2</span></pre>",
+    ],
+)
+def test_diff_without_numbers_gets_its_signs(markup):
+    assert written(markup) == "```diff\n keep\n-a = 1\n+a = 2\n```"
+
+
+def test_hunk_header_starts_a_diff():
+    markup = "<div class=hunk>@@ -1 +1 @@</div><div class=ctx> keep</div><div class=del>-a</div><div class=add>+b</div>"
+    assert written(markup) == "```\n@@ -1 +1 @@\n keep\n-a\n+b\n```"

@@ -115,3 +115,15 @@ def test_source_is_taken_from_wherever_the_page_keeps_it(markup):
 
 def test_result_of_a_calculation_is_no_formula():
     assert sentence('<span data-formula="price*2">42</span>') == "42"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<d-math>x^{2}</d-math>",
+        '<script type="math/mml"><math><msup><mi>x</mi><mn>2</mn></msup></math></script>',
+        '<span data-mathml="<math><msup><mi>x</mi><mn>2</mn></msup></math>"><svg></svg></span>',
+    ],
+)
+def test_source_in_other_holders(markup):
+    assert written(f"<p>So {markup}.") == "So $x^{2}$."

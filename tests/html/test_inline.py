@@ -139,3 +139,52 @@ def test_qualified_name_stays_whole():
 def test_number_beside_its_spoken_form_stays_apart():
     markup = "<p>She has won <span aria-hidden=true>27</span><span class=spoken>27 badges</span></p>"
     assert written(markup) == "She has won 27 27 badges"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<amp-img alt=Pier src=/p.jpg></amp-img>",
+        "<img alt=Pier data-src=/p_{width}x.jpg src=/p.jpg>",
+        "<img alt=Pier src=data:, fast-lazy-src=/p.jpg>",
+    ],
+)
+def test_picture_of_another_make_has_its_address(markup):
+    assert written(f"<p>See {markup}") == "See ![Pier](https://example.org/p.jpg)"
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<p>It is in <span>Java</span><span>Script</span> today.", "It is in JavaScript today."),
+        ("<p>Filed in <span>Tides</span><span>Boats</span>", "Filed in Tides Boats"),
+        ("<p><a href=/h>har</a><a href=/h>bour</a>", "harbour"),
+        ("<p><a href=#>join</a><a href=#>leave</a>", "join leave"),
+        ("<h2>" + "".join(f"<div style=display:inline-block>{letter}</div>" for letter in "Ebb"), "Ebb"),
+        ("<div>A fee of <div style=display:inline>12</div> euros</div>", "A fee of 12 euros"),
+        ("<p>Add 1<sup>1</sup>/<sub>2</sub> cups", "Add 1 1/2 cups"),
+        ("<p>Take <span>a</span><span class=sr-only>/</span><span>b</span>", "Take a/b"),
+        ("<p>Good <img class=emoji alt=:smile: src=s.png>", "Good :smile:"),
+        ("<p>It rose.<a href=#n>1</a> It fell<button>2</button>", "It rose.[1] It fell[2]"),
+        ("<p>It rose [<a href=#n>1</a>,<a href=#m>2</a>]", "It rose [1,2]"),
+    ],
+)
+def test_line_that_markup_cuts_up_reads_as_one(markup, expected):
+    assert written(markup, format="text") == expected
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "1 <d-footnote>At Brest.</d-footnote>",
+        '<span class=footnote data-text="At Brest.">1</span>',
+        '<a href=# class=footnote-ref title="At Brest.">1</a>',
+        '<button data-bs-toggle=popover data-bs-content="At Brest.">1</button>',
+    ],
+)
+def test_note_that_its_marker_holds_stands_where_it_is_cited(note):
+    assert written(f"<p>It rose {note} and fell.") == "It rose 1 (At Brest.) and fell."
+
+
+def test_attribute_of_other_words_is_no_note():
+    assert written('<p>It <span data-content="Unseen words" title="Unseen words">rose</span>.') == "It rose."

@@ -77,3 +77,34 @@ def test_terms_and_definitions_can_be_told_apart():
     markup = "<dl><dt>Ebb<dd><p>It falls.<p>Slowly.<dd>A decline.<dt><code>Flood</code><dd>It rises.</dl>"
     assert written(markup) == "**Ebb**\n: It falls.\n\nSlowly.\n\n: A decline.\n\n**`Flood`**\n: It rises."
     assert written(markup, format="text") == "Ebb\nIt falls.\n\nSlowly.\n\nA decline.\n\nFlood\nIt rises."
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<style>.c>li::before{content:"(" counter(n,lower-alpha) ")"}</style>' + f"<ol class=c>{ITEMS}</ol>",
+        '<ol style="list-style:none"><li data-marker="(a)">Ebb<li data-marker="(b)">Flood</ol>',
+        f"<ol class=list-alpha>{ITEMS}</ol>",
+    ],
+)
+def test_items_keep_the_letters_that_css_draws(markup):
+    assert written(markup) == "- a. Ebb\n- b. Flood"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<ul><li class=checked data-inline-task-id=1>Ebb<li data-inline-task-id=2>Flood</ul>",
+        "<ol><li data-list=checked>Ebb<li data-list=unchecked>Flood</ol>",
+        '<ul><li data-task=x>Ebb<li data-task=" ">Flood</ul>',
+        "<ul><li data-task-state=DONE>Ebb<li data-task-state=TODO>Flood</ul>",
+        "<ul class=tasks><li class=done>Ebb<li class=todo>Flood</ul>",
+        "<ul><li class=is-checked> <p><input type=checkbox checked> Ebb<li><p><input type=checkbox> Flood</ul>",
+    ],
+)
+def test_tasks_keep_the_state_that_css_draws(markup):
+    assert written(markup) == "- [x] Ebb\n- [ ] Flood"
+
+
+def test_steps_of_a_form_are_no_tasks():
+    assert written("<ul class=steps><li class=done>Ebb<li>Flood</ul>") == "- Ebb\n- Flood"

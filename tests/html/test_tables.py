@@ -90,3 +90,28 @@ def test_row_headers_make_no_header_row():
 def test_icons_alone_make_a_column():
     markup = "<table><tr><td>Disk<td><svg aria-label=Yes><path/></svg><tr><td>Tape<td><svg aria-label=No><path/></svg>"
     assert written(markup + "</table><p>End.") == "|  |  |\n| --- | --- |\n| Disk | Yes |\n| Tape | No |\n\nEnd."
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("<img src=/i/tick.png>", "✓"),
+        ("<img src=/i/no.gif?v=2>", "✗"),
+        ("<ion-icon name=checkmark></ion-icon>", "✓"),
+        ('<span class="glyphicon glyphicon-ok"></span>', "✓"),
+        ("<div class=cross></div>", "✗"),
+        ("<span class=icon data-tooltip=Daily></span>", "Daily"),
+        ("<svg role=img aria-labelledby=d><path/></svg><i id=d hidden>Daily</i>", "Daily"),
+    ],
+)
+def test_icon_in_a_cell_is_known_by_other_names(cell, expected):
+    assert with_cell(cell) == f"{HEAD}| Basic | {expected} |"
+
+
+def test_missing_picture_is_no_cross():
+    assert with_cell("<img src=/i/no-photo.png> Daily") == f"{HEAD}| Basic | Daily |"
+
+
+def test_empty_cell_of_an_inner_table_keeps_its_place():
+    cell = "<table><tr><td>Disk<td>1<td>2<tr><td>Tape<td><td>9</table>"
+    assert with_cell(cell) == f"{HEAD}| Basic | Disk / 1 / 2<br>Tape / – / 9 |"

@@ -28,7 +28,7 @@ UTILITY_CLASSES = {
     "d-table-cell": "display:table-cell",
 }
 _MONOSPACE = re.compile(r"mono(?!type)|courier|consolas|menlo|monaco|lucida console|source code|fira code")
-_HINT = re.compile(rf"pre|break-sp|line-through|list-style|:\s*(?:table|block|super|sub)|{_MONOSPACE.pattern}")
+_HINT = re.compile(rf"pre|break-sp|line-through|list-style|:\s*(?:table|block|inline|super|sub)|{_MONOSPACE.pattern}")
 _LIST_TYPE = re.compile(r"(?:lower|upper)-(?:alpha|latin|roman|greek)|decimal|disc|circle|square|none")
 
 
@@ -85,7 +85,7 @@ def _appearance(declarations: str) -> Appearance:
         white_space if white_space in ("pre", "pre-wrap", "pre-line") else "",
         bool(_MONOSPACE.search(style.get("font-family") or style.get("font") or "")),
         "line-through" in style.get("text-decoration", "") + style.get("text-decoration-line", ""),
-        display if display == "block" or display.startswith("table-") else "",
+        display if display in ("block", "inline", "inline-block") or display.startswith("table-") else "",
         vertical_align if vertical_align in ("super", "sub") else "",
         list_type[0] if list_type else "",
     )

@@ -9,6 +9,7 @@ from agentwebsearch.reading.html.visibility import Attributes
 from agentwebsearch.text import visible
 
 _CELL_DEPTH = 4
+_MAX_OPEN_SPANS = 12
 
 
 class LayoutBuilder:
@@ -79,7 +80,10 @@ class LayoutBuilder:
     def _is_linked_by(self, link: LexborNode) -> bool:
         """Whether the last block has words in this link, as it has when a link holds whole boxes."""
         blocks = self.layout.blocks
-        return bool(blocks and blocks[-1].link_chars) and any(span.node is link for span in blocks[-1].spans)
+        # The spans that were still open when that block ended are its last.
+        return bool(blocks and blocks[-1].link_chars) and any(
+            span.node is link for span in blocks[-1].spans[-_MAX_OPEN_SPANS:]
+        )
 
     def mend_seam(self, text: str) -> None:
         """Put what a visitor would see between two inline elements that have no space between them."""
@@ -89,6 +93,9 @@ class LayoutBuilder:
         if "code" in spans or "sub" in spans or "sup" in spans:
             return
         are_links = "link" in spans and self.spans and self.spans[-1][1:3] == (len(self.parts), "link")
+        if are_links and before[-1].isalpha() and text[0].islower():  # Editors cut one link within a word.
+            href = self.spans[-1].node.attrs.get("href") or ""
+            are_links = "/" not in href or href != spans["link"][1].attrs.get("href")
         if are_links and len(before) > 1 and len(text) > 1:
             self.parts[-1] += " "
         else:

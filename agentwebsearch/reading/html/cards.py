@@ -34,11 +34,13 @@ def link_names(layout: Layout, links: Iterable[WordlessLink]) -> None:
             if has_picture or inside <= {"span", "div", "-comment"}:  # Any other is an icon that acts as a button.
                 first_class = (attributes.get("class") or "").partition(" ")[0]
                 alike.setdefault((has_picture, link.box.tag, first_class), []).append((href, link))
+    seen: set[Box] = set()
     for (has_picture, _, _), group in sorted(alike.items(), key=lambda entry: not entry[0][0]):
         for href, link, card, is_listed in _cards(group):
             may_be_logo = not is_listed and (has_picture or _HOME.fullmatch(href))
-            if may_be_logo or card.end - card.first > _MAX_BLOCKS_IN_CARD:
+            if may_be_logo or card in seen or card.end - card.first > _MAX_BLOCKS_IN_CARD:
                 continue
+            seen.add(card)
             blocks = layout.blocks[card.first : card.end]
             if sum(len(block.text) for block in blocks) > _MAX_CARD_LENGTH or _leads_to(blocks, href):
                 continue

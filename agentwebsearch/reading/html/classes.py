@@ -7,7 +7,19 @@ from typing import Literal
 from agentwebsearch.reading.html import code, formulas, icons, listings, notes
 
 Hint = Literal[
-    "formula", "tex", "editor", "code", "code_line", "gutter", "ornament", "ligature", "note", "checkbox", "mark"
+    "formula",
+    "tex",
+    "editor",
+    "code",
+    "code_line",
+    "possible_line",
+    "gutter",
+    "ornament",
+    "ligature",
+    "note",
+    "note_marker",
+    "checkbox",
+    "mark",
 ]
 
 _MAX_NAME_LENGTH = 60
@@ -16,15 +28,20 @@ _WHOLE_NAMES: dict[Hint, tuple[str, re.Pattern[str]]] = {
     "formula": ("katex|math|mjx", formulas.WRAPPER_CLASS),
     "tex": ("math|tex$|formula", formulas.SOURCE_CLASS),
     "editor": ("cm-|highlight|crayon|code|line|ace_", listings.EDITOR_CLASS),
-    "code": ("code|listing|terminal|console|diff|highlight|hljs|fragment|source|snippet|lang", listings.BLOCK_CLASS),
-    "code_line": ("line|row", listings.LINE_CLASS),
+    "code": (
+        "code|listing|terminal|console|diff|patch|light|line|hljs|fragment|source|snippet|lang",
+        listings.BLOCK_CLASS,
+    ),
+    "code_line": ("line|row|code", listings.LINE_CLASS),
+    "possible_line": ("line|pre$|diff|hunk|ln|num", listings.POSSIBLE_LINE_CLASS),
     # Permalink signs and edit links only show under the pointer.
     "ornament": ("link$|anchor$|mw-", re.compile(r"headerlink|hash-link|header-anchor|mw-editsection")),
     # These icon fonts spell their glyphs as words.
     "ligature": ("material", re.compile(r"material-(?:icons|symbols)[-\w]*")),
     "note": ("note", notes.INLINE_NOTE_CLASS),
-    "checkbox": ("check", icons.CHECKBOX_CLASS),
-    "mark": ("check|tick|times|cross|close|-x|_x", icons.MARK_CLASS),
+    "note_marker": ("note|fn", notes.MARKER_CLASS),
+    "checkbox": ("check|done|todo|complete", icons.CHECKBOX_CLASS),
+    "mark": ("check|tick|times|cross|close|-x|_x|ok|yes|no", icons.MARK_CLASS),
 }
 _GUTTER_CLUES = "line|gutter|num|ln-|select-none"
 _CLUE = re.compile("|".join([_GUTTER_CLUES, *(clues for clues, _ in _WHOLE_NAMES.values())]))

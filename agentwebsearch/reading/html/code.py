@@ -10,7 +10,7 @@ from agentwebsearch.reading.html import diffs, siblings
 from agentwebsearch.reading.html.visibility import NEVER_SHOWN, Attributes, Visibility
 
 GUTTER_CLASS = re.compile(
-    r"line-?_?n(?:o|um)|gutter|blob-num|(?:^|\s)(?:ln|lnt|lnr|gl|nums?)(?:\s|$)|-nums|ln-numbers|select-none",
+    r"line-?_?n(?:o|um|r)|gutter|blob-num|(?:^|\s)(?:ln|lnt|lnr|gl|nums?)(?:\s|$)|-nums|ln-numbers|select-none",
     re.IGNORECASE,
 )
 _DIGITS = re.compile(r"[\d\s.:|]*")
@@ -132,6 +132,11 @@ class CodeReader:
             return False
         return self._visibility.hides(node, attributes)
 
+    def drawn_sign(self, classes: str) -> str:
+        """The sign that the page's CSS puts before an element with these classes; else empty."""
+        signs = self._visibility.sheet.generated_content.signs
+        return next(filter(None, map(signs.get, classes.split())), "") if signs else ""
+
     def _role(self, classes: str) -> _ClassRole:
         role = self._roles.get(classes)
         if role is None:
@@ -139,7 +144,7 @@ class CodeReader:
                 bool(GUTTER_CLASS.search(classes)),
                 bool(_FURNITURE_CLASS.search(classes)) and "token" not in classes,
                 "line" in classes and bool(_LINE_CLASS.search(classes)),
-                diffs.sign_of("", {"class": classes}),
+                diffs.sign_of("", {"class": classes}) or self.drawn_sign(classes),
             )
             role = self._roles[classes] = _NO_ROLE if role == _NO_ROLE else role
         return role

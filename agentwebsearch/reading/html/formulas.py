@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 from urllib.parse import unquote, unquote_plus
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from agentwebsearch.reading.html import mathml
+from agentwebsearch.reading.html.styles import StyleSheet
 from agentwebsearch.reading.html.typeset import Typeset
 from agentwebsearch.reading.html.visibility import Attributes, Visibility
 from agentwebsearch.text import one_line
@@ -19,7 +20,10 @@ SOURCE_CLASS = re.compile(r"math|math-(?:inline|display|block|tex)|latex|tex|ql-
 _TEX_ATTRIBUTES = ("data-latex", "data-tex", "data-original-tex", "data-equation-content", "data-math")
 _OTHER_ATTRIBUTES = ("data-formula", "data-equation", "data-expr")
 """Calculators and spreadsheets use these too, beside a result that must stay."""
-SOURCE_ATTRIBUTES = frozenset(_TEX_ATTRIBUTES + _OTHER_ATTRIBUTES)
+SOURCE_ATTRIBUTES = frozenset((*_TEX_ATTRIBUTES, *_OTHER_ATTRIBUTES, "data-mathml"))
+_TEX_TAGS = ("d-math", "tex-math", "math-field", "la-tex")
+TAGS = ("math", "mjx-container", *_TEX_TAGS)
+"""Those of elements that are always formulas."""
 
 _IMAGE_CLASS = re.compile(
     r"(?:^|\s)(?:latex\w*|tex|math|equation\w*|formula(?:Inl|Dsp)?|(?:mwe-math-fallback|ql-img)[-\w]*)(?:\s|$)"
@@ -49,7 +53,11 @@ def formula_of(node: LexborNode, visibility: Visibility) -> Formula | None:
     attributes = node.attributes
     if node.tag == "script":
         kind = attributes.get("type") or ""
-        return _formula(node.text(), "display" in kind) if kind.startswith("math/tex") else None
+        if kind.startswith("math/mml"):
+            return _from_markup(node.text())
+        return _formula(node.text(), "display" in kind) if kind.startswith(("math/tex", "math/asciimath")) else None
+    if node.tag in _TEX_TAGS and next(node.iter(), None) is None:
+        return _formula(node.text(), "block" in attributes or _is_display(attributes))
     math = node if node.tag == "math" else node.css_first("math")
     is_display = _is_display(attributes) or (math is not None and _is_display(math.attributes))
     if math is not None:
@@ -58,6 +66,8 @@ def formula_of(node: LexborNode, visibility: Visibility) -> Formula | None:
         return _formula(source or mathml.latex_of(math, visibility), is_display)
     if source := _source(attributes):
         return _formula(source, is_display)
+    if formula := _from_markup(attributes.get("data-mathml") or ""):
+        return formula
     if (picture := node.css_first("img[alt]")) is not None:
         return _formula(picture.attrs.sget("alt"), is_display)
     if (drawn := node.css_first('mjx-math, [data-mml-node="math"], .mjx-math, .math')) is not None:
@@ -84,6 +94,8 @@ def formula_in_attribute(node: LexborNode, attributes: Attributes) -> Formula | 
     if node.tag in ("td", "th", "tr", "input") or any(part.tag == "p" for part in inner[1:]):
         return None
     is_named = bool(re.search("math|tex|equation", attributes.get("class") or ""))
+    if not source and (is_drawn or not words):
+        return _from_markup(attributes.get("data-mathml") or "")
     if is_drawn or is_tex or is_named or words == source:
         return _formula(source, node.tag == "div" or _is_display(attributes))
     return None
@@ -114,6 +126,15 @@ def pictured_formula(attributes: Attributes) -> Formula | None:
     if not source and (is_named or is_tex or (description[:1] in "$\\" and _DELIMITED.fullmatch(description))):
         source = description
     return _formula(source, is_named and _is_display(attributes)) if source else None
+
+
+def _from_markup(markup: str) -> Formula | None:
+    """The formula in MathML that a script or an attribute holds as text."""
+    if not 0 < len(markup) <= _MAX_SOURCE_LENGTH:
+        return None
+    tree = LexborHTMLParser(markup)
+    math, visibility = tree.css_first("math"), Visibility(tree, StyleSheet([]), None)
+    return None if math is None else _formula(mathml.latex_of(math, visibility), _is_display(math.attributes))
 
 
 def _source(attributes: Attributes) -> str:

@@ -12,10 +12,16 @@ from agentwebsearch.text import one_line
 
 MAX_DESCRIPTION_LENGTH = 300
 CHECKED, UNCHECKED = "[x]", "[ ]"
-CHECKBOX_CLASS = re.compile(r"checkbox-(?:on|off)")
-"""One whole class of an element that is drawn as a check box."""
+CHECKBOX_CLASS = re.compile(r"checkbox-(?:on|off)|(?:is-|task-)?(?:(?:un)?checked|done|todo|completed?|incomplete)")
+"""One whole class of an element that is drawn as a check box, or of a task that has one drawn before it."""
+STATE_ATTRIBUTES = frozenset(
+    {"aria-checked", "data-checked", "data-task", "data-task-state", "data-list", "data-inline-task-id"}
+)
+LABEL_ATTRIBUTES = ("aria-label", "title", "data-tooltip", "data-original-title", "data-bs-original-title")
 MARK_CLASS = re.compile(
-    r"(?:fa|bi|mdi|ti|ri|ph|pi|\w*icons?)[-_]{1,2}(?:check|tick|times|xmark|cross|close|x)(?:-[-\w]+)?"
+    r"(?:fa|bi|mdi|ti|ri|ph|pi|\w*icons?)[-_]{1,2}(?:circle-|square-)?"
+    r"(?:check|checkmark|tick|ok|yes|times|xmark|cross|close|x|no)(?:-[-\w]+)?"
+    r"|check|checkmark|tick|cross|yes|no"
 )
 """One whole class of an icon font's tick or cross."""
 
@@ -24,8 +30,16 @@ _ICON_CLASS = re.compile(
     r"|(?<![a-z])(?:stars?|check|checkmark|tick|cross|flag|dot|status|badge|yes|no)(?![a-z])",
     re.IGNORECASE,
 )
-_TICK = re.compile(r"(?<![a-z])(?:check|checkmark|tick|done)(?![a-z])")
-_CROSS = re.compile(r"(?<![a-z])(?:times|xmark|cross|close|cancel)(?![a-z])|(?:bi|lucide|icon)-x(?![a-z])")
+_TICK = re.compile(r"(?<![a-z])(?:check|checkmark|tick|done|ok|yes)(?![a-z])")
+_CROSS = re.compile(
+    r"(?<![a-z])(?:times|xmark|cross|close|cancel|no(?![-_][a-z]))(?![a-z])|(?:bi|lucide|icon)-x(?![a-z])"
+)
+_STATES = {
+    **dict.fromkeys(("true", "checked", "x", "done", "complete", "completed", "checkbox-on"), CHECKED),
+    **dict.fromkeys(("false", "unchecked", " ", "todo", "incomplete", "checkbox-off"), UNCHECKED),
+    "mixed": "[-]",
+}
+_TASK_LIST = re.compile("task|to-?do|check", re.IGNORECASE)
 _RATING = re.compile(
     r"\d.{0,20}(?:stars?\b|sterne|étoiles|estrellas|stelle|sterren|星|out of \d)|\b(?:rated|rating)\b.{0,20}\d"
     r"|^\d(?:[.,]\d+)? ?(?:/|von|sur|de|of) ?(?:5|10)$",
@@ -81,7 +95,7 @@ def is_emoji(glyphs: str) -> bool:
 
 
 def label_of(node: LexborNode, attributes: Attributes) -> str:
-    label = attributes.get("aria-label") or attributes.get("title")
+    label = next(filter(None, map(attributes.get, LABEL_ATTRIBUTES)), None)
     if not label and node.tag == "svg":
         label = next((child.text() for child in islice(node.iter(), 3) if child.tag == "title"), None)
     label = one_line(label, MAX_DESCRIPTION_LENGTH) if label else ""
@@ -91,7 +105,11 @@ def label_of(node: LexborNode, attributes: Attributes) -> str:
 def mark_of(node: LexborNode, attributes: Attributes) -> str:
     """The tick or cross that an icon without a label is named after; else empty."""
     names = [attributes.get("class"), attributes.get("data-icon"), attributes.get("data-testid")]
-    if node.tag == "svg":
+    if node.tag == "img":
+        names.append((attributes.get("src") or "")[-200:].partition("?")[0].rpartition("/")[2])
+    elif "-" in (node.tag or ""):
+        names += [attributes.get("name"), attributes.get("icon")]
+    elif node.tag == "svg":
         names += [inner.attributes.get(name) for inner in islice(node.iter(), 1) for name in ("href", "xlink:href")]
     naming = " ".join(filter(None, names)).lower()
     return "✓" if _TICK.search(naming) else "✗" if _CROSS.search(naming) else ""
@@ -175,10 +193,24 @@ def state_of(node: LexborNode, attributes: Attributes) -> str:
         return "" if is_toggle and "disabled" not in attributes else CHECKED if "checked" in attributes else UNCHECKED
     if (attributes.get("role") or "").startswith("menuitem"):
         return ""
-    state = attributes.get("aria-checked") or attributes.get("data-checked")
-    if state is None and (drawn := CHECKBOX_CLASS.search(attributes.get("class") or "")):
-        state = "true" if drawn[0].endswith("on") else "false"
-    return {"true": CHECKED, "false": UNCHECKED, "mixed": "[-]"}.get(state or "", "")
+    if state := attributes.get("aria-checked") or attributes.get("data-checked"):
+        return _STATES.get(state, "")
+    names = (name for name in (attributes.get("class") or "").split() if CHECKBOX_CLASS.fullmatch(name))
+    state = next(names, "").removeprefix("is-").removeprefix("task-")
+    if state.startswith("checkbox-"):
+        return _STATES[state]
+    # The check box within a task speaks for it.
+    if any(inner.tag == "input" for inner in islice(node.traverse(), _SAMPLE_NODES)):
+        return ""
+    given = attributes.get("data-task-state") or attributes.get("data-list") or attributes.get("data-task")
+    if given is not None:
+        return _STATES.get(given.lower(), "") if node.tag == "li" or "data-task-state" in attributes else ""
+    if node.tag != "li":
+        return ""
+    if "data-inline-task-id" in attributes:
+        return _STATES.get(state, UNCHECKED)
+    is_task = node.parent is not None and _TASK_LIST.search(node.parent.attrs.sget("class"))
+    return _STATES.get(state, "") if is_task or state.endswith("checked") else ""
 
 
 def value_of(field: LexborNode, attributes: Attributes) -> str:

@@ -19,6 +19,8 @@ _BRACKETS = {"quote": ("“", "”"), "note": ("(", ")"), "struck": ("[struck ou
 _SPACES = re.compile(rf"[^\S {LINE_BREAK}][^\S{LINE_BREAK}]*| [^\S{LINE_BREAK}]+")
 _BREAKS = re.compile(rf" ?{LINE_BREAK}[ {LINE_BREAK}]*")
 _NOT_A_POWER = re.compile(r"st|nd|rd|th|er|re|e|ème|[oa]|TM|SM|[\W_]*|\[.*\]|\(.*\)")
+_WORD_END = re.compile(r"[^\W\d][.,;:!)”\"']?\Z")
+_FRACTION_BARS = ("/", "\N{FRACTION SLASH}")
 _PERMALINK_SIGNS = ("#", "¶", "§", "🔗", "")
 
 
@@ -74,7 +76,7 @@ class InlineWriter:
     def _simple(self, block: TextBlock) -> str | None:
         """A shortcut for the commonest blocks: one line without markup, or that is all one link."""
         text, spans = block.text, block.spans
-        if not spans or (len(spans) == 1 and spans[0].kind == "control"):
+        if not spans or (len(spans) == 1 and spans[0].kind == "control" and not spans[0].start):
             return markdown.escape(text) if self._is_markdown else text
         if len(spans) > 1 or spans[0].kind != "link" or block.link_chars < len(text) or text in _PERMALINK_SIGNS:
             return None
@@ -93,9 +95,13 @@ class InlineWriter:
             return [_Token("markup", markdown.formula(raw, kind == "display_math") if self._is_markdown else raw)]
         if not raw.strip():
             return inner
+        if kind in ("link", "control") and _is_note_marker(span, raw, place.block):
+            return [_Token("text", f"[{raw}]")]
         if kind == "link":
             return self._link(span, inner, raw)
         if kind in ("sup", "sub"):
+            if (part := _part_of_fraction(span, raw, place.block)) is not None:
+                return [_Token("text", part)]
             return self._raised_or_lowered(span, inner, raw.strip())
         if kind in _BRACKETS and not (kind == "struck" and self._is_markdown):
             return _bracketed(inner, kind, raw.strip())
@@ -199,6 +205,25 @@ def _href(link: Span) -> str:
 
 def _leads_within_page(href: str) -> bool:
     return href.startswith("#") and not href.startswith(("#/", "#!"))
+
+
+def _is_note_marker(span: Span, raw: str, block: TextBlock) -> bool:
+    """Whether a number that opens a note is set right against a word, of which it would seem a part."""
+    if not (raw.isdecimal() and len(raw) <= 3 and span.start and _WORD_END.search(block.parts[span.start - 1][-2:])):
+        return False
+    return span.node.tag == "button" or (span.kind == "link" and _leads_within_page(_href(span)))
+
+
+def _part_of_fraction(span: Span, raw: str, block: TextBlock) -> str | None:
+    """A raised number before a slash or a lowered one after it, as in 1 1/2; else None."""
+    before = "".join(block.parts[max(0, span.start - 1) : span.start])
+    after = "".join(block.parts[span.end : span.end + 1])
+    if not raw.isdecimal():
+        return None
+    if span.kind == "sub":
+        return raw if before in _FRACTION_BARS else None
+    is_numerator = after in _FRACTION_BARS and (bar := span.node.next) and bar.next and bar.next.tag == "sub"
+    return (f" {raw}" if before[-1:].isdigit() else raw) if is_numerator else None
 
 
 def _is_in_figure(box: Box) -> bool:

@@ -53,14 +53,28 @@ _SPAN_KINDS: dict[str, SpanKind] = {
     "button": "control",
     "label": "control",
 }
-_ATOM_TAGS = frozenset({"img", "math", "mjx-container", "script", "noscript", "wbr", *_CODE_TAGS, *_FIELD_TAGS})
-_SPECIAL_TAGS = _ATOM_TAGS | {"br", "svg", "dialog", "code", "tt", "table", "ruby", "sup"}
-_STATE_ATTRIBUTES = frozenset({"aria-checked", "data-checked"})
-_RARE_ATTRIBUTES = frozenset({"face", *_STATE_ATTRIBUTES, *formulas.SOURCE_ATTRIBUTES, *notes.NOTE_ATTRIBUTES})
+_ICON_TAGS = frozenset({"ion-icon", "iconify-icon", "sl-icon"})
+_ATOM_TAGS = frozenset(
+    {"img", "amp-img", "script", "noscript", "wbr", *formulas.TAGS, *_ICON_TAGS, *_CODE_TAGS, *_FIELD_TAGS}
+)
+_SPECIAL_TAGS = _ATOM_TAGS | {"br", "svg", "dialog", "code", "tt", "table", "ruby", "sup", "d-footnote"}
+_RARE_ATTRIBUTES = frozenset(
+    {
+        "face",
+        "data-content",
+        "data-bs-content",
+        "data-tippy-content",
+        *icons.STATE_ATTRIBUTES,
+        *formulas.SOURCE_ATTRIBUTES,
+        *notes.NOTE_ATTRIBUTES,
+    }
+)
 _NEVER_ORDINARY = _RARE_ATTRIBUTES | {"hidden", "popover"}
-_ATTRIBUTES_TO_INSPECT = _NEVER_ORDINARY | {"style", "id", "name", "role", "aria-label", "title"}
+_LABEL_ATTRIBUTES = frozenset(icons.LABEL_ATTRIBUTES)
+_ATTRIBUTES_TO_INSPECT = _NEVER_ORDINARY | _LABEL_ATTRIBUTES | {"style", "id", "name", "role"}
 _NEVER_ICONS = frozenset({"a", "button", "label", "nav", "form", "section", "table", "tr", "ul", "summary", "time"})
 _INDENTED_LINE = re.compile(r"\S[ \t]*+\n[ \t]*+\S")
+_EMOJI = re.compile(r"(?=.*[^\x00-\x7f]).{1,8}|:[-+\w]{1,40}:")
 _MAX_INLINE_NAMES = 3
 _MAX_NESTED_TRIES = 3
 _STEPS_PER_CHECK = 4096
@@ -90,6 +104,7 @@ class _Walk(LayoutBuilder):
 
     def __init__(self, body: LexborNode, visibility: Visibility) -> None:
         super().__init__(body)
+        self.body = body
         self.visibility = visibility
         self.appearances = Appearances(visibility.sheet)
         self.code_reader = code.CodeReader(visibility)
@@ -107,6 +122,7 @@ class _Walk(LayoutBuilder):
         self.code_tables: set[int] = set()
         self.failed_tries = 0
         """How many open elements were read as code in vain. Each such try reads all that is in the element."""
+        self.nodes_by_id: dict[str | None, LexborNode] | None = None
         self.last_image: str | None = None
 
     def run(self, deadline: Deadline | None) -> Layout:
@@ -206,7 +222,7 @@ class _Walk(LayoutBuilder):
             return node
         if tag in _ATOM_TAGS and self.take_atom(node, tag, attributes):
             return node
-        is_labelled = ("aria-label" in attributes or "title" in attributes) and tag not in _NEVER_ICONS
+        is_labelled = tag not in _NEVER_ICONS and not _LABEL_ATTRIBUTES.isdisjoint(attributes)
         if is_labelled and self.take_labelled(node, tag, attributes):
             return node
         appearance = self.appearance_of(node, attributes, classes.is_styled or is_rare, by_ancestor)
@@ -224,7 +240,7 @@ class _Walk(LayoutBuilder):
             return False
         if not _NEVER_ORDINARY.isdisjoint(attributes) or attributes.get("role") in roles.ROLES:
             return False
-        if ("aria-label" in attributes or "title" in attributes) and tag not in _NEVER_ICONS:
+        if tag not in _NEVER_ICONS and not _LABEL_ATTRIBUTES.isdisjoint(attributes):
             return False
         if "id" in attributes and f"#{attributes['id']}" in self.ids_with_rules:
             return False
@@ -285,9 +301,11 @@ class _Walk(LayoutBuilder):
         elif appearance.display == "block" and tag not in _BOX_TAGS:
             self.start_line()
             closers.append(self.start_line)
-        if not (acting_tag and (tag in _BOX_TAGS or "-" in tag)):
+        if not acting_tag and tag == "div" and self.flows_in_line(node, appearance.display):
+            closers.append(partial(self.close, self.open_inline(node, tag, attributes)))
+        elif not (acting_tag and (tag in _BOX_TAGS or "-" in tag)):
             closers.append(partial(self.close, self.open(node, tag, attributes)))
-        if not _STATE_ATTRIBUTES.isdisjoint(attributes) or "checkbox" in classes.hints:
+        if not icons.STATE_ATTRIBUTES.isdisjoint(attributes) or "checkbox" in classes.hints:
             self.add_state(node, attributes)
         self.open_notes(node, tag, attributes, classes.hints, closers)
         self.open_styled_spans(node, appearance, closers)
@@ -295,6 +313,16 @@ class _Walk(LayoutBuilder):
             self.watch_tags(inner_tags - self.styled_tags, closers)
         self.stack.append((node, closers))
         return None
+
+    def flows_in_line(self, node: LexborNode, display: str) -> bool:
+        """Whether a `div` is a word or a letter of a line, as animated headings and some editors have them."""
+        if not display.startswith("inline"):
+            return False
+        if self.box.tag in HEADINGS:
+            return True
+        inner = node.first_child
+        is_only_text = inner is not None and inner.next is None and inner.is_text_node
+        return is_only_text and (display == "inline" or bool(self.parts and self.parts[-1][-1:].isspace()))
 
     def open_span(self, kind: SpanKind, node: LexborNode, closers: _Closers) -> None:
         if kind not in self.open_spans:
@@ -314,10 +342,16 @@ class _Walk(LayoutBuilder):
     ) -> None:
         if tag == "ruby":
             closers.insert(0, partial(self.add_reading, node))
-        elif ("note" in hints or node.mem_id in self.visibility.notes) and self.parts and tag != "a":
+        elif (
+            ("note" in hints or tag == "d-footnote" or node.mem_id in self.visibility.notes)
+            and self.parts
+            and tag != "a"
+        ):
             self.parts.append(" ")
             self.open_span("note", node, closers)
-        elif not _RARE_ATTRIBUTES.isdisjoint(attributes) and (note := notes.note_in_attribute(attributes)):
+        elif ("note_marker" in hints or not _RARE_ATTRIBUTES.isdisjoint(attributes)) and (
+            note := notes.note_in_attribute(node, attributes)
+        ):
             closers.insert(0, partial(self.add_atom, f" {note}", "note", node))
 
     def add_reading(self, ruby: LexborNode) -> None:
@@ -354,7 +388,7 @@ class _Walk(LayoutBuilder):
     ) -> LexborNode | None:
         if tag in ("table", "tr"):
             return self.take_code_rows(node, tag, attributes)
-        if tag not in _CODE_HOLDERS or (self.parts and tag not in _BOX_TAGS):
+        if (tag not in _CODE_HOLDERS and "gutter" not in hints) or (self.parts and tag not in _BOX_TAGS):
             return None
         if tag in ("code", "tt") and _stands_for_pre(node):
             self.add_code(node, attributes, self.code_reader.read(node, is_preformatted=False))
@@ -363,6 +397,9 @@ class _Walk(LayoutBuilder):
         if self.failed_tries >= _MAX_NESTED_TRIES or "link" in self.open_spans:
             return None
         if (is_set_as_code or "code_line" in hints) and (last := self.take_code_lines(node, tag, hints, appearance)):
+            return last
+        may_be_line = tag in ("code", "tt") or "possible_line" in hints or "gutter" in hints
+        if may_be_line and not self.shares_a_row() and (last := self.take_unmarked_lines(node, tag)):
             return last
         if not (is_set_as_code or appearance.white_space == "pre-wrap" or "code" in hints) or _is_one_line(node):
             return None
@@ -399,11 +436,37 @@ class _Walk(LayoutBuilder):
             if found:
                 self.add_code(node, node.attributes, found[0])
             return found[1] if found else None
-        # The style is on a span that opens the line, so the walk has already entered the line's own element.
-        opens_line = box.tag in ("div", "p") and self.stack and self.stack[-1][1] is box and not siblings.before(node)
-        found = self.listings.lines(box.node, appearance, is_named=False) if opens_line else None
+        if not self.opens_line(node):
+            return None
+        return self.replace_line(self.listings.lines(box.node, appearance, is_named=False))
+
+    def take_unmarked_lines(self, node: LexborNode, tag: str) -> LexborNode | None:
+        if tag in ("div", "p") and (found := self.listings.unmarked_lines(node)):
+            self.add_code(node, node.attributes, found[0])
+            return found[1]
+        if not self.opens_line(node):
+            return None
+        line, after = self.box.node, siblings.after(node)
+        if tag not in ("code", "tt") or after is None:
+            return self.replace_line(self.listings.unmarked_lines(line))
+        listing = self.listings.broken_lines(line) if after.tag == "br" else None
+        return self.replace_line((listing, line) if listing else None)
+
+    def shares_a_row(self) -> bool:
+        """Whether the current box is in a table cell that follows another, where a listing would not fit."""
+        cell = self.box if self.box.tag == "td" else self.box.parent
+        return cell is not None and cell.tag == "td" and cell.parent is not None and cell.parent.first < cell.first
+
+    def opens_line(self, node: LexborNode) -> bool:
+        """Whether an element comes first in the current box, which may then be a line of code."""
+        is_in_box = self.box.tag in ("div", "p") and bool(self.stack) and self.stack[-1][1] is self.box
+        return is_in_box and siblings.before(node) is None
+
+    def replace_line(self, found: tuple[code.Code, LexborNode] | None) -> LexborNode | None:
+        """Fill the current box with the code that it is the first line of, and go on after the last line."""
         if found is None:
             return None
+        box = self.box
         self.add_code(box.node, {}, found[0])
         self.stack[-1] = (found[1], box)
         return box.node.last_child
@@ -439,16 +502,20 @@ class _Walk(LayoutBuilder):
         elif "ligature" in hints:
             word = one_line(node.text(deep=False).replace("_", " "), 30) if self.is_within("td", "th") else ""
             self.add_icon(node, attributes, icons.label_of(node, attributes) or word)
-        elif "mark" in hints and tag in ("i", "span") and node.first_child is None:
+        elif "mark" in hints and tag in ("i", "span", "div", "td") and node.first_child is None:
+            box = self.open_box(node, tag, attributes) if tag in _BOX_TAGS else None
             self.add_icon(node, attributes, icons.label_of(node, attributes))
+            self.close(box)
         else:
             is_gutter = "gutter" in hints and tag in ("td", "div", "pre") and _is_beside_code(node)
             return "ornament" in hints or (is_gutter and code.is_gutter(node))
         return True
 
     def take_atom(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
-        if tag == "img":
+        if tag in ("img", "amp-img"):
             self.add_image(node, attributes)
+        elif tag in _ICON_TAGS:
+            self.add_icon(node, attributes, icons.label_of(node, attributes))
         elif tag in _CODE_TAGS:
             self.take_pre(node, attributes)
         elif tag in _FIELD_TAGS:
@@ -480,8 +547,13 @@ class _Walk(LayoutBuilder):
     def take_hidden(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         if tag == "input" and (self.is_within("td", "th") or (node.parent and node.parent.tag == "label")):
             self.add_state(node, attributes)  # Its label draws the box.
-        elif is_for_screen_readers(attributes.get("class") or "") and self.take_icon_label(node):
-            return
+        elif is_for_screen_readers(attributes.get("class") or ""):
+            # The bar of a stacked fraction is a border, which this stands for.
+            if self.parts and (sign := node.text(deep=False)) in ("/", "+"):
+                self.parts.append(sign)
+                return
+            if self.take_icon_label(node):
+                return
         self.note_hidden(node)
 
     def take_icon_label(self, node: LexborNode) -> bool:
@@ -503,10 +575,21 @@ class _Walk(LayoutBuilder):
             if formula:
                 self.add_formula(formula, node)
                 return
-        label = icons.label_of(node, attributes)
+        label = icons.label_of(node, attributes) or self.referred_label(attributes)
         may_count = label or self.is_within("td", "th", "li")
         if may_count and icons.is_drawn(node, attributes) and not self.visibility.hides(node, attributes):
             self.add_icon(node, attributes, label)
+
+    def referred_label(self, attributes: Attributes) -> str:
+        """What `aria-labelledby` calls an icon in a table. Elsewhere it mostly refers to words that stand beside it."""
+        label_id = attributes.get("aria-labelledby")
+        if not label_id or not self.is_within("td", "th"):
+            return ""
+        if self.nodes_by_id is None:
+            self.nodes_by_id = {node.id: node for node in reversed(self.body.css("[id]"))}
+        label = self.nodes_by_id.get(label_id)
+        inner = label.first_child if label is not None else None
+        return one_line(inner.text_content or "", icons.MAX_DESCRIPTION_LENGTH) if inner is not None else ""
 
     def take_labelled(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
         """Take an element that is an icon or a row of stars, rather than one that holds words."""
@@ -557,13 +640,15 @@ class _Walk(LayoutBuilder):
             self.add_formula(formula, node)
             return
         self.last_image = description = attributes.get("alt") or ""
-        if len(description) <= 8 and "emoji" in (attributes.get("class") or "") and not description.isascii():
+        if "emoji" in (attributes.get("class") or "") and _EMOJI.fullmatch(description):
             self.parts.append(description)
             return
         self.box.images += 1
         self.images += 1
         if description or "title" in attributes or "aria-label" in attributes or self.is_within("figure"):
             self.add_atom("", "image", node)
+        elif "link" not in self.open_spans and self.is_within("td", "th") and (mark := icons.mark_of(node, attributes)):
+            self.add_label(mark, "icon", node)
 
     def add_noscript_picture(self, noscript: LexborNode) -> None:
         """Where a script would put a picture. If a visible `img` stands for it already, that one counts."""
@@ -623,5 +708,5 @@ def _starts_with_code(node: LexborNode) -> bool:
 def _precedes_tex_script(node: LexborNode) -> bool:
     for after in islice(siblings.starting_at(node), 1, 4):
         if after.tag == "script":
-            return after.attrs.sget("type").startswith("math/tex")
+            return after.attrs.sget("type").startswith(("math/tex", "math/asciimath", "math/mml"))
     return False

@@ -1,6 +1,7 @@
 """Code that is laid out without `pre`: by the rows of a table, by an element for each line, or by CSS."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -16,12 +17,17 @@ EDITOR_CLASS = re.compile(r"cm-content|syntaxhighlighter|crayon-pre|CodeMirror-c
 """One whole class of an element that is always code."""
 BLOCK_CLASS = re.compile(
     r"(?:[-\w]{0,20}[-_])?(?:code|codeblock|sourcecode|code[-_]?(?:block|box|snippet|sample|content|body|area|lines)"
-    r"|programlisting|terminal|console|diff)|highlight|hljs|fragment|listing|source|snippet|(?:language|lang)-\w{3,}",
+    r"|programlisting|terminal|console|diff|patch|highlighter)|enlighter|linenums|codehilite"
+    r"|highlight|hljs|fragment|listing|source|snippet|(?:language|lang)-\w{3,}",
     re.IGNORECASE,
 )
 """One whole class of an element that is code if its text looks like it."""
-LINE_CLASS = re.compile(r"(?:[-\w]{0,20}[-_])?(?:code|diff|token|source|src|cm|view|ace)[-_]?(?:line|row)", re.I)
+LINE_CLASS = re.compile(
+    r"(?:[-\w]{0,20}[-_])?(?:code|diff|token|source|src|cm|view|ace)[-_]?(?:line|row)|ql-code-block", re.IGNORECASE
+)
 """One whole class of a line of code."""
+POSSIBLE_LINE_CLASS = re.compile(r"line|pre|diff|hunk|ln|num")
+"""One whole class of a line of code or of its number, which verses and the steps of a recipe have too."""
 
 _CODE_CELL_CLASS = re.compile(r"code|blob|diff|src|source|line[-_]?(?:content|text)|highlight|hljs", re.IGNORECASE)
 _NUMBER_CELL_CLASS = re.compile(rf"{GUTTER_CLASS.pattern}|lines?[-_]num|_line\b|diff-marker|lntd", re.IGNORECASE)
@@ -34,6 +40,7 @@ _COLUMNS = re.compile(r"\S {3,}\S")
 _STATEMENT = re.compile(r"(?:[;{}>]|\(\)|\w\(.{0,80}\):?)[ \t]*$|^[$#>] |^[ \t]*+[\w.\[\]-]++ ?[:+]?= ?\S", re.M)
 _CODE_SIGN = re.compile(r"[{}=<>\\|]|\w[(_]|\s--?[a-z]|\d:\d\d:\d|\S {3}")
 _MAX_CODE_LINE_LENGTH = 160
+_MAX_NODES_IN_LINE = 100
 _SAMPLE_ROWS = 6
 _SAMPLE_NODES = 40
 _SAMPLE_CHARS = 4000
@@ -60,6 +67,7 @@ class Listings:
         self._appearances = appearances
         self._reader = reader
         self._rejected_lines: set[int] = set()
+        self._rejected_runs: set[int] = set()
 
     def block(self, node: LexborNode, appearance: Appearance, *, is_named: bool) -> Code | None:
         """The code that an element is, going by its style and by whether it `is_named` as code; else None."""
@@ -85,7 +93,7 @@ class Listings:
         hidden_chars = 0
         for element in elements if len(elements) > 1 else ():
             own, hidden = self._reader.lines(element)
-            sign = diffs.sign_of(element.tag or "", element.attributes)
+            sign = self._sign_of(element)
             lines += _signed([line for line in own if len(own) == 1 or not line.text.strip().isdecimal()], sign)
             hidden_chars += hidden
         text, is_diff = diffs.written(lines)
@@ -94,6 +102,39 @@ class Listings:
             return Code(text, hidden_chars, is_diff), elements[-1]
         self._rejected_lines.update(element.mem_id for element in elements)
         return None
+
+    def unmarked_lines(self, first: LexborNode) -> tuple[Code, LexborNode] | None:
+        """As `lines`, for like elements whose markup leaves it to their text to show that they are code."""
+        if first.mem_id in self._rejected_runs or siblings.after(first) is None or _is_large(first):
+            return None
+        is_hunk = _start_of_text(first).startswith("@@ -")
+        name = _first_class(first)
+        elements = list(self._run(first, lambda node: (is_hunk or _first_class(node) == name) and not _is_large(node)))
+        self._rejected_runs.update(element.mem_id for element in elements)
+        lines: list[diffs.Line] = []
+        hidden_chars = 0
+        for element in elements:
+            own, hidden = self._reader.lines(element)
+            if len(own) > 1 or (element.tag != "p" and element.css_first("p") is not None):
+                return None
+            lines += _signed(own, self._sign_of(element))
+            hidden_chars += hidden
+        text, is_diff = diffs.written(lines)
+        text = textwrap.dedent(trimmed(text))
+        is_code = len(lines) > 1 and (is_hunk or _is_plainly_code(text))
+        return (Code(text, hidden_chars, is_diff), elements[-1]) if is_code else None
+
+    def broken_lines(self, box: LexborNode) -> Code | None:
+        """The code in a box that holds nothing but a `code` element for each line, with `br` between them."""
+        children = [child for child in box.iter(include_text=True, skip_empty=True) if not child.is_comment_node]
+        if any(child.tag not in ("code", "tt", "br") or _is_large(child) for child in children):
+            return None
+        code = self._reader.read(box, is_preformatted=False)
+        return code if _is_plainly_code(code.text) else None
+
+    def _sign_of(self, node: LexborNode) -> str:
+        attributes = node.attributes
+        return diffs.sign_of(node.tag or "", attributes) or self._reader.drawn_sign(attributes.get("class") or "")
 
     def _run(self, first: LexborNode, is_line: Callable[[LexborNode], bool]) -> Iterator[LexborNode]:
         for node in siblings.starting_at(first):
@@ -124,6 +165,8 @@ class Listings:
     def is_code_table(self, table: LexborNode) -> bool:
         """Whether the rows of a table are numbered or signed lines of code."""
         nodes = list(islice(self._shown_rows(table), _SAMPLE_ROWS))
+        if len(nodes) > 1 and all(map(_has_one_cell, nodes)):
+            return self._is_column_of_code(table, nodes)
         if not any(map(_starts_with_margin, nodes[:3])):
             return False
         sample = [self._row(row) for row in nodes]
@@ -139,6 +182,16 @@ class Listings:
         if any(len(row.cells) > 1 for row in rows) and not (has_gutter and (is_signed or _is_named_code(table))):
             return False
         return self._is_styled(table) or _is_named_code(table) or all(self._holds_code(cell.node) for cell in cells)
+
+    def _is_column_of_code(self, table: LexborNode, nodes: list[LexborNode]) -> bool:
+        rows = [None if _is_large(node) else self._row(node) for node in nodes]
+        cells = [row.cells[0] for row in rows if row]
+        if len(cells) < len(rows) or not (_is_named_code(table) or all(self._holds_code(cell.node) for cell in cells)):
+            return False
+        lines = [self._reader.lines(cell.node)[0] for cell in cells]
+        if any(len(own) > 1 for own in lines):
+            return False
+        return any(cell.sign for cell in cells) or _is_plainly_code("\n".join(own[0].text for own in lines))
 
     def _holds_code(self, cell: LexborNode) -> bool:
         inner = next(cell.iter(), None)
@@ -183,7 +236,7 @@ class Listings:
         return (Code(trimmed(text), hidden_chars, is_diff), last) if last else None
 
     def _row(self, row: LexborNode) -> _Row | None:
-        row_sign = diffs.sign_of("tr", row.attributes)
+        row_sign = self._sign_of(row)
         numbers: list[str] = []
         cells: list[_Cell] = []
         has_gutter, due_sign = False, ""
@@ -193,7 +246,7 @@ class Listings:
             if self._visibility.hides(node, attributes):
                 continue
             classes, text = attributes.get("class") or "", _start_of_text(node)
-            sign = diffs.sign_of("td", attributes)
+            sign = self._sign_of(node)
             is_marked = bool(_NUMBER_CELL_CLASS.search(classes)) or _has_number_attribute(node)
             is_margin = node is not nodes[-1] and (is_marked or not _CODE_CELL_CLASS.search(classes))
             if is_margin and (text in diffs.SIGNS or _NUMBER.fullmatch(text) or _is_column_of_numbers(node, text)):
@@ -222,6 +275,19 @@ def _signed(lines: Sequence[diffs.Line], sign: str) -> list[diffs.Line]:
 def _start_of_text(node: LexborNode) -> str:
     inner = islice(node.traverse(include_text=True), _SAMPLE_NODES)
     return " ".join([text for part in inner if (text := (part.text_content or "").strip())])
+
+
+def _is_large(node: LexborNode) -> bool:
+    """Whether it has too many elements for one line. Reading such elements, one inside another, would take long."""
+    return next(islice(node.traverse(), _MAX_NODES_IN_LINE, None), None) is not None
+
+
+def _first_class(node: LexborNode) -> str:
+    return node.attrs.sget("class").partition(" ")[0]
+
+
+def _has_one_cell(row: LexborNode) -> bool:
+    return len(list(islice(row.iter(), 2))) == 1
 
 
 def _starts_with_margin(row: LexborNode) -> bool:
@@ -253,6 +319,18 @@ def _is_prose(text: str) -> bool:
     lines = text[:_SAMPLE_CHARS].split("\n")
     paragraphs = [line for line in lines if len(line) > _MAX_CODE_LINE_LENGTH and not _CODE_SIGN.search(line)]
     return 2 * sum(map(len, paragraphs)) > sum(map(len, lines))
+
+
+def _is_plainly_code(text: str) -> bool:
+    """Verses are indented and end in semicolons too, but have no brackets or operators."""
+    text = text[:_SAMPLE_CHARS]
+    lines = [line for line in text.split("\n") if line.strip()]
+    with_signs = sum(bool(_CODE_SIGN.search(line)) for line in lines)
+    statements = len(_STATEMENT.findall(text))
+    if len(lines) < 2 or not statements or _is_prose(text):
+        return False
+    is_indented = _INDENTED.search(text) and _UNINDENTED.search(text)
+    return 3 * with_signs >= len(lines) if is_indented else 2 * min(with_signs, statements) > len(lines) > 2
 
 
 def _looks_like_code(text: str, appearance: Appearance, is_named: bool) -> bool:

@@ -8,11 +8,15 @@ from selectolax.lexbor import LexborNode
 
 from agentwebsearch.reading.html.appearance import Appearances
 from agentwebsearch.reading.html.blocks import Box
-from agentwebsearch.reading.html.visibility import Visibility
+from agentwebsearch.reading.html.visibility import Attributes, Visibility
 
 LIST_TAGS = ("ul", "ol", "menu", "dir")
 _TYPE_ATTRIBUTE = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman", "1": "decimal"}
-_TYPE_CLASS = re.compile(r"(lower|upper)[-_]?(alpha|latin|roman|greek)")
+_TYPE_CLASS = re.compile(
+    r"(lower|upper)[-_]?(alpha|latin|roman|greek)|(?:^|\s)(?:list-|ol-)?(alpha|roman|letter)(?:s|ed|-list)?(?:\s|$)"
+)
+_OWN_MARKER = re.compile(r"\(?([0-9]{1,4}(?:\.[0-9]{1,3})*|[a-zA-Z]{1,2}|[ivxlIVXL]{1,7})[.)]?")
+_MARKER_ATTRIBUTES = ("data-marker", "data-label", "data-number")
 _BULLETS = ("disc", "circle", "square")
 _ALPHABETS = {"alpha": "abcdefghijklmnopqrstuvwxyz", "greek": "αβγδεζηθικλμνξοπρστυφχψω"}
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
@@ -55,7 +59,11 @@ class Counters:
         for item in items:
             number = _integer(item.attributes.get("value"), number)
             own_type = self._type_of(item, by_ancestor=True) or list_type
-            if own_type not in _BULLETS:
+            if own_type in ("none", "decimal"):
+                own_type = self._visibility.sheet.generated_content.list_type(item) or own_type
+            if own_type in ("none", "decimal") and (marker := _own_marker(item)):
+                yield item.mem_id, Counter(marker, is_drawn=True)
+            elif own_type not in _BULLETS:
                 yield item.mem_id, Counter(counter_text(number, own_type), own_type != "none")
             number += step
 
@@ -64,8 +72,7 @@ class Counters:
         if not attributes and not by_ancestor:
             return ""
         styled = self._appearances.of(node, attributes, by_ancestor=by_ancestor).list_type
-        named = _TYPE_CLASS.search(attributes.get("class") or "")
-        given = _TYPE_ATTRIBUTE.get(attributes.get("type") or "") or (f"{named[1]}-{named[2]}" if named else "")
+        given = _TYPE_ATTRIBUTE.get(attributes.get("type") or "") or _named_type(node.tag, attributes)
         # Sheets set all lists to `decimal`, and restore the `type` by a selector that we do not evaluate.
         return given if given and styled in ("", "decimal") else styled
 
@@ -100,6 +107,25 @@ def counter_text(number: int, list_type: str) -> str:
         number, place = divmod(number - 1, len(alphabet))
         text = alphabet[place] + text
     return text.upper() if case == "upper" else text
+
+
+def _named_type(tag: str | None, attributes: Attributes) -> str:
+    classes = attributes.get("class") or ""
+    if attributes.get("data-list") in ("bullet", "checked", "unchecked"):  # Editors that make every list an `ol`.
+        return "disc"
+    named = _TYPE_CLASS.search(classes)
+    if named is None:
+        return "decimal" if "list-decimal" in classes.split() else ""
+    if named[3]:
+        return "" if tag != "ol" else "lower-roman" if named[3] == "roman" else "lower-alpha"
+    return f"{named[1]}-{named[2]}"
+
+
+def _own_marker(item: LexborNode) -> str:
+    """The number or letter that CSS draws from an attribute."""
+    values = filter(None, map(item.attributes.get, _MARKER_ATTRIBUTES))
+    marker = _OWN_MARKER.fullmatch(next(values, "").strip())
+    return marker[1] if marker else ""
 
 
 def _items(holder: LexborNode, depth: int = 1) -> Iterator[LexborNode]:

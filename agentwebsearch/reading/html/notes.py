@@ -11,10 +11,15 @@ from agentwebsearch.reading.html import siblings
 from agentwebsearch.text import one_line
 
 INLINE_NOTE_CLASS = re.compile(
-    r"(?:side|margin|inline[-_]?foot)[-_]?note|(?:foot|side)note[-_]{0,2}(?:content|text|body|tooltip)", re.IGNORECASE
+    r"(?:side|margin|inline[-_]?foot)[-_]?note|(?:foot|side)note[-_]{0,2}(?:content|text|body|tooltip)|ltx_note_outer",
+    re.IGNORECASE,
 )
 """One whole class of a note that stands within the sentence that cites it."""
 NOTE_ATTRIBUTES = ("data-footnote", "data-footnote-content", "data-bigfoot-footnote", "data-sidenote", "data-note")
+POP_UP_ATTRIBUTES = ("data-content", "data-bs-content", "data-tippy-content", "data-tooltip", "data-text")
+"""These hold a note only on an element that is a note's marker."""
+MARKER_CLASS = re.compile(r"(?:foot|end)[-_]?note(?:[-_]{0,2}(?:ref|marker|link|trigger|button))?|fn|noteref", re.I)
+"""One whole class of such an element."""
 _NOTE = re.compile(
     r"(?:foot|side|margin|end)[-_]?notes?|(?<![a-z])(?:fn|ftn|mfn)(?![a-z])|noteref|ref-?(?:body|note)|annotation",
     re.IGNORECASE,
@@ -36,7 +41,7 @@ class PopUps:
 
         `names` are its own class, id and role, and `around` those of its nearest ancestors. A name is never enough.
         """
-        is_named = bool(_NOTE.search(names))
+        is_named = bool(_NOTE.search(f"{names} {attributes.get('epub:type')}"))
         if not is_named and not _POP_UP.search(names) and not (node.tag in ("span", "aside") and _NOTE.search(around)):
             return False
         trigger = _trigger_before(node)
@@ -66,16 +71,23 @@ class PopUps:
         return found
 
 
-def note_in_attribute(attributes: Mapping[str, str | None]) -> str:
+def note_in_attribute(node: LexborNode, attributes: Mapping[str, str | None]) -> str:
     """The text of a note that a script would show from its marker's attribute; else empty."""
     names = list(NOTE_ATTRIBUTES)
-    if _NOTE.search(attributes.get("class") or ""):
-        names += ["data-content", "data-bs-content", "data-tippy-content", "data-tooltip"]
+    if _NOTE.search(attributes.get("class") or "") or (_is_marker(node) and _opens_pop_up(node, attributes)):
+        names += POP_UP_ATTRIBUTES
+        # A link to a list of notes repeats the note as its title.
+        names += [] if len(attributes.get("href") or "") > 1 else ["title", "data-original-title"]
     source = next((value for name in names if " " in (value := (attributes.get(name) or "").strip())), "")
     # The value may be markup. What it styles or scripts could be hidden even in the open note.
     if re.search(r"<(?:script|style|template)|<[^<>]{0,200}\b(?:hidden|style)\b", source[:_MAX_NOTE_LENGTH], re.I):
         return ""
     return one_line(LexborHTMLParser(source[:_MAX_NOTE_LENGTH]).text()) if source else ""
+
+
+def _opens_pop_up(node: LexborNode, attributes: Mapping[str, str | None]) -> bool:
+    toggle = attributes.get("data-toggle") or attributes.get("data-bs-toggle")
+    return toggle in ("popover", "tooltip") or node.tag in _TRIGGER_TAGS
 
 
 def is_marker(text: str) -> bool:

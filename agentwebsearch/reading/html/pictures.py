@@ -15,12 +15,13 @@ _LAZY_SOURCES = (
 )
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _PLACEHOLDER = re.compile(
-    r"^\s*(?:data:|about:|blob:|#|$)|place-?holder|lqip|[?&,/](?:blur|e_blur)[=:_]"
+    r"^\s*(?:data:|about:|blob:|#|$)|place-?holder|lqip|\{\w+\}|[?&,/](?:blur|e_blur)[=:_]"
     r"|(?:^|[/_-])(?:blank|spacer|pixel|transparent|clear|empty|gr[ae]y|loading|loader|spinner|lazy(?:[-_]?load)?|1x1|px)"
     r"(?:[-_]\w{1,10})?\.(?:gif|png|svg|jpe?g|webp)",
     re.IGNORECASE,
 )
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+(?:(\d{1,9}(?:\.\d{1,9})?)[wx])?[^,]*+)")
+_ADDRESS = re.compile(r"(?:https?:)?/\S+")
 _PICTURE_FILE = re.compile(r"[^\s{}]{1,500}\.(?:png|jpe?g|gif|webp|avif)(?:\?\S*)?", re.IGNORECASE)
 
 
@@ -39,8 +40,10 @@ def addresses_of(image: LexborNode) -> Iterator[str]:
             yield from filter(_is_real, _largest(source.attributes))
     for copy in _copies(image):
         yield from filter(_is_real, [copy.attributes.get("src") or "", *_largest(copy.attributes)])
-    others = (value or "" for name, value in attributes.items() if name.startswith("data-") or name == "src")
+    others = (value or "" for name, value in attributes.items() if name.startswith("data-") or "src" in name)
     yield from filter(_is_real, filter(_PICTURE_FILE.fullmatch, others))
+    sources = (value or "" for name, value in attributes.items() if "src" in name)
+    yield from filter(_is_real, filter(_ADDRESS.fullmatch, sources))
 
 
 def picture_in(noscript: LexborNode) -> LexborNode | None:

@@ -41,6 +41,8 @@ def separator(parts: Sequence[str], text: str, left: LexborNode, right: LexborNo
     if _is_text_run(left) and _is_text_run(right) and (last.isalnum() or _OPEN_NUMBER.search(before[-4:])):
         return ""
     continues = (first.isdigit() and (last.isdigit() or _OPEN_NUMBER.search(before[-4:]))) or last.isupper()
+    if not continues and last.isalpha() and first.isalpha():
+        return "" if _is_within_sentence(left, right) and _are_styled_alike(left, right) else " "
     return "" if continues and _is_one_word(parts, text, left, right) else " "
 
 
@@ -79,6 +81,21 @@ def _is_text_run(node: LexborNode) -> bool:
         return False
     is_marked = "lang" in attributes or "data-contrast" in attributes or node.tag == "font"
     return is_marked or bool(_TEXT_RUN_STYLE.search(style) or _TEXT_RUN_CLASS.search(attributes.get("class") or ""))
+
+
+def _is_within_sentence(left: LexborNode, right: LexborNode) -> bool:
+    """Whether two neighbours stand between words. Badges and labels stand at either end, or among other elements."""
+    between = left.next
+    if between is None or between.mem_id != right.mem_id:
+        return False
+    before, after = (node.text_content if node is not None else None for node in (left.prev, right.next))
+    return bool(before and after and re.search(r"\w,?\s+$", before[-10:]) and re.match(r"\s+[a-zß-ÿа-я]|[.,]", after))
+
+
+def _are_styled_alike(left: LexborNode, right: LexborNode) -> bool:
+    sides = [left.attributes, right.attributes]
+    is_set_apart = any(side.get("class") or _SET_APART.search(side.get("style") or "") for side in sides)
+    return left.tag == right.tag and not is_set_apart
 
 
 def _is_one_word(parts: Sequence[str], text: str, left: LexborNode, right: LexborNode) -> bool:

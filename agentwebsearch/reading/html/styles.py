@@ -7,6 +7,7 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
+from agentwebsearch.reading.html import generated
 from agentwebsearch.reading.html.css_rules import Rule, RuleIndex
 
 SCREEN_WIDTH = 1280
@@ -145,6 +146,11 @@ class StyleSheet:
         """The declarations of the rules that set an element's white space, font, marker and so on, strongest last."""
         rules = sorted(self._text.matching(node, by_ancestor=by_ancestor), key=lambda rule: rule.rank)
         return ";".join(rule.declarations for rule in rules[-4:])
+
+    @cached_property
+    def generated_content(self) -> generated.GeneratedContent:
+        rules = self._rules(generated.HINTS)
+        return generated.GeneratedContent((selectors, declarations) for _, (selectors, declarations, _) in rules)
 
     @cached_property
     def _showing(self) -> RuleIndex:

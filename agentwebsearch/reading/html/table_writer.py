@@ -95,13 +95,22 @@ class TableWriter:
                 lines += [text for _, text in in_row]
                 continue
             by_cell = groupby(in_row, key=lambda content: content[0].inner_cell)
-            cells = [" ".join(text for _, text in in_cell) for _, in_cell in by_cell]
+            texts = {cell and cell.node.mem_id: " ".join(text for _, text in in_cell) for cell, in_cell in by_cell}
+            cells = self._with_empty_cells(row, texts)
             row_text = f"{cells[0].removesuffix(':')}: {cells[1]}" if len(cells) == 2 else " / ".join(cells)
             lines.append(row_text if self._is_markdown else f"{row_text};")
         text = "\n".join(lines)
         if self._is_markdown:
             return text.replace("|", "\\|").replace("\n", "<br>")
         return (text.removesuffix(";") if contents[-1][0].inner_row else text).replace("\n", " ")
+
+    def _with_empty_cells(self, row: Box, texts: dict[int | None, str]) -> list[str]:
+        """An inner row's texts. A dash holds the place of an empty cell among them, so that none changes column."""
+        ids = [cell.mem_id for cell in row.node.iter() if cell.tag in tables.CELLS]
+        filled = [at for at, mem_id in enumerate(ids) if mem_id in texts]
+        if len(filled) < max(2, len(texts)):
+            return list(texts.values())
+        return [texts.get(mem_id, "–") for mem_id in ids[filled[0] : filled[-1] + 1]]
 
     def _table_text(self, grid: tables.Grid) -> str:
         rows = grid.rows
