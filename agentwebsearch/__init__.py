@@ -3,14 +3,14 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from agentwebsearch.deadline import Cancellation
+from agentwebsearch.core.deadline import Cancellation
 from agentwebsearch.errors import AgentWebSearchError, SettingsError, UsageError
 from agentwebsearch.models import EngineReport, OutlineEntry, Page, ReadResponse, SearchResponse, SearchResult
 from agentwebsearch.version import __version__
 
 if TYPE_CHECKING:
     from agentwebsearch.client import Client
-    from agentwebsearch.reading.extract import extract
+    from agentwebsearch.extracting.extract import extract
     from agentwebsearch.researching.models import (
         Report,
         ResearchAngle,
@@ -61,7 +61,7 @@ __all__ = [
 _LAZY = {
     "Client": "client",
     "Settings": "settings",
-    "extract": "reading.extract",
+    "extract": "extracting.extract",
     "kagi_enriched_search": "shared_client",
     "read": "shared_client",
     "research": "shared_client",

@@ -4,9 +4,14 @@ import dataclasses
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self, get_args
 
-from agentwebsearch import arguments
-from agentwebsearch.deadline import Cancellation, Deadline, Progress, no_progress
+from agentwebsearch.core import arguments
+from agentwebsearch.core.deadline import Cancellation, Deadline, Progress, no_progress
+from agentwebsearch.core.urls import without_credentials
 from agentwebsearch.errors import UsageError
+from agentwebsearch.extracting.document import Content
+from agentwebsearch.extracting.excerpt import to_pages
+from agentwebsearch.extracting.extract import extract
+from agentwebsearch.extracting.options import ReadOptions
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.models import (
     Backend,
@@ -18,18 +23,13 @@ from agentwebsearch.models import (
     SafeSearch,
     SearchResponse,
 )
-from agentwebsearch.read_batch import ReadBatch
-from agentwebsearch.reader import Reader, ReadPlan
-from agentwebsearch.reading.document import Content
-from agentwebsearch.reading.excerpt import to_pages
-from agentwebsearch.reading.extract import extract
-from agentwebsearch.reading.options import ReadOptions
+from agentwebsearch.reading.batch import ReadBatch
+from agentwebsearch.reading.reader import Reader, ReadPlan
+from agentwebsearch.reading.via import load_service, via_name
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
 from agentwebsearch.settings import Settings
 from agentwebsearch.sources.kagi import enriched as kagi_enriched
-from agentwebsearch.urls import without_credentials
-from agentwebsearch.via import load_service, via_name
 
 if TYPE_CHECKING:
     from agentwebsearch.researching.models import Report, ResearchAngle

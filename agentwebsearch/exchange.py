@@ -8,7 +8,7 @@ from datetime import UTC
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from agentwebsearch.text import decode
+from agentwebsearch.core.text import decode
 
 if TYPE_CHECKING:
     from http.cookiejar import CookieJar

@@ -1,17 +1,17 @@
 """All that an engine, a page reader or a document format needs. docs/adding-an-engine.md builds one of each."""
 
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.secrets import quotable
-from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import Request, Response
+from agentwebsearch.extracting.composing import Composer
+from agentwebsearch.extracting.document import Block, Content, Document, Style
+from agentwebsearch.extracting.formats.base import DocumentFormat, Extracted, Sample, collect
+from agentwebsearch.extracting.formats.markdown_document import from_markdown
+from agentwebsearch.extracting.pipeline import read_response
 from agentwebsearch.fetching.access import Access
 from agentwebsearch.models import Citation
-from agentwebsearch.page_readers import PageReader
-from agentwebsearch.reading.composing import Composer
-from agentwebsearch.reading.document import Block, Content, Document, Style
-from agentwebsearch.reading.formats.base import DocumentFormat, Extracted, Sample, collect
-from agentwebsearch.reading.formats.markdown import from_markdown
-from agentwebsearch.reading.pipeline import read_response
+from agentwebsearch.reading.page_readers import PageReader
 from agentwebsearch.searching.engine import AccountEngine, Cursor, Engine, Hit, ResultPage
 from agentwebsearch.searching.markup import attribute, next_position, text_of
 from agentwebsearch.searching.query import SearchQuery

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Mapping
 from typing import TypeVar
 
+from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import Failure
-from agentwebsearch.text import one_line
 
 ENGINES_GROUP = "agentwebsearch.engines"
 ACCOUNTS_GROUP = "agentwebsearch.accounts"
@@ -54,14 +54,14 @@ PAGE_READERS: Mapping[str, str] = {
     "arxiv": "agentwebsearch.sources.arxiv:ArxivPaper",
 }
 FORMATS: Mapping[str, str] = {
-    "pdf": "agentwebsearch.reading.formats.pdf:Pdf",
-    "markdown": "agentwebsearch.reading.formats.markdown:Markdown",
-    "json": "agentwebsearch.reading.formats.plain:JsonText",
-    "notebook": "agentwebsearch.reading.formats.notebook:Notebook",
-    "xml": "agentwebsearch.reading.formats.plain:Xml",
-    "feed": "agentwebsearch.reading.formats.feed:Feed",
-    "csv": "agentwebsearch.reading.formats.table:Csv",
-    "text": "agentwebsearch.reading.formats.plain:Text",
+    "pdf": "agentwebsearch.extracting.formats.pdf:Pdf",
+    "markdown": "agentwebsearch.extracting.formats.markdown_document:Markdown",
+    "json": "agentwebsearch.extracting.formats.plain:JsonText",
+    "notebook": "agentwebsearch.extracting.formats.notebook:Notebook",
+    "xml": "agentwebsearch.extracting.formats.plain:Xml",
+    "feed": "agentwebsearch.extracting.formats.feed:Feed",
+    "csv": "agentwebsearch.extracting.formats.table:Csv",
+    "text": "agentwebsearch.extracting.formats.plain:Text",
 }
 
 _BUILT_IN = {ENGINES_GROUP: KEYLESS, ACCOUNTS_GROUP: ACCOUNTS, PAGE_READERS_GROUP: PAGE_READERS, FORMATS_GROUP: FORMATS}

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 
 import platformdirs
 
-from agentwebsearch import arguments
+from agentwebsearch.core import arguments
+from agentwebsearch.core.text import decode
+from agentwebsearch.core.urls import parse_typed
 from agentwebsearch.errors import Failure, SettingsError, UsageError
-from agentwebsearch.text import decode
-from agentwebsearch.urls import parse_typed
 from agentwebsearch.version import __version__
 
 T = TypeVar("T")

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import Failure
-from agentwebsearch.text import one_line
 
 _PATIENCE = 900
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^/\s]*@")

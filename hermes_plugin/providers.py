@@ -6,12 +6,12 @@ from typing import Any
 
 from agent.web_search_provider import WebSearchProvider
 
-from agentwebsearch.deadline import Cancellation
+from agentwebsearch.core.deadline import Cancellation
 from agentwebsearch.errors import AgentWebSearchError
 from agentwebsearch.interfaces.remarks import cited_answer, facts_line, omission_line
 from agentwebsearch.interfaces.tools.pages import status_line
-from agentwebsearch.interfaces.tools.search import search_notes
 from agentwebsearch.interfaces.tools.tool import explain
+from agentwebsearch.interfaces.tools.web_search import search_notes
 from agentwebsearch.models import STATUSES_WITH_CONTENT, Page, SearchResponse, SearchResult
 
 from . import hermes_settings

@@ -14,7 +14,7 @@ from typing import TypeVar
 from tools.interrupt import is_interrupted
 
 import agentwebsearch
-from agentwebsearch.deadline import Cancellation, Deadline, spawn
+from agentwebsearch.core.deadline import Cancellation, Deadline, spawn
 from agentwebsearch.errors import Failure
 from agentwebsearch.interfaces.tools import Host
 

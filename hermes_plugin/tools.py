@@ -4,7 +4,7 @@ import functools
 import os
 from typing import Any
 
-from agentwebsearch.deadline import Cancellation
+from agentwebsearch.core.deadline import Cancellation
 from agentwebsearch.interfaces.tools import TOOLS, Tool
 
 from .runtime import HOST, interruptibly, profile

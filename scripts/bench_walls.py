@@ -20,11 +20,11 @@ from statistics import fmean
 from unittest import mock
 
 from agentwebsearch import extract
+from agentwebsearch.core.urls import site_of
 from agentwebsearch.exchange import Response
-from agentwebsearch.reading import pipeline
-from agentwebsearch.reading.html import parse
-from agentwebsearch.reading.walls import judge, phrases, vendors
-from agentwebsearch.urls import site_of
+from agentwebsearch.extracting import pipeline
+from agentwebsearch.extracting.html import parse
+from agentwebsearch.extracting.walls import judge, phrases, vendors
 
 
 @dataclasses.dataclass(frozen=True)

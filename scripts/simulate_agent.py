@@ -27,7 +27,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from agentwebsearch import Client, Settings
-from agentwebsearch.deadline import Clock, Deadline
+from agentwebsearch.core.deadline import Clock, Deadline
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.routing import BROAD

@@ -15,7 +15,7 @@ from training.examples import example_of
 from training.stages import train
 from training.validation import cross_validate
 
-from agentwebsearch.reading.html.model import scoring
+from agentwebsearch.extracting.html.model import scoring
 
 SHIPPED = Path(scoring.__file__).with_name(scoring.MODEL_FILE)
 

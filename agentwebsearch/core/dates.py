@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from agentwebsearch.text import fold
+from agentwebsearch.core.text import fold
 
 # January to December. `|` separates the forms of one name.
 _MONTH_NAMES = {

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from agentwebsearch.text import HAN, HANGUL, KANA
+from agentwebsearch.core.text import HAN, HANGUL, KANA
 
 _CODE = re.compile(r"\s*([a-z]{2,3})(?:[-_][-\w]*)?\s*(?:,.*)?")
 _ALIASES = {

@@ -14,7 +14,7 @@ from typing import Self
 
 import psutil
 
-from agentwebsearch.deadline import Deadline, spawn
+from agentwebsearch.core.deadline import Deadline, spawn
 from agentwebsearch.errors import Failure
 
 MAX_OUTPUT_BYTES = 16 * 2**20

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from urllib.parse import quote_plus
 
-from agentwebsearch.text import one_line
+from agentwebsearch.core.text import one_line
 
 REDACTED = "[redacted]"
 MAX_QUOTE = 200

@@ -10,8 +10,8 @@ from urllib.parse import unquote
 
 from ada_url import URL
 
+from agentwebsearch.core.urls import absolute, parse_typed, without_fragment
 from agentwebsearch.errors import Failure
-from agentwebsearch.urls import absolute, parse_typed, without_fragment
 
 _TRACKING = re.compile(
     r"utm_\w+|[gdfy]b?clid|[gw]braid|gclsrc|gad_(?:source|campaignid)|msclkid|msockid|twclid|ttclid|srsltid|igsh(?:id)?"

@@ -12,15 +12,15 @@ from urllib.parse import urlencode
 
 from requests.cookies import create_cookie
 
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.http_status import source_failure
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.urls import host_of, origin_of
 from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, Request, Response, SizeLimit
 from agentwebsearch.fetching.api_reply import ServiceReply
 from agentwebsearch.fetching.cooldowns import Cooldown
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.settings import Settings
-from agentwebsearch.urls import host_of, origin_of
 
 # Where a network drops a source's packets, there is no use in waiting long to learn it.
 CONNECT_TIMEOUT = 5.0

@@ -7,7 +7,7 @@ import threading
 import time
 from pathlib import Path
 
-from agentwebsearch.deadline import Clock
+from agentwebsearch.core.deadline import Clock
 from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import MAX_RETRY_AFTER
 

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 
 import socks
 
-from agentwebsearch.deadline import Deadline, spawn
+from agentwebsearch.core.deadline import Deadline, spawn
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.guard import Address, Guard, Target
 from agentwebsearch.fetching.proxies import Proxy, proxy_for

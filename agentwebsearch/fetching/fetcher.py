@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agentwebsearch.deadline import Clock, Deadline
+from agentwebsearch.core.deadline import Clock, Deadline
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.fetching.chromium import require_playwright
 from agentwebsearch.fetching.cooldowns import Cooldowns

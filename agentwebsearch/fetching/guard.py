@@ -9,10 +9,10 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_net
 
 from ada_url import URL
 
+from agentwebsearch.core.text import one_line
+from agentwebsearch.core.urls import WEB_SCHEMES, host_of
 from agentwebsearch.errors import Failure, SettingsError
 from agentwebsearch.settings import UrlPolicy
-from agentwebsearch.text import one_line
-from agentwebsearch.urls import WEB_SCHEMES, host_of
 
 Address = IPv4Address | IPv6Address
 

@@ -5,12 +5,12 @@ from urllib.parse import parse_qsl
 
 from ada_url import URL
 
+from agentwebsearch.core.deadline import Deadline, spawn
 from agentwebsearch.core.url_identity import page_address
-from agentwebsearch.deadline import Deadline, spawn
+from agentwebsearch.core.urls import parse_typed
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.dialer import Dialer, resolve
 from agentwebsearch.fetching.guard import Guard, Target
-from agentwebsearch.urls import parse_typed
 
 _LOOK_UP_SECONDS = 5.0
 # A fake-IP VPN's answers say nothing about a name.

@@ -6,11 +6,11 @@ from http import HTTPStatus
 from cachetools import TTLCache
 from protego import Protego
 
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.core.urls import host_of, origin_of
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request
 from agentwebsearch.fetching.fetcher import Fetcher
-from agentwebsearch.urls import host_of, origin_of
 
 ROBOT_NAME = "agentwebsearch"
 

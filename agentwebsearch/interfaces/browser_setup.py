@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 
-from agentwebsearch.deadline import Deadline, Progress
+from agentwebsearch.core.deadline import Deadline, Progress
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.chromium import has_playwright, is_root
 from agentwebsearch.fetching.fetcher import Fetcher

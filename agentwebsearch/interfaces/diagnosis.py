@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentwebsearch import registry
-from agentwebsearch.deadline import Deadline, Progress, no_progress, spawn
+from agentwebsearch.core.deadline import Deadline, Progress, no_progress, spawn
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.exchange import Response
 from agentwebsearch.fetching.fetcher import Fetcher

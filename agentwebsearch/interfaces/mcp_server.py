@@ -18,9 +18,9 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 import agentwebsearch
-from agentwebsearch.deadline import Cancellation, spawn
+from agentwebsearch.core.deadline import Cancellation, spawn
+from agentwebsearch.core.text import one_line
 from agentwebsearch.interfaces.tools import TOOLS, Host, Reply, Tool
-from agentwebsearch.text import one_line
 
 # Some hosts give up on a call after 60 s.
 HOST = Host(max_seconds=55.0)

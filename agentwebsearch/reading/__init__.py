@@ -1,1 +1,1 @@
-"""Bytes in, text out. Nothing here touches the network."""
+"""URLs in, documents out: one reader for one, many or the best pages, and the one page cache."""

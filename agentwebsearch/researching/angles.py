@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from agentwebsearch.core.text import decode
 from agentwebsearch.errors import UsageError
 from agentwebsearch.researching.models import MAX_ANGLES, ResearchAngle, first_fault
-from agentwebsearch.text import decode
 
 FACTS = ResearchAngle(name="Current facts", description="Establish the present facts, from primary sources.")
 QUALITY = ResearchAngle(name="Evidence quality", description="Weigh the evidence: its conflicts, gaps and caveats.")

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
-from agentwebsearch.arguments import MAX_TIMEOUT
-from agentwebsearch.deadline import Deadline, spawn
+from agentwebsearch.core.arguments import MAX_TIMEOUT
+from agentwebsearch.core.deadline import Deadline, spawn
 
 T = TypeVar("T")
 

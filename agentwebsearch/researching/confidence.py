@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
+from agentwebsearch.core.text import terms
 from agentwebsearch.core.url_identity import page_key
+from agentwebsearch.core.urls import site_of
 from agentwebsearch.researching.models import EvidenceItem, Finding, Level, QuoteStatus, ReportSummary
-from agentwebsearch.text import terms
-from agentwebsearch.urls import site_of
 
 _TRUST: dict[QuoteStatus | None, float] = {
     "verified": 1.0,

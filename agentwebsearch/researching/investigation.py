@@ -5,13 +5,14 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 
+from agentwebsearch.core.deadline import Deadline, Progress, spawn
 from agentwebsearch.core.secrets import quotable
+from agentwebsearch.core.text import counted
 from agentwebsearch.core.url_identity import page_key
-from agentwebsearch.deadline import Deadline, Progress, spawn
+from agentwebsearch.extracting.document import Style
 from agentwebsearch.models import Extractor
-from agentwebsearch.read_batch import SECONDS_PER_CANDIDATE, ReadBatch, ReadResult, group_copies
-from agentwebsearch.reader import Reader, ReadPlan
-from agentwebsearch.reading.document import Style
+from agentwebsearch.reading.batch import SECONDS_PER_CANDIDATE, ReadBatch, ReadResult, group_copies
+from agentwebsearch.reading.reader import Reader, ReadPlan
 from agentwebsearch.researching.angles import DEFAULT_ANGLES
 from agentwebsearch.researching.language.quoting import SearchableText
 from agentwebsearch.researching.models import (
@@ -27,7 +28,6 @@ from agentwebsearch.researching.models import (
 from agentwebsearch.researching.reconciling import reconcile
 from agentwebsearch.researching.synthesis import Synthesizer, synthesized
 from agentwebsearch.researching.workers import Worker
-from agentwebsearch.text import counted
 
 _log = logging.getLogger(__name__)
 

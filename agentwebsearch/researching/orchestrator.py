@@ -4,10 +4,10 @@ import asyncio
 import contextlib
 from typing import Protocol
 
-from agentwebsearch.deadline import Deadline, Progress, no_progress
+from agentwebsearch.core.deadline import Deadline, Progress, no_progress
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.fetcher import Fetcher
-from agentwebsearch.reader import Reader
+from agentwebsearch.reading.reader import Reader
 from agentwebsearch.researching.awaiting import in_thread, on_loop
 from agentwebsearch.researching.investigation import batch_for_run, investigate
 from agentwebsearch.researching.models import Report, ResearchRequest, WorkerInput, WorkerResult

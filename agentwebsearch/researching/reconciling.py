@@ -5,12 +5,12 @@ import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from agentwebsearch.core.text import counted
 from agentwebsearch.researching import confidence
 from agentwebsearch.researching.language.comparing import compare, disagrees, support
 from agentwebsearch.researching.language.statement import Statement
 from agentwebsearch.researching.language.topic import Topic
 from agentwebsearch.researching.models import EvidenceItem, Finding, Report, WorkerOutput, WorkerResult
-from agentwebsearch.text import counted
 
 _Parser = Callable[[str], Statement]
 

@@ -4,11 +4,11 @@ import bisect
 import re
 from collections.abc import Iterator, Sequence
 
-from agentwebsearch import arguments
+from agentwebsearch.core import arguments
 from agentwebsearch.core.markdown import destination, escape, escape_line_starts
+from agentwebsearch.core.text import counted, one_line
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.researching.schema import EvidenceItem, Finding, ReportFields, WorkerResult
-from agentwebsearch.text import counted, one_line
 
 _EVIDENCE_SHOWN = 3
 _BRIEF_CHARS = 300

@@ -6,10 +6,11 @@ from typing import Self
 
 from pydantic import ValidationError
 
-from agentwebsearch import arguments
-from agentwebsearch.deadline import Deadline, Progress
+from agentwebsearch.core import arguments
+from agentwebsearch.core.deadline import Deadline, Progress
+from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import UsageError
-from agentwebsearch.reader import Reader
+from agentwebsearch.reading.reader import Reader
 from agentwebsearch.researching import models
 from agentwebsearch.researching.angles import DEFAULT_ANGLES, checked_angles
 from agentwebsearch.researching.investigation import CHECKING_SECONDS, batch_for_run, investigate
@@ -21,7 +22,6 @@ from agentwebsearch.researching.workers.web import ANGLE_SECONDS, WebWorker
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
 from agentwebsearch.settings import Settings
-from agentwebsearch.text import one_line
 
 WORKERS = ("web", "gemini", "agy")
 

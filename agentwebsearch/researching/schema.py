@@ -16,9 +16,9 @@ from pydantic import (
     model_validator,
 )
 
+from agentwebsearch.core.text import one_line
+from agentwebsearch.core.urls import parse_typed, without_credentials
 from agentwebsearch.errors import Failure
-from agentwebsearch.text import one_line
-from agentwebsearch.urls import parse_typed, without_credentials
 
 MAX_QUESTION_LENGTH = 4000
 MAX_ANGLES = 24

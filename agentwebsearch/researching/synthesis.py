@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.secrets import quotable
+from agentwebsearch.core.text import one_line
 from agentwebsearch.core.url_identity import page_key
-from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching import confidence
 from agentwebsearch.researching.language.comparing import compare, is_among
 from agentwebsearch.researching.language.quoting import SearchableText
 from agentwebsearch.researching.language.statement import Statement
 from agentwebsearch.researching.models import EvidenceItem, Finding, Report
-from agentwebsearch.text import one_line
 
 _log = logging.getLogger(__name__)
 

@@ -3,11 +3,11 @@
 import dataclasses
 
 from agentwebsearch.core.dates import day_of
+from agentwebsearch.core.text import one_line
 from agentwebsearch.core.url_identity import is_advert, unwrap
+from agentwebsearch.core.urls import absolute, without_credentials
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.engine import Hit, ResultPage
-from agentwebsearch.text import one_line
-from agentwebsearch.urls import absolute, without_credentials
 
 MAX_HITS_PER_PAGE = 200
 MAX_TITLE = 250

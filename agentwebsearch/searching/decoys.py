@@ -15,10 +15,10 @@ from statistics import fmean
 from typing import Literal
 from urllib.parse import unquote
 
+from agentwebsearch.core.text import HAN, fold, one_line, terms
+from agentwebsearch.core.urls import host_of
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.engine import Hit
-from agentwebsearch.text import HAN, fold, one_line, terms
-from agentwebsearch.urls import host_of
 
 Relevance = Literal["on_topic", "unsure", "off_topic"]
 

@@ -13,9 +13,9 @@ from agentwebsearch.core.http_status import source_failure
 from agentwebsearch.errors import Failure
 from agentwebsearch.errors import StopForGood as StopForGood  # Released under this path.
 from agentwebsearch.exchange import Request, Response
+from agentwebsearch.extracting import html, walls
 from agentwebsearch.fetching.access import Access
 from agentwebsearch.models import Citation
-from agentwebsearch.reading import html, walls
 from agentwebsearch.searching.query import MAX_QUERY_LENGTH, SearchQuery
 from agentwebsearch.settings import Settings
 

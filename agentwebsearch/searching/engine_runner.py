@@ -11,7 +11,8 @@ from typing import get_args
 
 from cachetools import TTLCache
 
-from agentwebsearch.deadline import Deadline, Signal, spawn
+from agentwebsearch.core.deadline import Deadline, Signal, spawn
+from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import Response
 from agentwebsearch.fetching.access import Access, CookieStore
@@ -23,7 +24,6 @@ from agentwebsearch.searching.decoys import judge, withheld
 from agentwebsearch.searching.engine import REFUSALS, Cursor, Engine, ResultPage
 from agentwebsearch.searching.health import Health
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.text import one_line
 
 CACHE_SECONDS = 300.0
 MAX_CACHED_QUERIES = 128

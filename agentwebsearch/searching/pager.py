@@ -3,8 +3,8 @@
 import math
 import time
 
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.url_identity import page_key
-from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.models import EngineReport, Status
 from agentwebsearch.searching.decoys import withheld

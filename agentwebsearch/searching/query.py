@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Self, get_args
 
-from agentwebsearch import arguments, registry
+from agentwebsearch import registry
+from agentwebsearch.core import arguments
+from agentwebsearch.core.text import one_line
+from agentwebsearch.core.urls import has_public_suffix, host_of, parse_typed
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.models import Backend, Category, Freshness, SafeSearch
-from agentwebsearch.text import one_line
-from agentwebsearch.urls import has_public_suffix, host_of, parse_typed
 
 DEFAULT_LIMIT = 10
 MAX_LIMIT = 100

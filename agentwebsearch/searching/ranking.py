@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from agentwebsearch.core.url_identity import page_key
+from agentwebsearch.core.urls import host_of
 from agentwebsearch.models import EngineReport, SearchResult
 from agentwebsearch.searching.engine import Hit, ResultPage
 from agentwebsearch.searching.pager import EnginePager
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.urls import host_of
 
 # The constant of reciprocal rank fusion, as published: agreement counts for more than one high place.
 DAMPING = 60

@@ -4,13 +4,13 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Literal
 
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.core.text import joined
 from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.models import EngineReport, SearchResponse
 from agentwebsearch.searching.engine import ResultPage
 from agentwebsearch.searching.pager import DOUBTFUL, EnginePager
 from agentwebsearch.searching.ranking import Batch
-from agentwebsearch.text import joined
 
 _ANSWERED = ("ok", "no_results")
 

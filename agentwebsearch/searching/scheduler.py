@@ -18,7 +18,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
-from agentwebsearch.deadline import Clock, Deadline, Progress, Signal
+from agentwebsearch.core.deadline import Clock, Deadline, Progress, Signal
 from agentwebsearch.searching.engine import Hit
 from agentwebsearch.searching.pager import EnginePager
 from agentwebsearch.searching.ranking import Batch, Vote, fuse

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from selectolax.lexbor import LexborNode
 
 from agentwebsearch.core.url_identity import is_advert, is_opaque
+from agentwebsearch.core.urls import absolute, host_of
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.fetching.access import Access
@@ -14,7 +15,6 @@ from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage, ref
 from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.recovery import recover
-from agentwebsearch.urls import absolute, host_of
 
 CHALLENGE = "The engine asked for a human check, which is never solved here; use another engine."
 CONSENT = "The engine asks for consent to cookies, which is never given for you; use another engine."

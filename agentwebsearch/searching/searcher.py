@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from cachetools import TTLCache
 
 from agentwebsearch import registry
-from agentwebsearch.deadline import Deadline, Progress, Signal, no_progress, spawn
+from agentwebsearch.core.deadline import Deadline, Progress, Signal, no_progress, spawn
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.exchange import Response
 from agentwebsearch.fetching.fetcher import Fetcher

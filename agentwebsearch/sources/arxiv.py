@@ -3,12 +3,12 @@
 import dataclasses
 import re
 
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.extracting.document import Document, Style
+from agentwebsearch.extracting.pipeline import read_response
 from agentwebsearch.fetching.access import Access
-from agentwebsearch.page_readers import PageReader
 from agentwebsearch.plugins import Cursor, Engine, Failure, Request, Response, ResultPage, SearchQuery
-from agentwebsearch.reading.document import Document, Style
-from agentwebsearch.reading.pipeline import read_response
+from agentwebsearch.reading.page_readers import PageReader
 from agentwebsearch.searching.decoys import STOP_WORDS
 from agentwebsearch.searching.markup import hit_from, parse_feed
 

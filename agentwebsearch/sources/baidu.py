@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from agentwebsearch.core.dates import split_date
+from agentwebsearch.core.urls import absolute, host_of
 from agentwebsearch.plugins import Cursor, Failure, Hit, Request, Response, ScrapedEngine, SearchQuery
 from agentwebsearch.searching.markup import attribute, next_position, text_of
 from agentwebsearch.searching.scraped import challenged
-from agentwebsearch.urls import absolute, host_of
 
 _NOT_A_PAGE = re.compile(r"nourl\.(?:\w+\.)*baidu\.com|(?:.*\.)?recommend_list\.baidu\.com")
 

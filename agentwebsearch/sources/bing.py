@@ -8,9 +8,9 @@ from selectolax.lexbor import LexborNode
 
 from agentwebsearch.core.dates import split_date
 from agentwebsearch.core.url_identity import unwrap
+from agentwebsearch.core.urls import host_of
 from agentwebsearch.plugins import Cursor, Engine, Hit, Request, Response, ResultPage, ScrapedEngine, SearchQuery
 from agentwebsearch.searching.markup import attribute, hit_from, parse_feed, text_of, text_without
-from agentwebsearch.urls import host_of
 
 _FRESHNESS = {"day": "ez1", "week": "ez2", "month": "ez3"}
 # Naming one of these countries brings junk from others.

@@ -8,23 +8,23 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from agentwebsearch.core.dates import day_of
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.loose_json import Json
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_RETRY_AFTER, Request, Response
+from agentwebsearch.extracting import formats
+from agentwebsearch.extracting.composing import Composer
+from agentwebsearch.extracting.document import Block, Document, Style
+from agentwebsearch.extracting.formats.base import Extracted, collect
+from agentwebsearch.extracting.formats.markdown_document import from_markdown
+from agentwebsearch.extracting.formats.plain import verbatim
+from agentwebsearch.extracting.formats.sniffing import sniff
+from agentwebsearch.extracting.pipeline import read_response
 from agentwebsearch.fetching.access import Access, require_success
-from agentwebsearch.page_readers import PageReader
-from agentwebsearch.reading import formats
-from agentwebsearch.reading.composing import Composer
-from agentwebsearch.reading.document import Block, Document, Style
-from agentwebsearch.reading.formats.base import Extracted, collect
-from agentwebsearch.reading.formats.markdown import from_markdown
-from agentwebsearch.reading.formats.plain import verbatim
-from agentwebsearch.reading.formats.sniffing import sniff
-from agentwebsearch.reading.pipeline import read_response
+from agentwebsearch.reading.page_readers import PageReader
 from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.text import one_line
 
 _API = "https://api.github.com"
 _ACCEPT = "application/vnd.github+json"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from agentwebsearch.core.dates import split_date
+from agentwebsearch.core.urls import host_of
 from agentwebsearch.plugins import Cursor, Failure, Hit, Request, Response, ScrapedEngine, SearchQuery
 from agentwebsearch.searching.markup import attribute, next_position, text_of, text_without
 from agentwebsearch.searching.scraped import challenged
-from agentwebsearch.urls import host_of
 
 
 class So360(ScrapedEngine):

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.loose_json import Json, parse_object, text_at, value_at
-from agentwebsearch.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
+from agentwebsearch.extracting.composing import Composer
+from agentwebsearch.extracting.document import Block, Style
+from agentwebsearch.extracting.formats.base import Extracted, collect
 from agentwebsearch.fetching.access import Access, require_success
-from agentwebsearch.page_readers import PageReader
-from agentwebsearch.reading.composing import Composer
-from agentwebsearch.reading.document import Block, Style
-from agentwebsearch.reading.formats.base import Extracted, collect
+from agentwebsearch.reading.page_readers import PageReader
 from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage
 from agentwebsearch.searching.markup import plain
 from agentwebsearch.searching.query import SearchQuery

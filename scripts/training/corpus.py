@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from agentwebsearch.text import decode
-from agentwebsearch.urls import site_of
+from agentwebsearch.core.text import decode
+from agentwebsearch.core.urls import site_of
 
 SETS = ("mixed", "articles", "multilingual", "manuals")
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from agentwebsearch.reading.html.model.scoring import Description
-from agentwebsearch.reading.html.model.shape import CURRENCY, Floats, Mask, Shape
-from agentwebsearch.reading.html.model.words import role_bits
+from agentwebsearch.extracting.html.model.scoring import Description
+from agentwebsearch.extracting.html.model.shape import CURRENCY, Floats, Mask, Shape
+from agentwebsearch.extracting.html.model.words import role_bits
 
 _FRAME = role_bits("navigation", "footer", "aside", "related", "comment", "overlay", "promotion", "trail")
 _LEAST_ITEMS = 4

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import trafilatura
 
-from agentwebsearch.reading.html import ParsedPage, parse
-from agentwebsearch.reading.html.metadata import repeats_title, title_of
-from agentwebsearch.reading.html.model.scoring import Description
-from agentwebsearch.reading.html.model.shape import Floats, Indices, Mask, Shape
+from agentwebsearch.extracting.html import ParsedPage, parse
+from agentwebsearch.extracting.html.metadata import repeats_title, title_of
+from agentwebsearch.extracting.html.model.scoring import Description
+from agentwebsearch.extracting.html.model.shape import Floats, Indices, Mask, Shape
 from training import corrections
 from training.corpus import SavedPage
 from training.labels import from_text, words

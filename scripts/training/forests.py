@@ -5,8 +5,8 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from agentwebsearch.reading.html.model.scoring import Rows
-from agentwebsearch.reading.html.model.shape import Floats
+from agentwebsearch.extracting.html.model.scoring import Rows
+from agentwebsearch.extracting.html.model.shape import Floats
 
 _COMMON = {
     "objective": "cross_entropy",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agentwebsearch.reading.html.model.shape import Floats
+from agentwebsearch.extracting.html.model.shape import Floats
 
 _RUN = 4
 _LONG = 6

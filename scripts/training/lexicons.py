@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import optimize, sparse, special
 
-from agentwebsearch.reading.html.model.shape import Floats
-from agentwebsearch.reading.html.model.words import Bags, WordScores
+from agentwebsearch.extracting.html.model.shape import Floats
+from agentwebsearch.extracting.html.model.words import Bags, WordScores
 from training.examples import Example
 
 LEXICONS = WordScores._fields

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 from selectolax.lexbor import LexborHTMLParser
 
-from agentwebsearch.reading.html import ParsedPage
-from agentwebsearch.reading.html.model.shape import Floats
+from agentwebsearch.extracting.html import ParsedPage
+from agentwebsearch.extracting.html.model.shape import Floats
 
 MARK = "data-planted"
 """The attribute of a planted element. Its value is the label of the text in it."""

@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from agentwebsearch.reading.html.model.forest import Forest
-from agentwebsearch.reading.html.model.scoring import FirstPass, Rows
-from agentwebsearch.reading.html.model.shape import Floats, Mask
+from agentwebsearch.extracting.html.model.forest import Forest
+from agentwebsearch.extracting.html.model.scoring import FirstPass, Rows
+from agentwebsearch.extracting.html.model.shape import Floats, Mask
 from training.corpus import folds_by_site
 from training.examples import Example
 from training.forests import fit_forest

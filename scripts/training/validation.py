@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from agentwebsearch.reading.html.model import scoring
+from agentwebsearch.extracting.html.model import scoring
 from training.corpus import SavedPage, folds_by_site
 from training.examples import Example
 from training.stages import train

@@ -5,7 +5,7 @@ import pytest
 import trustme
 
 from agentwebsearch import Settings, __version__
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request
 from agentwebsearch.fetching.fetcher import Fetcher

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentwebsearch import Settings, SettingsError
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.guard import Guard, Target, is_public

@@ -10,7 +10,7 @@ import pytest
 from agentwebsearch import Client
 from agentwebsearch.interfaces.mcp_server import HOST as MCP
 from agentwebsearch.interfaces.tools import TOOLS, Host
-from agentwebsearch.interfaces.tools.kagi import KAGI_ENRICHED_SEARCH, WORKFLOWS
+from agentwebsearch.interfaces.tools.kagi_enriched_search import KAGI_ENRICHED_SEARCH, WORKFLOWS
 from agentwebsearch.sources.kagi import enriched as kagi_enriched
 from support.accounts import PAGE_TEXT, PUBLIC_PAGE, SOURCES, kagi
 from support.hosts.replies import fenced, result_urls, unfenced

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from agentwebsearch import Cancellation, UsageError
 from agentwebsearch.interfaces.tools import TOOLS, Host
 from agentwebsearch.interfaces.tools.parameters import accept_all
-from agentwebsearch.interfaces.tools.read import READ
-from agentwebsearch.interfaces.tools.search import SEARCH
+from agentwebsearch.interfaces.tools.web_read import READ
+from agentwebsearch.interfaces.tools.web_search import SEARCH
 from support import pages
 from support.data import ROOT
 from support.engines import Row, rows_about

@@ -7,7 +7,7 @@ import types
 import pytest
 
 from agentwebsearch import Settings, registry
-from agentwebsearch.deadline import Clock, Deadline
+from agentwebsearch.core.deadline import Clock, Deadline
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher

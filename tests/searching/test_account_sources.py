@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from agentwebsearch import UsageError
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import Request
 from agentwebsearch.models import Citation

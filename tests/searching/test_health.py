@@ -6,7 +6,7 @@ import time
 import pytest
 
 from agentwebsearch import Settings
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.cooldowns import Cooldown, CooldownFile
 from agentwebsearch.searching.engine import Engine

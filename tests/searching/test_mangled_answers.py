@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentwebsearch import Settings
-from agentwebsearch.deadline import Clock, Deadline, Signal
+from agentwebsearch.core.deadline import Clock, Deadline, Signal
+from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.fetching.cooldowns import Cooldown
@@ -16,7 +17,6 @@ from agentwebsearch.searching.engine import Cursor, Hit, load_engine
 from agentwebsearch.searching.engine_runner import EngineRunner
 from agentwebsearch.searching.health import Health
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.text import one_line
 from support.engine_pages import DIALECTS
 from support.engines import rows_about
 from support.web import Reply

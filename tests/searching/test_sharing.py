@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from agentwebsearch import Cancellation
-from agentwebsearch.deadline import spawn
+from agentwebsearch.core.deadline import spawn
 from agentwebsearch.searching.engine_runner import MAX_CACHED_QUERIES, EngineRunner
 from support.engines import in_process, statuses, titles
 

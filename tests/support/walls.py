@@ -1,8 +1,8 @@
 """Synthetic walls and look-alikes, and the judgement of them."""
 
 from agentwebsearch.exchange import Response
-from agentwebsearch.reading.html import parse
-from agentwebsearch.reading.walls import judge
+from agentwebsearch.extracting.html import parse
+from agentwebsearch.extracting.walls import judge
 
 URL = "https://harbour.example/news/spring-tides"
 NAVIGATION = "<nav>" + " ".join(f'<a href="/{n}">Section {n}</a>' for n in range(12)) + "</nav>"

@@ -13,7 +13,8 @@ from typing import Any, TypeVar
 from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.fetching import chromium
@@ -24,7 +25,6 @@ from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.fetching.http import address_of
 from agentwebsearch.settings import Settings
-from agentwebsearch.text import one_line
 
 T = TypeVar("T")
 

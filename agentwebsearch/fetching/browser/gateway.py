@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from ada_url import URL
 
-from agentwebsearch.deadline import Deadline, spawn
+from agentwebsearch.core.deadline import Deadline, spawn
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.guard import Target

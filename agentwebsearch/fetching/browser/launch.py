@@ -11,12 +11,12 @@ import psutil
 from playwright.async_api import Browser, BrowserType, ProxySettings, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
+from agentwebsearch.core.text import one_line
 from agentwebsearch.fetching import chromium
 from agentwebsearch.fetching.browser.gateway import Gateway
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.settings import Settings
-from agentwebsearch.text import one_line
 
 MAX_BYTES_PER_PROCESS = 1536 * 2**20
 

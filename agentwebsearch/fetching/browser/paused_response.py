@@ -7,7 +7,7 @@ import re
 
 from playwright.async_api import Error as PlaywrightError
 
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.exchange import SNIFF_BYTES, Ending, Response, SizeLimit
 from agentwebsearch.fetching.body import CHUNK_BYTES, Body
 from agentwebsearch.fetching.browser.tab import Tab

@@ -8,7 +8,8 @@ from urllib.parse import urlencode
 
 from ada_url import URL
 
-from agentwebsearch.deadline import spawn
+from agentwebsearch.core.deadline import spawn
+from agentwebsearch.core.urls import without_credentials
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_REDIRECTS, Request, Response
 from agentwebsearch.fetching import failures
@@ -17,7 +18,6 @@ from agentwebsearch.fetching.browser.paused_response import is_page, with_body
 from agentwebsearch.fetching.browser.tab import Event, Tab
 from agentwebsearch.fetching.guard import Guard, Target
 from agentwebsearch.fetching.http import REDIRECT_STATUSES, redirect_target
-from agentwebsearch.urls import without_credentials
 
 BACKEND = "headless_browser"
 

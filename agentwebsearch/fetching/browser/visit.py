@@ -5,14 +5,14 @@ import dataclasses
 import time
 from collections.abc import Callable
 
-from agentwebsearch.deadline import spawn
+from agentwebsearch.core.deadline import spawn
+from agentwebsearch.core.urls import absolute, without_credentials
 from agentwebsearch.exchange import MAX_HTML_BYTES, Ending, Request, Response
 from agentwebsearch.fetching.browser.gateway import Ticket
 from agentwebsearch.fetching.browser.tab import Snapshot, Tab
 from agentwebsearch.fetching.browser.traffic import Traffic
 from agentwebsearch.fetching.guard import Guard
 from agentwebsearch.fetching.http import address_of
-from agentwebsearch.urls import absolute, without_credentials
 
 Judge = Callable[[Response], bool]
 

@@ -13,7 +13,8 @@ import urllib3
 from ada_url import URL
 from requests.cookies import extract_cookies_to_jar
 
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.core.urls import origin_of, without_credentials, without_fragment
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_REDIRECTS, Ending, Request, Response
 from agentwebsearch.fetching import failures
@@ -22,7 +23,6 @@ from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.guard import Target
 from agentwebsearch.fetching.http.transport import Hop, Transport
 from agentwebsearch.settings import Settings
-from agentwebsearch.urls import origin_of, without_credentials, without_fragment
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 

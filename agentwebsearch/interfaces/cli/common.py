@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 import click
 
-from agentwebsearch.deadline import Progress
+from agentwebsearch.core.deadline import Progress
+from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import UsageError
-from agentwebsearch.text import one_line
 
 CONTEXT_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 EXIT_FAILED = 1

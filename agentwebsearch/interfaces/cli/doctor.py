@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 import agentwebsearch
+from agentwebsearch.core.text import one_line
 from agentwebsearch.interfaces.cli import common
-from agentwebsearch.text import one_line
 
 if TYPE_CHECKING:
     from agentwebsearch.interfaces.diagnosis import Check

@@ -6,7 +6,7 @@ import sys
 import click
 
 import agentwebsearch
-from agentwebsearch import arguments
+from agentwebsearch.core import arguments
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.interfaces.cli import common
 
@@ -38,7 +38,7 @@ def login(source: str, accept_risk: bool) -> None:
 
 
 def _sign_in(accept_risk: bool) -> None:
-    from agentwebsearch.deadline import Deadline
+    from agentwebsearch.core.deadline import Deadline
     from agentwebsearch.fetching.access import Access
     from agentwebsearch.fetching.fetcher import Fetcher
     from agentwebsearch.sources.agy_oauth.sign_in import RISK, SignIn

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import click
 
+from agentwebsearch.core.text import one_line
 from agentwebsearch.interfaces.cli.common import note
 from agentwebsearch.interfaces.remarks import cited_answer, facts_line, omission_line
 from agentwebsearch.models import STATUSES_WITH_CONTENT, EngineReport, Page, SearchResponse
-from agentwebsearch.text import one_line
 
 _TERMINAL_WIDTH = 100
 

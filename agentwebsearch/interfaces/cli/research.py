@@ -12,8 +12,8 @@ from typing import Any
 import click
 
 import agentwebsearch
-from agentwebsearch import arguments
-from agentwebsearch.deadline import Cancellation, spawn
+from agentwebsearch.core import arguments
+from agentwebsearch.core.deadline import Cancellation, spawn
 from agentwebsearch.errors import UsageError
 from agentwebsearch.interfaces.cli import common
 from agentwebsearch.interfaces.cli.printing import print_markdown

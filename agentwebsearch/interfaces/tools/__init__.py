@@ -3,11 +3,11 @@
 Importing it needs the standard library alone, because Hermes lists the tools before our libraries are installed.
 """
 
-from agentwebsearch.interfaces.tools.kagi import KAGI_ENRICHED_SEARCH
-from agentwebsearch.interfaces.tools.read import READ
-from agentwebsearch.interfaces.tools.research import RESEARCH
-from agentwebsearch.interfaces.tools.search import SEARCH
+from agentwebsearch.interfaces.tools.kagi_enriched_search import KAGI_ENRICHED_SEARCH
 from agentwebsearch.interfaces.tools.tool import Host, Reply, Tool
+from agentwebsearch.interfaces.tools.web_read import READ
+from agentwebsearch.interfaces.tools.web_research import RESEARCH
+from agentwebsearch.interfaces.tools.web_search import SEARCH
 
 __all__ = ["TOOLS", "Host", "Reply", "Tool"]
 

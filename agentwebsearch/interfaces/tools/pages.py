@@ -4,14 +4,14 @@ import dataclasses
 import math
 from collections.abc import Sequence
 
+from agentwebsearch.core.text import one_line
+from agentwebsearch.extracting.indexed_content import break_before
+from agentwebsearch.extracting.passages.digest import GAP
 from agentwebsearch.interfaces.remarks import facts_line, omission_line
 from agentwebsearch.interfaces.tools.fence import Fence
 from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.tool import Host
 from agentwebsearch.models import OutlineEntry, Page
-from agentwebsearch.reading.digest import GAP
-from agentwebsearch.reading.indexed_content import break_before
-from agentwebsearch.text import one_line
 
 REPLY_CHARS = 10_000
 """Codex cuts the middle out of a reply at about 12,000 characters."""

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
-from agentwebsearch import arguments
+from agentwebsearch.core import arguments
+from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import UsageError
-from agentwebsearch.text import one_line
 
 _MAX_ITEMS = 2000
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,15})(?:\.0*)?")

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from agentwebsearch.core.text import one_line
 from agentwebsearch.interfaces.remarks import cited_answer
 from agentwebsearch.models import SearchResponse, SearchResult
-from agentwebsearch.text import one_line
 
 _SNIPPET_LENGTHS = (400, 300, 220, 160, 110, 70, 0)
 _MAX_TITLE = 120

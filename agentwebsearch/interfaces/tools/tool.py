@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from agentwebsearch import registry
-from agentwebsearch.deadline import Cancellation, Progress, no_progress
+from agentwebsearch.core.deadline import Cancellation, Progress, no_progress
+from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import AgentWebSearchError, UsageError
 from agentwebsearch.interfaces.tools.parameters import Parameter, accept_all
-from agentwebsearch.text import one_line
 
 if TYPE_CHECKING:
     from agentwebsearch.client import Client

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import snowballstemmer
 
 from agentwebsearch.core.languages import language_by_script
-from agentwebsearch.text import HANGUL, UNSPACED, fold, terms
+from agentwebsearch.core.text import HANGUL, UNSPACED, fold, terms
 
 T = TypeVar("T")
 

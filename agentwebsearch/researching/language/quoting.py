@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from agentwebsearch.core.text import UNSPACED, fold
 from agentwebsearch.researching.language.lexicon import language_of
-from agentwebsearch.text import UNSPACED, fold
 
 _LONGEST_TEXT = 2_000_000
 _LONGEST_OMISSION = 400

@@ -4,11 +4,11 @@ import re
 import unicodedata
 from functools import cached_property
 
+from agentwebsearch.core.text import fold, terms
 from agentwebsearch.researching.language.date_mentions import take_dates
 from agentwebsearch.researching.language.figures import Figure, slot
 from agentwebsearch.researching.language.lexicon import VOCABULARY, Language, any_of, language_of, listed, whole
 from agentwebsearch.researching.language.quantities import take_quantities
-from agentwebsearch.text import fold, terms
 
 _LONGEST = 2000
 _FOOTNOTE = re.compile(r"\[(?:\d{1,3}|[a-z])(?:[,–-] ?\d{1,3})*\]")

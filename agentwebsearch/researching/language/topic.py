@@ -2,9 +2,9 @@
 
 import re
 
+from agentwebsearch.core.text import fold, terms
 from agentwebsearch.researching.language.lexicon import VOCABULARY, Language, is_unspaced, language_of, listed
 from agentwebsearch.researching.language.statement import Statement
-from agentwebsearch.text import fold, terms
 
 _INSTRUCTIONS = frozenset(listed(VOCABULARY["instructions"]))
 _ASKS_FOR_FIGURE = re.compile("|".join(rf"(?<![a-z]){phrase}" for phrase in listed(VOCABULARY["asking_for_figures"])))

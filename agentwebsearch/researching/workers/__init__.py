@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from agentwebsearch.deadline import Deadline, Progress
+from agentwebsearch.core.deadline import Deadline, Progress
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching.models import WorkerInput, WorkerResult, WorkerStatus
 

@@ -1,6 +1,6 @@
 """The worker that asks the user's Antigravity CLI."""
 
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching.workers.json_answers import Answer, usage_in
 from agentwebsearch.researching.workers.model import ModelWorker, TransientFailure

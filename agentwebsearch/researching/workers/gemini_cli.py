@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from agentwebsearch import arguments
+from agentwebsearch.core import arguments
+from agentwebsearch.core.deadline import Deadline, no_progress
 from agentwebsearch.core.loose_json import parse_object, text_at
 from agentwebsearch.core.process import Child
 from agentwebsearch.core.secrets import quotable
-from agentwebsearch.deadline import Deadline, no_progress
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching.awaiting import in_thread
 from agentwebsearch.researching.models import ATTEMPT_SECONDS, Report, WorkerInput, WorkerResult, without_escapes

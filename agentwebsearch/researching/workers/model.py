@@ -6,8 +6,9 @@ from typing import Generic
 
 from pydantic import BaseModel, Field
 
-from agentwebsearch import arguments
-from agentwebsearch.deadline import Deadline, Progress, no_progress
+from agentwebsearch.core import arguments
+from agentwebsearch.core.deadline import Deadline, Progress, no_progress
+from agentwebsearch.core.text import visible
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching.models import (
     Finding,
@@ -21,7 +22,6 @@ from agentwebsearch.researching.models import (
 from agentwebsearch.researching.workers import status_of
 from agentwebsearch.researching.workers.json_answers import Answer, InvalidOutput, Schema, parse
 from agentwebsearch.researching.workers.prompts import research_prompt, synthesis_prompt
-from agentwebsearch.text import visible
 
 MAX_RETRIES = 10
 MAX_RAW_CHARS = 50_000

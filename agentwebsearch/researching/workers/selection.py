@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from agentwebsearch.core.text import fold
 from agentwebsearch.researching.angles import FACTS, PRACTICE, QUALITY
 from agentwebsearch.researching.language.comparing import compare
 from agentwebsearch.researching.language.lexicon import VOCABULARY, any_of, listed, whole
 from agentwebsearch.researching.language.topic import Topic, asked_terms, content_terms, keywords
 from agentwebsearch.researching.models import MAX_FINDINGS, WorkerInput
 from agentwebsearch.researching.workers.sentences import Sentence
-from agentwebsearch.text import fold
 
 PASSAGES_PER_ANGLE = 6
 

@@ -7,12 +7,12 @@ from functools import cached_property
 
 import sentencex
 
-from agentwebsearch.read_batch import ReadResult
-from agentwebsearch.reading.indexed_content import IndexedContent
-from agentwebsearch.reading.passages import Passage, rank_passages
+from agentwebsearch.core.text import fold, one_line
+from agentwebsearch.extracting.indexed_content import IndexedContent
+from agentwebsearch.extracting.passages.retrieval import Passage, rank_passages
+from agentwebsearch.reading.batch import ReadResult
 from agentwebsearch.researching.language.lexicon import Language, is_unspaced
 from agentwebsearch.researching.language.statement import Statement
-from agentwebsearch.text import fold, one_line
 
 MAX_QUOTE_CHARS = 500
 

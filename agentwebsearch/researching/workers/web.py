@@ -4,16 +4,16 @@ import itertools
 from collections import Counter
 from collections.abc import Sequence
 
-from agentwebsearch.deadline import Deadline, Progress
+from agentwebsearch.core.deadline import Deadline, Progress
+from agentwebsearch.core.text import counted, one_line
+from agentwebsearch.core.urls import site_of
 from agentwebsearch.models import SearchResponse
-from agentwebsearch.read_batch import ReadBatch, ReadResult
+from agentwebsearch.reading.batch import ReadBatch, ReadResult
 from agentwebsearch.researching.models import MAX_EVIDENCE, EvidenceItem, WorkerInput, WorkerOutput, WorkerResult
 from agentwebsearch.researching.workers.selection import Candidate, Focus, select
 from agentwebsearch.researching.workers.sentences import Sentence, sentences_of
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
-from agentwebsearch.text import counted, one_line
-from agentwebsearch.urls import site_of
 
 ANGLE_SECONDS = 45.0
 PAGES_PER_ANGLE = 5

@@ -3,6 +3,7 @@
 import re
 
 from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, ResultPage, SearchQuery, Settings, quotable
+from agentwebsearch.reading.via import RelayedPage, ViaService, page_failure
 from agentwebsearch.sources.agy.answer import WrittenAnswer
 from agentwebsearch.sources.agy.runner import READ_TOOL, AgyRunner, ToolFailed
 from agentwebsearch.sources.google import (
@@ -13,7 +14,6 @@ from agentwebsearch.sources.google import (
     not_searched,
     redirects,
 )
-from agentwebsearch.via import RelayedPage, ViaService, page_failure
 
 _RETELLING = "This is a model's retelling of the page, not its text; read it without via before you quote it."
 UNREADABLE = "UNREADABLE:"

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from agentwebsearch.core.text import visible
+from agentwebsearch.core.urls import absolute, host_of
 from agentwebsearch.plugins import Hit
 from agentwebsearch.sources.google import redirects
-from agentwebsearch.text import visible
-from agentwebsearch.urls import absolute, host_of
 
 _MAX_CHARS = 200_000
 _MAX_SOURCES = 100

@@ -4,13 +4,13 @@ import itertools
 from datetime import UTC, datetime, timedelta
 
 from agentwebsearch.core.loose_json import Json, objects_at, text_at, value_at
+from agentwebsearch.core.text import one_line
+from agentwebsearch.core.urls import absolute, without_credentials
 from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Hit, ResultPage, SearchQuery, quotable
+from agentwebsearch.reading.via import RelayedPage, ViaService, page_failure
 from agentwebsearch.sources.codex import output
 from agentwebsearch.sources.codex.session import SERVICE, CodexSession
 from agentwebsearch.sources.codex.stored_login import current_login
-from agentwebsearch.text import one_line
-from agentwebsearch.urls import absolute, without_credentials
-from agentwebsearch.via import RelayedPage, ViaService, page_failure
 
 MAX_WINDOWS = 100
 MAX_CHARS = 8 * 2**20

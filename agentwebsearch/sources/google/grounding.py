@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from agentwebsearch.core.loose_json import Json, list_at, number_at, objects_at, text_at, value_at
+from agentwebsearch.core.text import visible
+from agentwebsearch.core.urls import absolute
 from agentwebsearch.plugins import Access, Citation, Failure, Hit, ResultPage, SearchQuery, quotable, text_of
 from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.sources.google import (
@@ -15,8 +17,6 @@ from agentwebsearch.sources.google import (
     not_searched,
     redirects,
 )
-from agentwebsearch.text import visible
-from agentwebsearch.urls import absolute
 
 MAX_SOURCES = 100
 MAX_CITATIONS = 200

@@ -4,9 +4,9 @@ import contextlib
 import re
 from collections.abc import Iterable
 
-from agentwebsearch.deadline import spawn
+from agentwebsearch.core.deadline import spawn
+from agentwebsearch.core.urls import absolute, has_public_suffix, host_of, without_credentials
 from agentwebsearch.plugins import Access, Failure, Hit, Request
-from agentwebsearch.urls import absolute, has_public_suffix, host_of, without_credentials
 
 REDIRECT_HOST = "vertexaisearch.cloud.google.com"
 MAX_RESOLVED = 30

@@ -6,13 +6,13 @@ from concurrent.futures import Future
 
 from ada_url import URL
 
+from agentwebsearch.core.deadline import spawn
 from agentwebsearch.core.loose_json import Json, objects_at, text_at, value_at
 from agentwebsearch.core.url_identity import page_key
-from agentwebsearch.deadline import spawn
 from agentwebsearch.fetching.api_reply import ServiceReply
 from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Hit, ResultPage, SearchQuery, quotable
+from agentwebsearch.reading.via import RelayedPage, ViaService, page_failure
 from agentwebsearch.sources.kagi import api
-from agentwebsearch.via import RelayedPage, ViaService, page_failure
 
 _LAST_PAGE = 10
 _LENSES = {"papers": "2", "code": "15"}

@@ -6,15 +6,15 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Literal, get_args
 
-from agentwebsearch import arguments
+from agentwebsearch.core import arguments
 from agentwebsearch.core.loose_json import Json, objects_at, text_at
+from agentwebsearch.core.text import one_line
+from agentwebsearch.core.urls import absolute, without_credentials
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.plugins import Access, Deadline, Failure, SearchQuery
 from agentwebsearch.searching.cleaning import MAX_SNIPPET, MAX_TITLE, MAX_URL
 from agentwebsearch.searching.markup import plain
 from agentwebsearch.sources.kagi import api
-from agentwebsearch.text import one_line
-from agentwebsearch.urls import absolute, without_credentials
 
 Workflow = Literal["search", "images", "videos", "news", "podcasts"]
 

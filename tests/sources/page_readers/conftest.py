@@ -1,10 +1,10 @@
 import pytest
 
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.extracting.document import Style
 from agentwebsearch.fetching.fetcher import Fetcher
-from agentwebsearch.page_cache import Download
-from agentwebsearch.page_readers import read_with_page_reader
-from agentwebsearch.reading.document import Style
+from agentwebsearch.reading.page_cache import Download
+from agentwebsearch.reading.page_readers import read_with_page_reader
 from agentwebsearch.settings import Settings
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from agentwebsearch import Client
-from agentwebsearch.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline
 from support.web import Reply, json_reply
 
 PAGES = [

@@ -1,0 +1,1 @@
+"""Bytes in, text out. Nothing here touches the network."""

@@ -1,0 +1,168 @@
+"""From whole documents to the pages that a caller gets, within one budget."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.core.text import joined, one_line
+from agentwebsearch.errors import Failure
+from agentwebsearch.extracting.document import Content, Document
+from agentwebsearch.extracting.indexed_content import IndexedContent
+from agentwebsearch.extracting.options import ReadOptions
+from agentwebsearch.extracting.passages.lookup import OUTSIDE, Lookup
+from agentwebsearch.extracting.passages.omitted import OmittedText
+from agentwebsearch.extracting.passages.retrieval import PASSAGE_CHARS
+from agentwebsearch.models import Page
+
+QUERY_CHARS = 8000
+"""What a query returns of one page at most, when the caller sets no budget."""
+
+_MIN_PASSAGE_CHARS = 20
+_CHARS_SEARCHED_PER_SECOND = 3_000_000
+_PASSAGE_SHARE = 0.6
+_LEAST_SECONDS = 0.5
+"""For looking in the pages that arrived, when a slow one used up the time."""
+
+
+def to_pages(
+    documents: Sequence[tuple[str | None, Document]], options: ReadOptions, deadline: Deadline | None = None
+) -> list[Page]:
+    """A page for each (URL as asked, document), in order, with `max_chars` shared fairly between them.
+
+    With little left of `deadline`, a query searches only the first part of a huge text, and the page says so.
+    """
+    if deadline and deadline.remaining < _LEAST_SECONDS:
+        deadline = Deadline(_LEAST_SECONDS)
+    readable = max(1, sum(bool(document.content.blocks) for _, document in documents))
+    share = None if options.max_chars is None else options.max_chars // readable
+    sources = [_Source(url, document, options, share, deadline) for url, document in documents]
+    pages: dict[_Source, Page] = {}
+    left = options.max_chars
+    # The shortest go first, so that whatever a page leaves of its share goes to the longer ones.
+    for source in sorted(sources, key=lambda source: source.wanted_chars):
+        pages[source] = source.page(None if left is None else left // (len(sources) - len(pages)))
+        if left is not None:
+            left -= len(pages[source].content)
+    return [pages[source] for source in sources]
+
+
+@dataclass(frozen=True)
+class _Excerpt:
+    text: str = ""
+    next_start: int | None = None
+    note: str | None = None
+
+
+class _Source:
+    """One document with the place to begin at and, for a query, its ranked passages."""
+
+    def __init__(
+        self, url: str | None, document: Document, options: ReadOptions, share: int | None, deadline: Deadline | None
+    ) -> None:
+        self._url = url
+        self._document = document
+        self._indexed = IndexedContent(document.content)
+        self._outside_section: Content | None = None
+        self._start, self._start_note = self._beginning(options, deadline)
+        self._lookup: Lookup | None = None
+        self._searched_to = len(self._indexed.text)
+        self.wanted_chars = len(self._indexed.text) - self._start
+        if options.query and self.wanted_chars:
+            # Room for the best passage with its headings, and mostly for a second one.
+            size = PASSAGE_CHARS * 3 // 2 if share is None else min(PASSAGE_CHARS * 3 // 2, int(share * _PASSAGE_SHARE))
+            size = max(size, _MIN_PASSAGE_CHARS)
+            if deadline:
+                affordable = int(max(deadline.remaining, _LEAST_SECONDS) * _CHARS_SEARCHED_PER_SECOND)
+                self._searched_to = self._indexed.cut(self._start, affordable)
+            self._lookup = Lookup(
+                document, self._indexed, options.query, self._start, self._searched_to, size, deadline
+            )
+            self.wanted_chars = self._lookup.wanted_chars
+        elif self._outside_section:
+            self.wanted_chars = len(self._outside_section.text)
+
+    def page(self, room: int | None) -> Page:
+        document, content, text = self._document, self._document.content, self._indexed.text
+        if self._lookup:
+            excerpt = self._passages(self._lookup, room)
+        else:
+            excerpt = self._outside_run(self._outside_section, room) if self._outside_section else self._run(room)
+        return Page(
+            url=self._url,
+            final_url=document.final_url,
+            status=document.verdict.status,
+            detail=joined(document.verdict.detail, self._start_note, excerpt.note),
+            http_status=document.http_status,
+            content_type=document.content_type,
+            backend=document.backend,
+            title=content.title,
+            author=content.author,
+            published=content.published,
+            language=content.language,
+            content=excerpt.text,
+            start=self._start,
+            next_start=excerpt.next_start,
+            total_chars=len(text),
+            fingerprint=hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16] if text else None,
+            outline=[] if excerpt.text == text else self._indexed.outline(excerpt.next_start or self._start),
+            retry_after=document.verdict.retry_after,
+            hidden_chars=content.hidden_chars,
+            omitted_chars=content.omitted_chars,
+            omitted_prose=content.omitted_prose,
+            next_url=content.next_url,
+            facts=dict(content.facts),
+        )
+
+    def _beginning(self, options: ReadOptions, deadline: Deadline | None) -> tuple[int, str | None]:
+        total = len(self._indexed.text)
+        if not total:
+            return 0, None
+        if options.start is not None:
+            if options.start < total:
+                return options.start, None
+            return total, f"start={options.start} is past the end: the text has {total} characters."
+        # What follows `:~:` is an instruction to the browser; a route or a bare `top` names no section.
+        fragment = (self._url or "").partition("#")[2].partition(":~:")[0]
+        if not fragment or fragment.startswith(("/", "!")):
+            return 0, None
+        start = self._indexed.start_of(fragment)
+        if start is not None or fragment.lower() == "top":
+            return start or 0, None
+        try:
+            section = self._section_outside(fragment, deadline)
+        except Failure:
+            return 0, f"Time ran out while looking for #{one_line(fragment, 60)}, so this is from the beginning."
+        if section is None:
+            return 0, f"The text has no section #{one_line(fragment, 60)}, so this is from its beginning."
+        if isinstance(section, str):
+            return self._indexed.start_of_words(section) or 0, None
+        self._outside_section = section
+        return 0, None
+
+    def _section_outside(self, fragment: str, deadline: Deadline | None) -> Content | str | None:
+        content = self._document.content
+        if content.markup is None:
+            return None
+        return OmittedText(content, content.markup, deadline).section(fragment)
+
+    def _run(self, room: int | None) -> _Excerpt:
+        text = self._indexed.text
+        end = len(text) if room is None else self._indexed.cut(self._start, room)
+        return _Excerpt(text[self._start : end], end if end < len(text) else None)
+
+    def _outside_run(self, section: Content, room: int | None) -> _Excerpt:
+        """Offsets count in the main content, so there is none to go on from."""
+        label = f"{OUTSIDE}\n\n"
+        label = label if room is None or room > 2 * len(label) else ""
+        end = len(section.text) if room is None else IndexedContent(section).cut(0, room - len(label))
+        more = "It is cut here; for the rest," if end < len(section.text) else "For the whole page from there,"
+        note = f'This section is outside the main content. {more} read the same URL with extractor="full".'
+        return _Excerpt(label + section.text[:end], None, note)
+
+    def _passages(self, lookup: Lookup, room: int | None) -> _Excerpt:
+        next_start = self._searched_to if self._searched_to < len(self._indexed.text) else None
+        text, notes = lookup.text_and_notes(QUERY_CHARS if room is None else room)
+        if next_start:
+            notes.insert(0, f"Time allowed a search of only part of the text; go on with start={next_start}.")
+        return _Excerpt(text, next_start, " ".join(notes))

@@ -1,0 +1,81 @@
+"""What a document format is, what it returns, and how it stops in time."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.core.text import decode
+from agentwebsearch.errors import Failure
+from agentwebsearch.exchange import Response
+from agentwebsearch.extracting.document import Block, Content, Style
+
+MAX_BLOCKS = 500_000
+SAMPLE_BYTES = 16_384
+
+
+@dataclass(frozen=True)
+class Extracted:
+    """The content of a document or a page."""
+
+    content: Content
+    shortfall: str | None = None
+    """Why the content is incomplete. It makes the status `partial`."""
+    note: str | None = None
+    """A remark on content that is complete."""
+
+
+class Sample:
+    """The beginning of a body, from which its format is told. While it downloads, that is only 2,048 bytes."""
+
+    def __init__(self, response: Response) -> None:
+        self.head = response.body[:SAMPLE_BYTES]
+        self.media_type = response.media_type
+        """As the server declared it, which is often wrong."""
+        self._content_type = response.headers.get("content-type")
+
+    @cached_property
+    def text(self) -> str:
+        """`head` decoded, without leading white space."""
+        return decode(self.head, self._content_type).lstrip("\ufeff \t\r\n").replace("\r\n", "\n")
+
+
+class DocumentFormat:
+    """A document type other than HTML. Define `media_type`, `matches` and `read`. One instance serves all threads."""
+
+    media_type: ClassVar[str]
+    """Reported as the page's `content_type`."""
+
+    def matches(self, sample: Sample) -> bool:
+        """Whether the body is of this format. The built-in text formats overlap, so `sniffing` tells those apart."""
+        return False
+
+    def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:
+        """Raise `Failure` for a document that cannot be read. Use no network."""
+        raise NotImplementedError
+
+
+def with_margin(deadline: Deadline) -> Deadline:
+    """A deadline that ends a little sooner, so that what was read by then can still be delivered."""
+    return deadline.child(deadline.remaining - min(1.0, deadline.remaining / 10))
+
+
+def collect(blocks: Iterable[Block], deadline: Deadline) -> tuple[tuple[Block, ...], str | None]:
+    """As many blocks as time and memory allow, and the shortfall if those are not all."""
+    kept: list[Block] = []
+    try:
+        for block in blocks:
+            if len(kept) >= MAX_BLOCKS:
+                return tuple(kept), f"Only the first {MAX_BLOCKS:,} blocks of the document are read."
+            kept.append(block)
+            deadline.check("reading the document")
+    except Failure as failure:
+        if not kept:
+            raise
+        return tuple(kept), only_the_beginning(failure)
+    return tuple(kept), None
+
+
+def only_the_beginning(failure: Failure) -> str:
+    return f"This is only the beginning. {failure.detail}"

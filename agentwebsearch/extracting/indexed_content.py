@@ -1,0 +1,158 @@
+"""A content with the offset of each block in its text, for cuts, outlines, fragments and passages."""
+
+import bisect
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cached_property
+from urllib.parse import unquote
+
+from agentwebsearch.core.text import letters_of, one_line
+from agentwebsearch.extracting.document import Content
+from agentwebsearch.models import OutlineEntry
+
+MAX_OUTLINE_ENTRIES = 40
+MAX_OUTLINE_TITLE = 80
+
+# The stops of Latin, Arabic, Indic, Armenian, Ethiopic, Burmese, Khmer and CJK writing.
+_STOP = """[.!?…؟۔।॥։።။។。！？]["'”’»)\\]」』）]{0,2}"""
+_LINE = re.compile(r"\n")
+_LINE_NUMBER = re.compile(r"L([1-9]\d{0,8})(?:C\d+)?(?:-L[\dC]+)?")
+# Best first.
+_BREAKS = (
+    re.compile(r"\n[ \t]*\n+"),
+    re.compile(rf"{_STOP} *\n"),
+    _LINE,
+    re.compile(r"\},(?=[{\"])|>(?=<\w)"),  # Between the records of JSON or XML that has no lines.
+    re.compile(rf"{_STOP}\s+|[。！？][”」』）]?"),
+    re.compile(r"\s+|[，、；]"),
+    re.compile(r"[,;/]"),
+)
+
+
+class IndexedContent:
+    def __init__(self, content: Content) -> None:
+        self.text = content.text
+        self.blocks = content.blocks
+        self.starts: list[int] = []
+        offset = 0
+        for block in self.blocks:
+            offset += len(block.gap) if self.starts else 0
+            self.starts.append(offset)
+            offset += len(block.text)
+
+    def index_at(self, offset: int) -> int:
+        """The block that holds this offset, or that precedes the gap which does."""
+        return bisect.bisect_right(self.starts, offset) - 1
+
+    def end_of(self, index: int) -> int:
+        return self.starts[index] + len(self.blocks[index].text)
+
+    def cut(self, start: int, room: int) -> int:
+        """Where a piece of at most `room` characters from `start` should end. The gap stays with the piece."""
+        limit = start + room
+        if limit >= len(self.text):
+            return len(self.text)
+        straddling = self.index_at(limit)
+        first_left_out = straddling
+        while first_left_out and self.blocks[first_left_out - 1].kind == "heading":
+            first_left_out -= 1  # A heading goes with what it heads.
+        boundary = self.starts[first_left_out]
+        oversized = len(self.blocks[straddling].text) > room
+        if boundary > start + (room // 2 if oversized else 0):
+            return boundary
+        if limit >= self.end_of(straddling):
+            return limit
+        if self.starts[straddling] > start + room // 2:
+            return self.starts[straddling]
+        return break_before(self.text, start, limit)
+
+    @cached_property
+    def headings(self) -> list[OutlineEntry]:
+        return [
+            OutlineEntry(title=one_line(block.heading, MAX_OUTLINE_TITLE), level=block.level, start=start)
+            for block, start in zip(self.blocks, self.starts, strict=True)
+            if block.kind == "heading" and block.heading
+        ]
+
+    def outline(self, near: int) -> list[OutlineEntry]:
+        """The headings; of too many, the highest levels, and then those that follow `near`."""
+        chosen: list[OutlineEntry] = []
+        for level in sorted({entry.level for entry in self.headings}):
+            entries = [entry for entry in self.headings if entry.level == level]
+            room = MAX_OUTLINE_ENTRIES - len(chosen)
+            if len(entries) > room:
+                chosen += _thinned(entries, room, near)
+                break
+            chosen += entries
+        return sorted(chosen, key=lambda entry: entry.start)
+
+    def start_of(self, fragment: str) -> int | None:
+        """Where a URL fragment leads: to an anchor, else to a heading with those words."""
+        name = unquote(fragment)
+        # A PDF's fragment may carry more after its page, such as a zoom.
+        for wanted in (name, fragment, f"user-content-{name}", name.partition("&")[0]):
+            for block, start in zip(self.blocks, self.starts, strict=True):
+                if wanted in block.anchors:
+                    return start
+        if len(self.blocks) == 1 and (line := _LINE_NUMBER.fullmatch(name)):
+            return self._start_of_line(int(line[1]))
+        letters = letters_of(name)
+        for block, start in zip(self.blocks, self.starts, strict=True):
+            if letters and any(letters_of(label) == letters for label in (block.heading, *block.anchors) if label):
+                return start
+        return None
+
+    def start_of_words(self, words: str) -> int | None:
+        """Where the first block is that has the opening of this plain text."""
+        opening = letters_of(words[:40])
+        for block, start in zip(self.blocks, self.starts, strict=True):
+            if opening in letters_of(without_link_targets(block.text[:2000])):
+                return start
+        return None
+
+    def _start_of_line(self, number: int) -> int | None:
+        if number == 1:
+            return 0
+        lines_before = number if self.text.startswith("```") else number - 1
+        line_end = next(itertools.islice(_LINE.finditer(self.text), lines_before - 1, None), None)
+        return line_end.end() if line_end else None
+
+
+def break_before(text: str, start: int, limit: int) -> int:
+    """The best place to break in the later part of `text[start:limit]`, for a text that goes on."""
+    for pattern in _BREAKS:
+        # A short line is still better than half a line of code or of a table.
+        earliest = start + (limit - start) // (4 if pattern is _LINE else 2)
+        ends = [match.end() for match in pattern.finditer(text, max(earliest, limit - 20_000), limit)]
+        if ends:
+            return ends[-1]
+    for at in range(limit, max(start, limit - 4), -1):
+        if not unicodedata.category(text[at]).startswith("M"):  # A vowel sign or an accent stays with its letter.
+            return at
+    return limit
+
+
+def pieces(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
+    """Spans of at most `size` characters that cover `text[start:end]`, alike in length and well broken."""
+    while end - start > size:
+        count = -((start - end) // size)
+        stop = break_before(text, start, start + min(size, (end - start) * 5 // (4 * count)))
+        yield start, stop
+        start = stop
+    yield start, end
+
+
+def without_link_targets(text: str) -> str:
+    """Words inside addresses would make every link to a topic look like a passage on it."""
+    return re.sub(r"\]\(https?://[^\s)]*", "]", text) if "](" in text else text
+
+
+def _thinned(entries: list[OutlineEntry], room: int, near: int) -> list[OutlineEntry]:
+    """Half the room for the next entries, and the rest spread evenly, so that every part is a few steps away."""
+    first = bisect.bisect_left(entries, near, key=lambda entry: entry.start)
+    following = entries[first : first + room // 2]
+    others = entries[:first] + entries[first + len(following) :]
+    spread = room - len(following)
+    return following + [others[(step + 1) * len(others) // spread - 1] for step in range(spread)]

@@ -1,0 +1,188 @@
+"""From a response of any type to a judged document."""
+
+import dataclasses
+import html
+import logging
+
+from agentwebsearch.core.arguments import MAX_TIMEOUT
+from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.core.text import one_line
+from agentwebsearch.core.urls import site_of
+from agentwebsearch.errors import Failure
+from agentwebsearch.exchange import Response, content_length
+from agentwebsearch.extracting.document import Content, Document, Style, Verdict
+from agentwebsearch.extracting.formats.base import Extracted, with_margin
+from agentwebsearch.extracting.formats.sniffing import BodyType, sniff
+from agentwebsearch.extracting.html import ParsedPage, main_content, parse
+from agentwebsearch.extracting.html.pagination import target_of
+from agentwebsearch.extracting.refresh import refresh_url
+from agentwebsearch.extracting.walls import judge, teaser
+from agentwebsearch.models import STATUSES_WITH_CONTENT
+
+GRACE_SECONDS = 0.5
+"""For reading what had arrived when the download used up the time."""
+
+_MAX_NOTICE_CHARS = 200
+_MAX_WALL_CHARS = 3000
+_log = logging.getLogger(__name__)
+
+
+def read_response(
+    response: Response, style: Style, deadline: Deadline | None = None, *, body_type: BodyType | None = None
+) -> Document:
+    """Never raises: what goes wrong is the document's verdict. `body_type` is for a caller who knows it."""
+    deadline = deadline or Deadline(MAX_TIMEOUT)
+    if response.ending == "out_of_time" and deadline.remaining < GRACE_SECONDS:
+        deadline = Deadline(GRACE_SECONDS)
+    content, target = Content(), None
+    try:
+        body_type = body_type or sniff(response)
+        _refuse_unreadable(response, body_type)
+        page, outcome = _read(response, body_type, style, deadline)
+        content, verdict = outcome.content, _judged(response, page, outcome)
+        if verdict.status == "paywall" and page is not None:
+            content = teaser(response, page, content)
+        if next_url := _next_by_header(response):
+            content = dataclasses.replace(content, next_url=content.next_url or next_url)
+        target = refresh_url(response, page, content, verdict)
+    except Failure as failure:
+        verdict = _unread(response, failure)
+    except Exception as error:  # A parser's fault must cost this page alone.
+        _log.debug("Reading a %s body failed", response.media_type, exc_info=True)
+        detail = f"The page could not be read ({type(error).__name__} in the parser); use another source."
+        verdict = _unread(response, Failure("unavailable", detail))
+
+    verdict = _allowing_for_ending(response, verdict, content)
+    if verdict.status == "ok" and not verdict.detail and (target or not content.blocks):
+        detail = f"The page only forwards to {one_line(target, 500)}" if target else "The page has no text."
+        verdict = dataclasses.replace(verdict, detail=detail)
+    if _is_download(response, body_type):
+        verdict = dataclasses.replace(verdict, browser_may_help=False)
+    return Document(
+        final_url=response.url or None,
+        http_status=response.status,
+        content_type=body_type.media_type if body_type else None,
+        backend=response.backend,
+        verdict=verdict,
+        content=content if verdict.status in STATUSES_WITH_CONTENT else Content(),
+        refresh_url=target,
+    )
+
+
+def read_relayed_markdown(
+    markdown: str, url: str, style: Style, deadline: Deadline | None = None, *, backend: str
+) -> Document:
+    """A judged document from the Markdown that a reading service made of `url`. The site's HTTP status is unknown."""
+    headers = {"content-type": "text/markdown; charset=utf-8"}
+    response = Response(url=url, headers=headers, body=markdown.encode(errors="replace"), backend=backend)
+    document = read_response(response, style, deadline, body_type=BodyType("markdown", "text/markdown"))
+    if wall := _wall_in_text(response, document.content):
+        content = document.content if wall.status in STATUSES_WITH_CONTENT else Content()
+        document = dataclasses.replace(document, verdict=wall, content=content)
+    verdict = dataclasses.replace(document.verdict, browser_may_help=False)
+    return dataclasses.replace(document, http_status=None, verdict=verdict)
+
+
+def _refuse_unreadable(response: Response, body_type: BodyType) -> None:
+    if body_type.kind == "unsupported":
+        raise Failure(
+            "unsupported_type",
+            f"This is {body_type.media_type} ({_size(response)}), which cannot be read as text; "
+            "look for an HTML, PDF or text version.",
+        )
+    if response.ending == "over_limit" or len(response.body) > body_type.max_bytes:
+        raise Failure(
+            "too_large",
+            f"This is {body_type.media_type} ({_size(response)}), "
+            f"over the limit of {body_type.max_bytes // 2**20} MiB; look for a smaller version or a part of it.",
+        )
+
+
+def _size(response: Response) -> str:
+    declared = content_length(response.headers.get("content-length", "").strip())
+    received = len(response.body) + response.dropped_bytes
+    if declared is not None and declared >= received:
+        return f"{declared:,} bytes"
+    return f"{'' if response.ending == 'complete' else 'at least '}{received:,} bytes"
+
+
+def _read(
+    response: Response, body_type: BodyType, style: Style, deadline: Deadline
+) -> tuple[ParsedPage | None, Extracted]:
+    if body_type.kind != "html":
+        return None, body_type.format.read(response, style, with_margin(deadline))
+    page = parse(response.text, response.url or None, deadline)
+    return page, Extracted(main_content(page, style, deadline))
+
+
+def _next_by_header(response: Response) -> str | None:
+    """The `Link` header's `rel=next`, by which APIs page their lists."""
+    if "next" not in response.headers.get("link", "").lower():
+        return None
+    from requests.utils import parse_header_links
+
+    for link in parse_header_links(response.headers["link"]):
+        url = target_of(link["url"], response.url) if "next" in link.get("rel", "").lower().split() else None
+        if url and url != response.url and (not response.url or site_of(url) == site_of(response.url)):
+            return url
+    return None
+
+
+def _judged(response: Response, page: ParsedPage | None, outcome: Extracted) -> Verdict:
+    verdict = judge(response, page)
+    if page is None and (response.status >= 400 or _is_bare_notice(outcome.content)):
+        verdict = _wall_in_text(response, outcome.content) or verdict
+    if verdict.status != "ok":
+        return verdict
+    if outcome.shortfall:
+        return Verdict(status="partial", detail=outcome.shortfall)
+    return dataclasses.replace(verdict, detail=verdict.detail or outcome.note)
+
+
+def _is_bare_notice(content: Content) -> bool:
+    """A line or two of plain words, as a server sends in place of a page. A short document is not one."""
+    return len(content.blocks) == 1 and content.blocks[0].kind == "paragraph" and len(content.text) <= _MAX_NOTICE_CHARS
+
+
+def _wall_in_text(response: Response, content: Content) -> Verdict | None:
+    """Walls are known by what a page shows, so a short text is judged as the page that would show it."""
+    if not content.blocks or len(content.text) > _MAX_WALL_CHARS:
+        return None
+    markup = [f"<title>{html.escape(content.title or '')}</title>"]
+    for block in content.blocks:
+        tag = {"heading": f"h{block.level}", "code": "pre"}.get(block.kind, "p")
+        markup.append(f"<{tag}>{html.escape(block.heading or block.text)}</{tag}>")
+    verdict = judge(response, parse("".join(markup), response.url or None))
+    return None if verdict.status in ("ok", "partial", "needs_javascript") else verdict
+
+
+def _unread(response: Response, failure: Failure) -> Verdict:
+    """An error's status says more than its unreadable body: a missing page may be a picture."""
+    if response.status >= 400:
+        return judge(dataclasses.replace(response, body=b""))
+    if response.ending == "cut_off" and failure.status == "unavailable":
+        return Verdict()  # The damage is the cut, which is reported as such.
+    return Verdict(status=failure.status, detail=failure.detail)
+
+
+def _allowing_for_ending(response: Response, verdict: Verdict, content: Content) -> Verdict:
+    """A body that did not arrive whole is never shown as complete, nor taken for a script-only page."""
+    if response.ending not in ("cut_off", "out_of_time"):
+        return verdict
+    late = response.ending == "out_of_time"
+    cause = "Time ran out" if late else "The connection broke"
+    remedy = "try again with a longer timeout" if late else "try again"
+    if verdict.status == "paywall":
+        return dataclasses.replace(verdict, detail=f"{verdict.detail} {cause} before all of the page arrived.")
+    if response.status >= 400 or verdict.status not in ("ok", "partial", "needs_javascript", "unavailable", "timeout"):
+        return verdict
+    if content.blocks:
+        return Verdict(status="partial", detail=f"{cause} before all of the page arrived; {remedy} for the rest.")
+    return Verdict(status="timeout" if late else "unavailable", detail=f"{cause} before any text arrived; {remedy}.")
+
+
+def _is_download(response: Response, body_type: BodyType | None) -> bool:
+    """What a browser would only save or show as it is. A refusal in plain words is still a refusal."""
+    if response.headers.get("content-disposition", "").lower().startswith("attachment") or body_type is None:
+        return True
+    return not body_type.is_text or (body_type.kind != "html" and response.status < 400)

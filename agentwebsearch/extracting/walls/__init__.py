@@ -1,0 +1,6 @@
+"""Whether a response is the content, or a wall that stands in its place."""
+
+from agentwebsearch.extracting.walls.judgement import judge
+from agentwebsearch.extracting.walls.paywalls import teaser
+
+__all__ = ["judge", "teaser"]

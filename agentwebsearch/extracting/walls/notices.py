@@ -1,0 +1,180 @@
+"""Finds a notice in place of the content. The more other text a page has, the more prominent the notice must be."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from urllib.parse import unquote
+
+from agentwebsearch.extracting.html import TextBlock
+from agentwebsearch.extracting.html.structured import types_of
+from agentwebsearch.extracting.walls.phrases import Wording, words_of
+from agentwebsearch.extracting.walls.view import MAX_PROSE_MEASURED, PageView, size_of
+
+_MAX_LINES = 20
+_MAX_HEADLINE = 160
+_MAX_NOTICE = 700
+# The most that a page may say besides, for each strength of evidence.
+_PROSE_BESIDE_A_LINE = 900
+_PROSE_BESIDE_A_LABEL = 600
+_PROSE_BESIDE_A_HEADLINE = 1500
+_PROSE_BESIDE_BOTH = 3000
+_PROSE_BEFORE_A_LINE = 150
+_BARE = 200
+_SENTENCE = 80
+
+_QUOTATION = re.compile(
+    r'"[^"]{1,200}"|“[^”]{1,200}”|„[^“]{1,200}“|«[^»]{1,200}»|「[^」]{1,200}」|[\'‘](?<!\w.)[^\'‘’]{1,200}[\'’](?!\w)'
+)
+
+
+def own_wording(block: TextBlock) -> Wording:
+    """A block's text without what it quotes or shows as code, since a page may only be discussing a wall."""
+    text = block.text[: _MAX_NOTICE * 2]
+    for span in block.spans[:_MAX_LINES]:
+        if span.kind == "code":
+            text = text.replace("".join(block.parts[span.start : span.end]).strip(), "")
+    return Wording("" if block.is_code else _QUOTATION.sub(" ", text))
+
+
+@dataclass(frozen=True)
+class _Line:
+    wording: Wording
+    block: TextBlock
+    prose_before: int
+
+
+class Notices:
+    def __init__(self, view: PageView) -> None:
+        self._view = view
+        self._is_error = view.response.status >= 400
+
+    @cached_property
+    def headlines(self) -> list[Wording]:
+        """The title, then the top headings. One that is too long for a notice is left blank."""
+        found = [Wording(_QUOTATION.sub(" ", self._view.page.title[:_MAX_NOTICE]))]
+        found += map(own_wording, self._view.headings)
+        return [wording if size_of(wording.text) <= _MAX_HEADLINE else Wording("") for wording in found]
+
+    @cached_property
+    def _opening(self) -> list[_Line]:
+        """The first lines of the page's own text; of its dialogs or its frame, when it has next to none."""
+        view = self._view
+        blocks = view.own_text() if view.prose > _SENTENCE else ((block, 0) for block in view.blocks)
+        lines: list[_Line] = []
+        before = 0
+        for block, size in blocks:
+            if len(lines) == _MAX_LINES or before > _PROSE_BESIDE_A_LINE:
+                break
+            lines.append(_Line(own_wording(block), block, before))
+            before += size if size > 30 and block not in view.headings else 0
+        return lines
+
+    def find(self, kind: str, *, labels: bool = True, headline_only: bool = False) -> str | None:
+        """The words in which the page announces this kind of wall, if it does."""
+        prose = self._view.prose
+        if prose > MAX_PROSE_MEASURED and not self._is_error:
+            return None
+        stated = [headline for headline in self.headlines if headline.says(kind)]
+        named = [headline for headline in self.headlines if labels and headline.has_label(kind)]
+        prominent = stated + [headline for headline in named if headline not in stated]
+        if not prominent and (headline_only or (prose > _PROSE_BESIDE_A_LINE and not self._is_error)):
+            return None
+        lines = [line for line in self._opening if _announces(line, kind) and line.block not in self._view.headings]
+        if not prominent:
+            return self._in_first_lines(kind, lines, labels)
+        if not self._is_error:
+            if prose > _max_prose_beside(kind, len(prominent), bool(stated), bool(lines)):
+                return None
+            if not any(map(self._is_top, prominent)) and not self._outweighs_headline(bool(stated or lines)):
+                return None
+            if kind not in ("challenge", "age") and not lines and self._is_an_article(prominent[0]):
+                return None
+            if self._is_topic(stated[-1] if stated else named[-1], is_addressed=bool(lines), is_stated=bool(stated)):
+                return None
+        return min(prominent, key=lambda headline: headline not in stated).text
+
+    def _is_top(self, headline: Wording) -> bool:
+        """Whether this is the title or the first heading. A later one may head a section, as in a list of errors."""
+        return headline in self.headlines[:2]
+
+    def _outweighs_headline(self, is_sentence: bool) -> bool:
+        room = _PROSE_BESIDE_A_HEADLINE if is_sentence else _BARE
+        return self._view.prose <= room and not self._has_own_subject
+
+    def _is_an_article(self, headline: Wording) -> bool:
+        """News and forum questions have headlines such as "The post has been deleted" too."""
+        view = self._view
+        if view.prose <= 2 * _BARE:
+            return False
+        kinds = " ".join(kind for item in view.page.json_ld for kind in types_of(item))
+        if "article:published_time" in view.page.meta or re.search("Article|Posting|QAPage", kinds):
+            return True
+        runs = Counter(block.box.parent for block, size in islice(view.own_text(), 3 * _MAX_LINES) if size > _BARE)
+        return headline.text.endswith(("?", "？")) or max(runs.values(), default=0) >= 3
+
+    def _in_first_lines(self, kind: str, lines: list[_Line], labels: bool) -> str | None:
+        if self._is_error and lines:
+            return lines[0].wording.text
+        if labels and self._view.prose <= _PROSE_BESIDE_A_LABEL and kind != "challenge":
+            # In a table or a list, "404" is an entry.
+            first = [line for line in self._opening[:8] if line.block.tag not in ("td", "th", "li", "dt", "dd")]
+            lines = lines + [line for line in first if line.wording.is_label(kind) and not self._has_own_subject]
+        line = next((line for line in lines if line.prose_before <= _PROSE_BEFORE_A_LINE), None)
+        if line is None or (self._view.prose > _BARE and self._has_own_subject and kind != "login"):
+            return None
+        return None if self._is_explained and self._view.prose > 2 * size_of(line.wording.text) else line.wording.text
+
+    def _is_topic(self, headline: Wording, *, is_addressed: bool, is_stated: bool) -> bool:
+        """Whether the page is about such walls, or merely shares a name with them."""
+        if any(wording.says("explanation") for wording in self.headlines):
+            return True
+        is_bare = self._view.prose <= _BARE
+        if self._is_named_in_address(headline) and not (is_bare and (is_addressed or is_stated)):
+            return self._view.prose > 2 * size_of(headline.text)
+        if is_addressed or (is_stated and headline.says("visitor")):
+            return False
+        has_examples = sum(line.block.is_code for line in self._opening) > 1
+        return self._is_explained or has_examples or (not is_stated and self._is_discussed(headline))
+
+    @cached_property
+    def _is_explained(self) -> bool:
+        return any(line.wording.says("explanation") for line in self._opening)
+
+    def _is_discussed(self, headline: Wording) -> bool:
+        """Whether running text takes up the label, as a page about "404" or "CAPTCHA" does."""
+        label = {word for word in headline.words if len(word) > 6 or (word.isdigit() and len(word) == 3)}
+        sentences = [line.wording for line in self._opening if size_of(line.block.text) >= _SENTENCE]
+        return any(not label.isdisjoint(wording.words) and not wording.says("visitor") for wording in sentences)
+
+    @cached_property
+    def _has_own_subject(self) -> bool:
+        """Whether the `h1` is the one that the address promised."""
+        at = self._view.headline_at
+        headline = None if at is None else Wording(self._view.blocks[at].text)
+        return headline is not None and len(headline.words) > 1 and self._is_named_in_address(headline)
+
+    def _is_named_in_address(self, headline: Wording) -> bool:
+        response = self._view.response
+        asked = response.redirected_from[0] if response.redirected_from else response.url
+        path = set(words_of(unquote(asked.partition("?")[0]).split("/", 3)[-1])) if asked.count("/") > 2 else set()
+        first_part = headline.parts[0].words if headline.parts else []
+        shared = [word for word in first_part if word in path]
+        return 2 * len(shared) > len(first_part) or any(word.isdigit() and len(word) == 3 for word in shared)
+
+
+def _announces(line: _Line, kind: str) -> bool:
+    wording = line.wording
+    if size_of(line.block.text) > _MAX_NOTICE or not wording.says(kind):
+        return False
+    return not wording.says("explanation") and not (kind == "login" and wording.says("participation"))
+
+
+def _max_prose_beside(kind: str, headlines: int, is_stated: bool, is_addressed: bool) -> int:
+    """Sites fill their not-found pages with suggestions, so those get the most room."""
+    if is_addressed or (headlines > 1 and (is_stated or kind == "missing")):
+        return MAX_PROSE_MEASURED if kind == "missing" else _PROSE_BESIDE_BOTH
+    if kind == "missing":
+        return _PROSE_BESIDE_BOTH
+    return _PROSE_BESIDE_A_HEADLINE if is_stated else _PROSE_BESIDE_A_LABEL

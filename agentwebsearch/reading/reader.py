@@ -1,0 +1,197 @@
+"""The one reader: from the page cache, or else fetch, judge, and render if need be."""
+
+import dataclasses
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from http.cookiejar import CookieJar
+from typing import Literal
+
+from agentwebsearch.core.deadline import Deadline, Progress, no_progress
+from agentwebsearch.core.text import joined
+from agentwebsearch.core.url_identity import page_address
+from agentwebsearch.core.urls import host_of, parse_typed
+from agentwebsearch.errors import Failure
+from agentwebsearch.exchange import Request, Response
+from agentwebsearch.extracting import formats
+from agentwebsearch.extracting.document import Document, Style, failed
+from agentwebsearch.extracting.pipeline import read_response
+from agentwebsearch.fetching.failures import NoBrowser
+from agentwebsearch.fetching.fetcher import Fetcher
+from agentwebsearch.fetching.robots import Robots
+from agentwebsearch.models import Backend
+from agentwebsearch.reading.page_cache import Download, PageCache
+from agentwebsearch.reading.page_readers import read_with_page_reader
+from agentwebsearch.reading.via import read_via_service
+
+_log = logging.getLogger(__name__)
+
+# The network is given up this much before the deadline, so that what arrived can still be read.
+_READING_SHARE = 0.15
+_MOST_READING_SECONDS = 2.0
+_LEAST_SECONDS_TO_RENDER = 0.5
+_MAY_RUN_SCRIPTS = ("ok", "partial", "needs_javascript", "paywall")
+_UNFINISHED = ("partial", "needs_javascript")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadPlan:
+    """How to get a page."""
+
+    style: Style = field(default_factory=Style)
+    backend: Backend = "auto"
+    obey_robots: bool = False
+    reuse: Literal["never", "if_ok", "always"] = "never"
+    """When a cached copy will do. A URL with a fragment looks something up, so it has `if_ok` at least."""
+    keep_download: bool = False
+    """Also cache the responses, for a caller who is likely to want the page in another style next."""
+    progress: Progress = no_progress
+
+
+class Reader:
+    """Thread-safe. Its methods never raise: one bad URL must not cost the others."""
+
+    def __init__(self, fetcher: Fetcher) -> None:
+        self.cache = PageCache()
+        self._fetcher = fetcher
+        self._robots = Robots(fetcher)
+
+    def read(self, typed_url: str, plan: ReadPlan, deadline: Deadline) -> Document:
+        """The whole page."""
+        if cached := self._cached(typed_url, plan, deadline):
+            if plan.reuse == "always":  # Someone who reads on in a page keeps it from expiring.
+                self.cache.put(typed_url, plan.style, cached)
+            return cached
+        plan.progress(f"Reading {host_of(page_address(typed_url))}")
+        download = None
+        try:
+            url = parse_typed(typed_url)
+            self._fetcher.dialer.guard.check_url(url)
+            document = self._download(download := Download(url.href), plan, deadline)
+        except Failure as failure:
+            document = failed(failure)
+        except Exception as error:
+            _log.debug("A read failed unexpectedly", exc_info=True)
+            document = failed(
+                Failure("unavailable", f"Reading failed with {type(error).__name__}; use another source.")
+            )
+        self.cache.put(typed_url, plan.style, document)
+        is_kept = plan.keep_download and document.verdict.status == "ok"
+        self.cache.put_download(typed_url, document, download if is_kept else None)
+        return document
+
+    def read_via(self, name: str, urls: Sequence[str], plan: ReadPlan, deadline: Deadline) -> list[Document]:
+        """Through a service, in the order asked. It is asked once, for all the pages that are not cached."""
+        documents: dict[str, Document] = {}
+        for url in urls:
+            if _may_reuse(url, plan) and (cached := self.cache.get(url, plan.style, name)):
+                documents[page_address(url)] = cached
+        if missing := [url for url in urls if page_address(url) not in documents]:
+            read = read_via_service(name, missing, plan.style, self._fetcher, deadline)
+            for url, document in zip(missing, read, strict=True):
+                self.cache.put(url, plan.style, document, name)
+                documents[page_address(url)] = document
+        return [documents[page_address(url)] for url in urls]
+
+    def _cached(self, url: str, plan: ReadPlan, deadline: Deadline) -> Document | None:
+        if not _may_reuse(url, plan):
+            return None
+        document = self.cache.get(url, plan.style)
+        if document is None and (download := self.cache.get_download(url)):
+            if download.response:
+                document = read_response(download.response, plan.style, deadline)
+            else:
+                document = read_with_page_reader(download, plan.style, self._fetcher, deadline)
+            if document:
+                self.cache.put(url, plan.style, document)
+        if document is None or plan.backend not in ("auto", document.backend):
+            return None
+        return document if plan.reuse == "always" or document.verdict.status == "ok" else None
+
+    def _download(self, download: Download, plan: ReadPlan, deadline: Deadline) -> Document:
+        network = deadline.child(deadline.remaining - min(deadline.remaining * _READING_SHARE, _MOST_READING_SECONDS))
+        obeys_robots = plan.obey_robots or self._fetcher.settings.respect_robots
+        request = Request(
+            url=download.url,
+            size_limit=formats.size_limit,
+            before_hop=(lambda hop: self._robots.check(hop, network)) if obeys_robots else None,
+        )
+        if plan.backend == "headless_browser":
+            return self._render(request, download, plan, network, deadline)
+        if request.before_hop:
+            request.before_hop(download.url)
+        if copy := read_with_page_reader(download, plan.style, self._fetcher, network):
+            return copy
+        direct = self._fetch(request, download, plan, network, deadline)
+        if not direct.verdict.browser_may_help:
+            return direct
+        if plan.backend == "direct":
+            return _with_note(direct, "The backend auto would try it in a browser.")
+        if network.remaining < _LEAST_SECONDS_TO_RENDER:
+            return _with_note(direct, "No time was left to try it in a browser.")
+        return _better(direct, self._render(request, download, plan, network, deadline))
+
+    def _fetch(
+        self, request: Request, download: Download, plan: ReadPlan, network: Deadline, deadline: Deadline
+    ) -> Document:
+        request = dataclasses.replace(request, headers={"Accept": formats.ACCEPT}, cookies=CookieJar())
+        while True:  # The fetcher ends it: meta refreshes count as redirects.
+            try:
+                response = download.response = self._fetcher.fetch(request, network)
+            except Failure as failure:
+                return failed(failure, "direct")
+            document = read_response(response, plan.style, deadline)
+            if not document.refresh_url:
+                return document
+            hops = (*response.redirected_from, response.url)
+            request = dataclasses.replace(request, url=document.refresh_url, redirected_from=hops)
+
+    def _render(
+        self, request: Request, download: Download, plan: ReadPlan, network: Deadline, deadline: Deadline
+    ) -> Document:
+        plan.progress(f"Rendering {host_of(request.url)} in a browser")
+        latest: list[tuple[Response, Document]] = []
+
+        def document_of(response: Response) -> Document:
+            known = next((document for seen, document in latest if seen is response), None)
+            document = known or read_response(response, plan.style, deadline)
+            latest[:] = [(response, document)]
+            return document
+
+        def is_wall(response: Response) -> bool:
+            status = document_of(response).verdict.status
+            # An app may show a sign-in form or a notice for a moment while it loads.
+            return status == "captcha" if response.rendered else status not in _MAY_RUN_SCRIPTS
+
+        def is_unfinished(response: Response) -> bool:
+            document = document_of(response)
+            return document.verdict.status in _UNFINISHED or document.refresh_url is not None
+
+        try:
+            download.response = self._fetcher.render(request, network, is_wall, is_unfinished)
+            return document_of(download.response)
+        except Failure as failure:
+            return failed(failure, None if isinstance(failure, NoBrowser) else "headless_browser")
+
+
+def _may_reuse(url: str, plan: ReadPlan) -> bool:
+    return plan.reuse != "never" or ("#" in url and "#" not in page_address(url))
+
+
+def _better(direct: Document, rendered: Document) -> Document:
+    """What the browser saw, unless it saw nothing: then the first answer says more."""
+    if rendered.verdict.status == "refused":
+        return rendered
+    if rendered.http_status is None or (
+        direct.content.blocks and rendered.verdict.status in ("needs_javascript", "timeout")
+    ):
+        return _with_note(
+            direct,
+            f"The browser did not help. {rendered.verdict.detail}" if rendered.backend else rendered.verdict.detail,
+        )
+    return rendered
+
+
+def _with_note(document: Document, note: str | None) -> Document:
+    verdict = dataclasses.replace(document.verdict, detail=joined(document.verdict.detail, note))
+    return dataclasses.replace(document, verdict=verdict)
