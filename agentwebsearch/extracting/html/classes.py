@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import groupby
 from typing import Literal
 
 from agentwebsearch.extracting.html import code, formulas, icons, listings, notes
@@ -44,17 +45,20 @@ _WHOLE_NAMES: dict[Hint, tuple[str, re.Pattern[str]]] = {
     "mark": ("check|tick|times|cross|close|-x|_x|ok|yes|no", icons.MARK_CLASS),
 }
 _GUTTER_CLUES = "line|gutter|num|ln-|select-none"
-_CLUE = re.compile("|".join([_GUTTER_CLUES, *(clues for clues, _ in _WHOLE_NAMES.values())]))
+_CLUES = sorted(set("|".join([_GUTTER_CLUES, *(clues for clues, _ in _WHOLE_NAMES.values())]).split("|")))
+# `re` tries alternatives one by one, so they are grouped by their first letter.
+_CLUE = re.compile("|".join(f"(?:{'|'.join(clues)})" for _, clues in groupby(_CLUES, key=lambda clue: clue[0])))
 _NO_HINTS: frozenset[Hint] = frozenset()
 
 
 def hints_of(name: str) -> frozenset[Hint]:
-    # A page has hundreds of names, and few have a clue.
-    return _hints_of(name) if len(name) <= _MAX_NAME_LENGTH and _CLUE.search(name.lower()) else _NO_HINTS
+    return _hints_of(name) if len(name) <= _MAX_NAME_LENGTH else _NO_HINTS
 
 
 @lru_cache(maxsize=16384)
 def _hints_of(name: str) -> frozenset[Hint]:
+    if not _CLUE.search(name.lower()):  # A page has hundreds of names, and few have a clue.
+        return _NO_HINTS
     hints: set[Hint] = {hint for hint, (_, pattern) in _WHOLE_NAMES.items() if pattern.fullmatch(name)}
     if len(name) > 4 and name != "select-none" and code.GUTTER_CLASS.search(name):
         hints.add("gutter")

@@ -20,6 +20,8 @@ _SPACES = re.compile(rf"[^\S {LINE_BREAK}][^\S{LINE_BREAK}]*| [^\S{LINE_BREAK}]+
 _BREAKS = re.compile(rf" ?{LINE_BREAK}[ {LINE_BREAK}]*")
 _NOT_A_POWER = re.compile(r"st|nd|rd|th|er|re|e|ème|[oa]|TM|SM|[\W_]*|\[.*\]|\(.*\)")
 _WORD_END = re.compile(r"[^\W\d][.,;:!)”\"']?\Z")
+_PLAIN_PATH = re.compile(r"/((?:\w[-\w.]*+/?)*+)", re.ASCII)
+"""One that the URL parser would leave as it is. Most links have one, and parsing is the dearest part of a link."""
 _FRACTION_BARS = ("/", "\N{FRACTION SLASH}")
 _PERMALINK_SIGNS = ("#", "¶", "§", "🔗", "")
 
@@ -46,6 +48,7 @@ class InlineWriter:
         self._is_markdown = style.format == "markdown"
         self._has_links = self._is_markdown and style.links
         self._base_url = base_url
+        self._root = markdown.destination((base_url and absolute("/", base_url)) or "")
         self._labels = labels
         self._destinations: dict[str, str | None] = {}
 
@@ -174,10 +177,15 @@ class InlineWriter:
 
     def _destination(self, href: str) -> str | None:
         if href not in self._destinations:
-            is_mail = href.startswith("mailto:") and href.isascii() and href.isprintable()
-            target = None if len(href) > MAX_TARGET_LENGTH else href if is_mail else absolute(href, self._base_url)
-            self._destinations[href] = target and markdown.destination(target)
+            self._destinations[href] = self._resolved(href) if len(href) <= MAX_TARGET_LENGTH else None
         return self._destinations[href]
+
+    def _resolved(self, href: str) -> str | None:
+        if self._root and (path := _PLAIN_PATH.fullmatch(href.removeprefix(self._root[:-1]))):
+            return self._root + path[1]
+        is_mail = href.startswith("mailto:") and href.isascii() and href.isprintable()
+        target = href if is_mail else absolute(href, self._base_url)
+        return target and markdown.destination(target)
 
     def _joined(self, tokens: list[_Token], *, in_label: bool = False) -> str:
         tokens = _merged(tokens)

@@ -33,9 +33,12 @@ _BLOCKS = {"div", "section", "article", "ul", "ol", "dl", "li", "dd", "dt", "for
 
 # Most tags count towards no limit but those on their number. Passing over them in one match is several times faster.
 _SHORT_TAG = rf"/?[a-zA-Z][^\s/>]*+[^>=]{{0,60}}+(?:{_VALUE}[^>=]{{0,60}}+){{0,30}}+>"
+# The commonest tags in their commonest form are short tags too, but need no test of their name or their quoting.
+_COMMON_TAG = r"""(?:div|a|span|li|p|ul|td|tr|img|svg|path|option|button|h[1-6])(?: [-a-z]{1,40}+="[^"]*+"){0,30}+>"""
 _COUNTED_NAME = rf"(?i:html|body|{'|'.join(sorted(_FORMATTING))})[\s/]"
 _UNUSUAL_TAG = re.compile(
-    rf"(?:[^<]*+<(?:/[a-z]++>|{_COMMENT}|{_RAW_TEXT}|(?!{_COUNTED_NAME}){_SHORT_TAG}|(?!/?[a-zA-Z])))*+"
+    rf"(?:[^<]*+<(?:/[a-z]++>|{_COMMON_TAG}|{_COMMENT}|{_RAW_TEXT}"
+    rf"|(?!{_COUNTED_NAME}){_SHORT_TAG}|(?!/?[a-zA-Z])))*+"
     rf"[^<]*+(?:<{_ONE_TAG})?",
     re.DOTALL,
 )

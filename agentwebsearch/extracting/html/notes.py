@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -41,8 +41,8 @@ class PopUps:
 
         `names` are its own class, id and role, and `around` those of its nearest ancestors. A name is never enough.
         """
-        is_named = bool(_NOTE.search(f"{names} {attributes.get('epub:type')}"))
-        if not is_named and not _POP_UP.search(names) and not (node.tag in ("span", "aside") and _NOTE.search(around)):
+        is_named = _names_note(names) or bool(_NOTE.search(attributes.get("epub:type") or ""))
+        if not (is_named or _names_pop_up(names) or (node.tag in ("span", "aside") and _names_note(around))):
             return False
         trigger = _trigger_before(node)
         if trigger is None and (own_id := attributes.get("id")):
@@ -69,6 +69,16 @@ class PopUps:
                     for target in (attributes.get(name) or "").replace("#", " ").split():
                         found.setdefault(target, node)
         return found
+
+
+@lru_cache(maxsize=1024)
+def _names_note(names: str) -> bool:
+    return bool(_NOTE.search(names))
+
+
+@lru_cache(maxsize=1024)
+def _names_pop_up(names: str) -> bool:
+    return bool(_POP_UP.search(names))
 
 
 def note_in_attribute(node: LexborNode, attributes: Mapping[str, str | None]) -> str:

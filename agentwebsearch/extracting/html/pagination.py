@@ -152,13 +152,11 @@ class _Search:
         # Every link of the page passes through here, so the cheap tests come first.
         numbers = "|".join(f"{number}(?<![0-9]{number})" for number in sorted({"2", following}))
         in_path = re.compile(rf"(?:{numbers})(?:[/?#]|\.[a-z]{{3,5}}\b|$)")
-        declared, numbered = [], []
-        for node in self._page.tree.css("a[href], link[rel~=next i]"):
-            attributes = node.attrs
-            href = attributes.get("href") or ""
-            if "rel" in attributes and "next" in (attributes["rel"] or "").lower().split():
-                declared.append(node)
-            elif in_path.search(href) or ("=" in href and _has_counting_parameter(href)):
+        declared = self._page.tree.css("a[rel~=next i][href], link[rel~=next i]")
+        numbered = []
+        for node in self._page.tree.css("a[href]:not([rel~=next i])"):
+            href = node.attrs.get("href") or ""
+            if in_path.search(href) or ("=" in href and _has_counting_parameter(href)):
                 numbered.append(node)
         # Pagers mostly stand after what they page.
         return self._links(declared[:_MAX_DECLARED]), self._links(numbered[-_MAX_LINKS:])

@@ -61,12 +61,12 @@ def follows_its_header(node: LexborNode, names: str) -> bool:
 def is_rest_of_excerpt(node: LexborNode) -> bool:
     """Whether a "read more" button follows an element, or the box that it shares with its excerpt."""
     parent = node.parent
-    if parent is None or node.tag in _NEVER_PANELS or node.css_first("p") is None:
+    if parent is None or node.tag in _NEVER_PANELS:
         return False
     for after in (*_elements(node, "next"), *islice(_elements(parent, "next"), 1)):
         is_button = _is_button(after) or (after.tag == "a" and after.attrs.sget("href") in ("", "#"))
         if is_button and _READ_MORE.search(f"{after.attrs.sget('class')} {after.text(deep=False).strip()[:20]}"):
-            return "hidden" not in after.attributes
+            return "hidden" not in after.attributes and node.css_first("p") is not None
     return False
 
 

@@ -145,7 +145,7 @@ class Visibility:
             return True
         if self._is_paid:  # On such a page, "read more" asks for payment.
             return False
-        if attributes.get("hidden") == "until-found" or own_id in self._controlled_ids:
+        if attributes.get("hidden") == "until-found" or (own_id and own_id in self._controlled_ids):
             return True
         if (parent := node.parent) is not None and parent.tag == "details" and "open" not in parent.attributes:
             return node.tag != "span" and "style" not in attributes and not _hides_by_convention(own_names)

@@ -117,8 +117,8 @@ class PaywallMarkup:
     def _is_obscured(self, box: Box) -> bool:
         if box.first == 0:  # A wrapper round the whole page is blurred only while a dialog is open.
             return False
-        attributes = box.node.attrs
-        if attributes.get("subscriptions-section") == "content" or _BLUR.search(attributes.sget("style")):
+        attributes = box.node.attributes
+        if attributes.get("subscriptions-section") == "content" or _BLUR.search(attributes.get("style") or ""):
             return True
         names = box.names[:_MAX_NAMES]
         return bool(_OBSCURED_NAME.search(names.lower())) or not self._blurring_names.isdisjoint(names.split())

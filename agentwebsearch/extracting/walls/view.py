@@ -5,7 +5,7 @@ Everything is worked out on demand, and only as far as needed: most pages are se
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 from typing import Literal
 
@@ -83,14 +83,15 @@ class PageView:
         names = box.names[:_MAX_NAMES].lower()
         if not names and box.tag != "dialog":
             return "main"
-        if _BANNER_NAME.search(names):
+        named = _kind_by_name(names)
+        if named == "banner":
             return "overlay"
         # A wrapper round the whole page is often named for its state, such as `has-sidebar`.
         if box.end - box.first > 0.8 * len(self.blocks):
             return "main"
-        if box.tag == "dialog" or _OVERLAY_NAME.search(names):
+        if box.tag == "dialog" or named == "overlay":
             return "overlay"
-        if not _FRAME_NAME.search(names):
+        if named != "frame":
             return "main"
         # Layouts name the content for its neighbour, as in `sidebar-right`.
         is_small = self._chars_before[box.end] - self._chars_before[box.first] <= _MAX_FRAME_TEXT
@@ -160,7 +161,7 @@ class PageView:
     def scripts(self) -> list[LexborNode]:
         """The scripts that run, as opposed to those that hold data."""
         runnable = ("", "module", "javascript", "ecmascript", "babel")
-        nodes = self.page.tree.css("script")[:_MAX_NODES]
+        nodes = self.page.data_elements.scripts[:_MAX_NODES]
         return [node for node in nodes if re.split("[-/]", node.attrs.sget("type").lower())[-1] in runnable]
 
     @cached_property
@@ -177,6 +178,12 @@ class PageView:
                 target = re.split("[;,]", node.attrs.sget("content"), maxsplit=1)[1:]
                 return re.sub(r"(?i)^url\s*=", "", "".join(target).strip()).strip("'\" ")
         return ""
+
+
+@lru_cache(maxsize=1024)
+def _kind_by_name(names: str) -> str | None:
+    patterns = (("banner", _BANNER_NAME), ("overlay", _OVERLAY_NAME), ("frame", _FRAME_NAME))
+    return next((kind for kind, pattern in patterns if pattern.search(names)), None)
 
 
 def _awaits_text(node: LexborNode) -> bool:

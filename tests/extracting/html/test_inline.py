@@ -2,6 +2,7 @@
 
 import pytest
 
+from agentwebsearch import extract
 from support.markup import written
 
 
@@ -188,3 +189,19 @@ def test_note_that_its_marker_holds_stands_where_it_is_cited(note):
 
 def test_attribute_of_other_words_is_no_note():
     assert written('<p>It <span data-content="Unseen words" title="Unseen words">rose</span>.') == "It rose."
+
+
+@pytest.mark.parametrize(
+    ("href", "target"),
+    [
+        ("/tides/v1.2/", "https://example.org/tides/v1.2/"),
+        ("https://example.org/tides", "https://example.org/tides"),
+        ("https://example.org.test/tides", "https://example.org.test/tides"),
+        ("//other.example/tides", "https://other.example/tides"),
+        ("/a/../tides/./b", "https://example.org/tides/b"),
+        ("/marée", "https://example.org/mar%C3%A9e"),
+    ],
+)
+def test_a_link_leads_where_it_would_in_a_browser(href, target):
+    page = extract(f'<p>See <a href="{href}">tides</a>.</p>', url="https://example.org/log/today?a=1")
+    assert page.content == f"See [tides]({target})."

@@ -85,3 +85,8 @@ def test_the_link_header(body):
 def test_without_an_address_only_an_absolute_link_counts():
     assert extract(article(head=f'<link rel="next" href="{SITE}/a?page=2">')).next_url == f"{SITE}/a?page=2"
     assert extract(article(head='<link rel="next" href="?page=2">')).next_url is None
+
+
+def test_a_link_in_a_drawing_may_have_no_plain_href():
+    drawing = '<svg><a xlink:href="/map"><text>Map</text></a></svg>'
+    assert next_of("/log", f'{drawing}<a href="?page=2">Next</a>') == "/log?page=2"

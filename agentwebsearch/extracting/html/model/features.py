@@ -190,8 +190,7 @@ def _roles(shape: Shape, words: PageWords) -> Columns:
 def _topic(shape: Shape, words: PageWords, title: str | None) -> Columns:
     topic = {word for word in text_words(title or "") if len(word) > 3}
     texts = words.texts
-    is_topical = np.fromiter(map(topic.__contains__, texts.words), bool, len(texts.words))
-    shared = np.bincount(texts.owners, is_topical, texts.count)[texts.bag_of]
+    shared = np.bincount(texts.owners, texts.looked_up(dict.fromkeys(topic, 1.0)), texts.count)[texts.bag_of]
     in_groups = shape.in_groups(shared) / (shape.end - shape.first)
     return {
         "topic": shared / (len(topic) + 1),

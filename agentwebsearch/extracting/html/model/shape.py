@@ -1,5 +1,6 @@
 """A page's blocks and boxes as arrays, over which features are sums and look-ups instead of loops."""
 
+import itertools
 from collections.abc import Hashable, Iterable
 
 import numpy as np
@@ -126,7 +127,7 @@ class Shape:
 
     def in_groups(self, values: NDArray[np.number | np.bool_]) -> Floats:
         """For each group, the sum over its blocks."""
-        running: Floats = np.concatenate(([0.0], np.cumsum(values)))
+        running: Floats = np.concatenate(([0.0], values.cumsum()))
         sums: Floats = running.take(self.end) - running.take(self.first)
         return sums
 
@@ -160,13 +161,13 @@ def _target_kind(href: str) -> int:
 
 def _spread(values: NDArray[np.number | np.bool_], first: Indices, end: Indices, count: int) -> Floats:
     steps = np.bincount(first, values, count + 1) - np.bincount(end, values, count + 1)
-    return np.cumsum(steps[:count], dtype=np.float64)
+    return steps[:count].cumsum(dtype=np.float64)
 
 
 def numbered(keys: Iterable[Hashable]) -> Indices:
     """For each key, where it first occurred."""
     seen: dict[Hashable, int] = {}
-    return np.array([seen.setdefault(key, at) for at, key in enumerate(keys)])
+    return np.fromiter(map(seen.setdefault, keys, itertools.count()), np.intp)
 
 
 def shifted(values: NDArray[np.number | np.bool_], by: int) -> Floats:

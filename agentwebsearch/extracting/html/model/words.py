@@ -1,9 +1,10 @@
 """The words that the model knows: in the names that authors give their elements, and in short texts."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,8 +14,9 @@ from agentwebsearch.extracting.html.model.shape import Floats, Indices
 
 _END = "\x00"
 """Ends each string's words. Neither names nor visible text can hold it."""
-_TEXT_WORD = re.compile(r"[^\W\d_]+|[©$€£%@|?:…\x00]")
-_CAPITALISED = re.compile(r"(?=[A-Z][a-z])")
+_TEXT_WORD = re.compile(r" ?+([a-z]++[^\W\d_]*+|[©$€£%@|?:…\x00]|[^\W\d_]++)")
+"""A run of letters or one sign. The first alternative only spares most letters the slow test for Unicode's."""
+_CAPITALISED = re.compile("[A-Z](?=[a-z])")
 _NAME_LETTERS = bytes(code if chr(code) in f"abcdefghijklmnopqrstuvwxyz{_END}" else 32 for code in range(256))
 _MAX_NAMES_LENGTH = 120
 _SHORT_TEXT = 60
@@ -69,7 +71,7 @@ def name_words(names: str) -> list[str]:
     >>> name_words("p postBody col-12")
     ['p', 'post', 'body', 'col']
     """
-    spaced = " ".join(_CAPITALISED.split(names)).replace(_END, f" {_END} ")
+    spaced = _CAPITALISED.sub(r" \g<0>", names).replace(_END, f" {_END} ")
     return spaced.encode("ascii", "replace").lower().translate(_NAME_LETTERS).decode().split()
 
 
@@ -82,11 +84,21 @@ def _ends_of(text: str) -> str:
     return text if len(text) <= _SHORT_TEXT else f"{text[:40].rpartition(' ')[0]} {text[-24:].partition(' ')[2]}"
 
 
+def _factorized(strings: Iterable[str]) -> tuple[list[str], Indices]:
+    """The distinct strings in order, and for each string its place among them."""
+    places: dict[str, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(places.__getitem__, strings), np.intp)
+    return list(places), numbers
+
+
 @dataclass(frozen=True)
 class Bags:
     """The words of many strings, in one list. Equal strings share a bag."""
 
     words: list[str]
+    vocabulary: list[str]
+    word_numbers: Indices
+    """For each word, its place in `vocabulary`."""
     owners: Indices
     """For each word, its bag."""
     shares: Floats
@@ -97,24 +109,28 @@ class Bags:
 
     @classmethod
     def of(cls, strings: Iterable[str], *, are_names: bool) -> Self:
-        numbers: dict[str, int] = {}
-        bag_of = np.array([numbers.setdefault(string, len(numbers)) for string in strings])
+        distinct, bag_of = _factorized(strings)
         # One pass over all the strings is several times quicker than one over each.
-        joined = _END.join(numbers if are_names else map(_ends_of, numbers)) + _END
+        joined = _END.join(distinct if are_names else map(_ends_of, distinct)) + _END
         words = name_words(joined) if are_names else text_words(joined)
-        is_end = np.fromiter(map(_END.__eq__, words), bool, len(words))
+        vocabulary, word_numbers = _factorized(words)
+        is_end = word_numbers == word_numbers[-1]
         owners = np.cumsum(is_end) - is_end
         shares = np.maximum(np.bincount(owners) - 1, 1)[owners] ** -0.5 * ~is_end
-        return cls(words, owners, shares, len(numbers), bag_of)
+        return cls(words, vocabulary, word_numbers, owners, shares, len(distinct), bag_of)
+
+    def looked_up(self, values: Mapping[str, float]) -> Floats:
+        """For each word, its value or 0."""
+        return np.fromiter(map(values.get, self.vocabulary, repeat(0.0)), np.float64)[self.word_numbers]
 
     def weighed(self, weights: dict[str, float]) -> Floats:
         """For each string, the weighted sum of its words."""
-        each = np.fromiter(map(weights.get, self.words, repeat(0.0)), np.float64, len(self.words))
-        return np.bincount(self.owners, each * self.shares, self.count).astype(np.float64)[self.bag_of]
+        sums = np.bincount(self.owners, self.looked_up(weights) * self.shares, self.count)
+        return sums.astype(np.float64)[self.bag_of]
 
     def roles(self) -> Indices:
         """For each string, one bit for each of the `ROLES` that it names."""
-        bits = np.fromiter(map(_ROLE_BITS.get, self.words, repeat(0)), np.intp, len(self.words))
+        bits = self.looked_up(_ROLE_BITS).astype(np.intp)
         return np.bitwise_or.reduceat(bits, np.searchsorted(self.owners, np.arange(self.count)))[self.bag_of]
 
 
