@@ -78,6 +78,12 @@ def language_by_script(text: str, min_shares: Mapping[str, float] = _ANY_LETTER)
     return None
 
 
+def share_outside(character_set: str, text: str) -> float:
+    """The share of the text's Chinese characters that the character set, such as `gb2312` or `big5`, lacks."""
+    han = "".join(re.findall(f"[{HAN}]", text))
+    return 1 - len(han.encode(character_set, "ignore")) / 2 / len(han) if han else 0.0
+
+
 def guess_language(sample: str, declared: str | None) -> str | None:
     """Templates often say English whatever is written in them, so only that declaration can be overruled."""
     if declared not in (None, "en"):

@@ -1,5 +1,6 @@
 """The one client through which every source reaches its provider: engines, page readers and `via` alike."""
 
+import base64
 import contextlib
 import copy
 import dataclasses
@@ -8,13 +9,14 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from http.cookiejar import Cookie, CookieJar
-from urllib.parse import urlencode
+from urllib.parse import unquote_to_bytes, urlencode
 
+from ada_url import URL
 from requests.cookies import create_cookie
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.http_status import source_failure
-from agentwebsearch.core.urls import host_of, origin_of
+from agentwebsearch.core.urls import host_of, origin_of, without_credentials
 from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, Request, Response, SizeLimit
 from agentwebsearch.fetching.api_reply import ServiceReply
@@ -84,6 +86,8 @@ class Access:
     on_response: Callable[[Response], None] | None = None
     responses: dict[str, Response] = field(default_factory=dict)
     """What `get` has received. It answers a repeated request from here."""
+    default_headers: Mapping[str, str] = field(default_factory=dict)
+    """Sent with every request that does not set them itself."""
 
     @property
     def settings(self) -> Settings:
@@ -129,17 +133,20 @@ class Access:
         return response
 
     def post(self, service: str, request: Request, *, secrets: Sequence[str]) -> ServiceReply:
+        """`call`, by POST."""
+        return self.call(service, dataclasses.replace(request, method="POST"), secrets=secrets)
+
+    def call(self, service: str, request: Request, *, secrets: Sequence[str], retries: bool = True) -> ServiceReply:
         """Send a request that carries `secrets`, so follow no redirect. A transient server error is retried twice."""
         request = dataclasses.replace(
             request,
-            method="POST",
             identity="api",
             headers={"Accept": "application/json", **request.headers},
             follow_redirects=False,
             size_limit=_document_size_limit,
         )
         response = self.fetch(request)
-        for usual_pause in _RETRY_PAUSES:
+        for usual_pause in _RETRY_PAUSES if retries else ():
             pause = max(usual_pause, response.retry_after or 0)
             if response.status not in _TRANSIENT_STATUSES or pause > min(_MAX_RETRY_PAUSE, self.deadline.remaining / 2):
                 break
@@ -165,9 +172,11 @@ class Access:
             raise
 
     def _send(self, request: Request, preferences: Mapping[str, str]) -> Response:
+        request = dataclasses.replace(request, headers={**self.default_headers, **request.headers})
         if base := self.settings.url_for(self.name):
-            url = base + _ORIGIN.sub("", request.url)
-            request = dataclasses.replace(request, url=url, trusted_origin=origin_of(base))
+            url = without_credentials(base) + _ORIGIN.sub("", request.url)
+            headers = {**_basic_authorization(base), **request.headers}
+            request = dataclasses.replace(request, url=url, headers=headers, trusted_origin=origin_of(base))
         jar = self.cookie_store.jar_for(request.url, preferences)
         request = dataclasses.replace(request, cookies=jar, connect_timeout=request.connect_timeout or CONNECT_TIMEOUT)
         if self.is_wall:
@@ -188,6 +197,14 @@ class Access:
         if response.ending == "cut_off":
             raise Failure("unavailable", "The source's answer was cut off in transit; try again.")
         raise Failure("unrecognized", "The source's answer is far larger than expected; use another.")
+
+
+def _basic_authorization(base: str) -> dict[str, str]:
+    """The header for the user name and password in a source's address. Unlike them, it follows a relative redirect."""
+    url = URL(base)
+    if not (url.username or url.password):
+        return {}
+    return {"Authorization": f"Basic {base64.b64encode(unquote_to_bytes(f'{url.username}:{url.password}')).decode()}"}
 
 
 def _cookie(name: str, value: str, host: str) -> Cookie:

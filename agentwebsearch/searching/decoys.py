@@ -15,6 +15,7 @@ from statistics import fmean
 from typing import Literal
 from urllib.parse import unquote
 
+from agentwebsearch.core.languages import share_outside
 from agentwebsearch.core.text import HAN, fold, one_line, terms
 from agentwebsearch.core.urls import host_of
 from agentwebsearch.errors import Failure
@@ -85,6 +86,13 @@ def judge(query: str, hits: Sequence[Hit], *, suspect: bool) -> Relevance:
         return "on_topic"
     # The first word may be a name, and the others translated or put another way.
     return "unsure" if is_excused else "off_topic"
+
+
+def mentions_nothing(query: str, hits: Sequence[Hit]) -> bool:
+    """Whether no result has any telling word of the query. An index that matches by meaning need pass only this."""
+    wanted = [term for term in terms(_OPERATOR.sub(" ", query)) if term not in STOP_WORDS]
+    results = _Results(hits, wanted)
+    return bool(hits and wanted) and not any(any(results.mentions(term)) for term in wanted)
 
 
 def withheld(hits: Sequence[Hit]) -> Failure:
@@ -176,17 +184,7 @@ def _keeps_to_site(query: str, hits: Sequence[Hit]) -> bool:
 
 def _shared_characters(query: str, titles: str) -> set[str] | None:
     """Where query and results write Chinese characters in different ways, those of the query that are alike in both."""
-    theirs = min(_HAN_SETS, key=lambda character_set: _share_outside(character_set, titles))
-    if not _HAN.search(titles) or _share_outside(theirs, query) <= 0.2:
+    theirs = min(_HAN_SETS, key=lambda character_set: share_outside(character_set, titles))
+    if not _HAN.search(titles) or share_outside(theirs, query) <= 0.2:
         return None
-    return {character for character in _HAN.findall(query) if not _share_outside(theirs, character)}
-
-
-def traditional_share(text: str) -> float:
-    """The share of the Chinese characters that are not in the simplified set."""
-    return _share_outside("gb2312", text)
-
-
-def _share_outside(character_set: str, text: str) -> float:
-    han = "".join(_HAN.findall(text))
-    return 1 - len(han.encode(character_set, "ignore")) / 2 / len(han) if han else 0.0
+    return {character for character in _HAN.findall(query) if not share_outside(theirs, character)}

@@ -57,6 +57,8 @@ class ResultPage:
     """The country that the engine took the user to be in, where it shows."""
     doubtful: bool = False
     """Its hits may be decoys, so they are used only if no other engine does better."""
+    inconclusive: bool = False
+    """It has no hits, but the engine fails in the same way. It is not cached, and other engines must be asked."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ class Engine:
     categories: ClassVar[frozenset[str]] = frozenset({"web"})
     filters: ClassVar[frozenset[str]] = frozenset()
     """Which of `freshness`, `language`, `region` and `safe_search` it applies."""
+    operators: ClassVar[frozenset[str] | None] = None
+    """Which of `quotes`, `excluded_words`, `OR`, `filetype` and the like it obeys. None to leave them all to it."""
     max_query_length: ClassVar[int] = MAX_QUERY_LENGTH
 
     interval: ClassVar[float] = 1.0
@@ -102,7 +106,9 @@ class Engine:
     """Its pages are made for people: they are checked for decoys, and a browser can load them."""
     serves_decoys: ClassVar[bool] = False
     """It is known to disguise a refusal as results, or as an empty page."""
-    account: ClassVar[bool] = False
+    semantic: ClassVar[bool] = False
+    """It matches by meaning, so it has results even for a query that matches nothing."""
+    account: bool = False
     mergeable: ClassVar[bool] = True
     cacheable: ClassVar[bool] = True
 
@@ -111,6 +117,10 @@ class Engine:
 
     def check(self) -> None:
         """Raise `not_configured` or `login_required`, with the remedy, if it cannot be asked. Uses no network."""
+
+    def with_key(self) -> "Engine | None":
+        """The same engine as an account source, if it can use a key and the user has one."""
+        return None
 
     def search(self, query: SearchQuery, cursor: Cursor, access: Access) -> ResultPage:
         """Get one page. Pages are shared between batches, so the query carries no offset, limit or excluded URLs."""
@@ -132,6 +142,10 @@ class Engine:
     def ignored_filters(self, query: SearchQuery) -> list[str]:
         """The filters of this query that it cannot apply."""
         return [name for name in query.filters if name not in self.filters]
+
+    def ignored_operators(self, query: SearchQuery) -> list[str]:
+        """The kinds of operator in the query's text that it does not obey. `site:` is enforced for every engine."""
+        return [] if self.operators is None else [kind for kind in query.operators.others if kind not in self.operators]
 
     def refuse_wall(self, response: Response) -> None:
         """Raise a `Failure` if the response is a refusal of any kind."""

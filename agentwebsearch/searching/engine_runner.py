@@ -20,7 +20,7 @@ from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.models import EngineStatus
 from agentwebsearch.searching.cleaning import MAX_DETAIL, clean_page
-from agentwebsearch.searching.decoys import judge, withheld
+from agentwebsearch.searching.decoys import judge, mentions_nothing, withheld
 from agentwebsearch.searching.engine import REFUSALS, Cursor, Engine, ResultPage
 from agentwebsearch.searching.health import Health
 from agentwebsearch.searching.query import SearchQuery
@@ -90,7 +90,7 @@ class EngineRunner:
 
     def ignored_filters(self, query: SearchQuery) -> list[str]:
         try:
-            return list(self.engine.ignored_filters(query))
+            return [*self.engine.ignored_filters(query), *self.engine.ignored_operators(query)]
         except Exception:  # Another package's engine must not cost the search its results.
             return query.filters
 
@@ -137,6 +137,8 @@ class EngineRunner:
         """Get one page now, and remember how that went. Raises nothing but `Failure`."""
         is_wall = self._is_wall if in_browser else None
         access = Access(self.name, self._fetcher, deadline, self._cookies, is_wall=is_wall, on_response=on_response)
+        if query.language_tag:
+            access.default_headers = {"Accept-Language": query.language_tag.accept_language}
         try:
             page = self._without_decoys(clean_page(self.engine.search(query, cursor, access)), query)
         except (Exception, SystemExit) as error:
@@ -162,10 +164,12 @@ class EngineRunner:
             with self._lock:
                 if cached.request is request:
                     cached.request = None
-                    if page is not None:
+                    if page is not None and not page.inconclusive:
                         cached.pages.append(page)
 
     def _without_decoys(self, page: ResultPage, query: SearchQuery) -> ResultPage:
+        if self.engine.semantic and query.operators.words:
+            return dataclasses.replace(page, doubtful=mentions_nothing(query.words, page.hits))
         if not self.engine.scraped:
             return page
         verdict = judge(query.text_with_sites, page.hits, suspect=self.engine.serves_decoys)
@@ -195,4 +199,4 @@ class EngineRunner:
 
 
 def _cache_key(query: SearchQuery) -> SearchQuery:
-    return dataclasses.replace(query.without_batch(), engines=(), backend="auto")
+    return dataclasses.replace(query.without_batch(), engines=(), backend="auto", by_model=False)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.url_identity import page_key
@@ -12,7 +13,9 @@ from agentwebsearch.searching.engine import Hit, ResultPage
 from agentwebsearch.searching.engine_runner import EngineRunner, PendingRequest, QueryPages
 from agentwebsearch.searching.query import SearchQuery
 
-SLOW_SECONDS = 1.8
+SLOW_SECONDS = 1.5
+# The share of that for an engine that is asked beside a slow one, since the caller has already waited.
+SECOND_ENGINE_SHARE = 1 / 3
 SLOW_SECONDS_IN_BROWSER = 6.0
 MAX_PAGES = 100
 # An engine that knows nothing of the domain filters could otherwise be paged to its end for nothing.
@@ -38,9 +41,10 @@ class EnginePager:
         self.is_withheld = False
         """Its first page may be decoys, and is held back while another engine may do better."""
         self.accepts_doubtful = False
+        self.was_asked = False
         self._cached: QueryPages | None = None
-        self._asked = False
-        self._seen: set[str] = set()
+        self._is_second = False
+        self._seen: set[tuple[str, bool]] = set()
         self._pages_filtered_out = 0
 
     @property
@@ -49,7 +53,17 @@ class EnginePager:
 
     @property
     def was_tried(self) -> bool:
-        return self._asked or self.failure is not None
+        return self.was_asked or self.failure is not None
+
+    @property
+    def has_answered(self) -> bool:
+        """Whether it gave results that can be trusted, or its own statement that nothing matched."""
+        return bool(self.pages) and not (self.pages[0].inconclusive or self.pages[0].doubtful)
+
+    @property
+    def is_conclusive(self) -> bool:
+        """Whether a lack of results from it shows that nothing matches. Hits that we filtered out show nothing."""
+        return self.has_answered and not self._seen
 
     @property
     def is_narrow(self) -> bool:
@@ -66,7 +80,9 @@ class EnginePager:
 
     @property
     def slow_after(self) -> float:
-        return SLOW_SECONDS_IN_BROWSER if self.in_browser else SLOW_SECONDS
+        if self.in_browser:
+            return SLOW_SECONDS_IN_BROWSER
+        return SLOW_SECONDS * SECOND_ENGINE_SHARE if self._is_second else SLOW_SECONDS
 
     @property
     def is_slow(self) -> bool:
@@ -76,8 +92,12 @@ class EnginePager:
     def has_reply(self) -> bool:
         return self.request is not None and self.request.future.done()
 
-    def start(self, deadline: Deadline) -> float:
-        """Ask for the next page. Returns 0 if that began or the pager failed, else the seconds until its turn."""
+    def start(self, deadline: Deadline, *, is_second: bool = False) -> float:
+        """Ask for the next page. Returns 0 if that began or the pager failed, else the seconds until its turn.
+
+        `is_second` says that one other engine's request is under way and slow.
+        """
+        self._is_second = is_second and not self.pages
         try:
             if self._cached is None:
                 self.runner.check(self.query)
@@ -87,7 +107,7 @@ class EnginePager:
             self.failure = failure
             return 0.0
         if isinstance(outcome, PendingRequest):
-            self.request, self._asked = outcome, True
+            self.request, self.was_asked = outcome, True
             return 0.0
         if outcome < deadline.remaining:
             return outcome
@@ -111,12 +131,13 @@ class EnginePager:
             self.failure, self.is_withheld = withheld(page.hits), True
             return []
         self.pages.append(page)
-        new = []
+        new: dict[tuple[str, bool], Hit] = {}
         for hit in page.hits:
-            if (key := page_key(hit.url)) not in self._seen:
+            # `site:` can tell apart two spellings of one page, such as with and without `www.`.
+            if (key := (page_key(hit.url), self.query.admits(hit.url))) not in self._seen:
                 self._seen.add(key)
-                new.append(hit)
-        admitted = [hit for hit in new if self.query.admits(hit.url)]
+                new[key] = hit
+        admitted = [hit for (_, is_admitted), hit in new.items() if is_admitted]
         self.admitted += len(admitted)
         self._pages_filtered_out = 0 if admitted else self._pages_filtered_out + 1
         has_next = page.more and new and len(self.pages) < MAX_PAGES
@@ -133,7 +154,7 @@ class EnginePager:
             if deadline.expired and self.is_open and self._cached:
                 self.failure = deadline.failure("waiting for the engine's turn")
             return
-        if self.is_slow and not self.engine.account:
+        if self.is_slow and self.waited >= SLOW_SECONDS and not self.engine.account:
             self.runner.health.mark_unreliable()
         if deadline.expired:
             self.failure = deadline.failure("waiting for the engine")
@@ -146,8 +167,8 @@ class EnginePager:
         notes = list(dict.fromkeys(page.note for page in self.pages if page.note))
         if self.pages and self.pages[0].doubtful:
             notes.append(DOUBTFUL)
-        ignored = self.runner.ignored_filters(self.query) if self._asked else []
-        if self._asked and self.query.category != "web" and not self.is_specialist:
+        ignored = self.runner.ignored_filters(self.query) if self.was_asked else []
+        if self.was_asked and self.query.category != "web" and not self.is_specialist:
             ignored = [*ignored, "category"]
         ignored = [*ignored, *(name for page in self.pages for name in page.ignored_filters)]
         has_answer = any(page.answer for page in self.pages)
@@ -155,12 +176,12 @@ class EnginePager:
         if self.failure:
             notes.append(f"Page {len(self.pages) + 1}: {self.failure.detail}" if self.pages else self.failure.detail)
         elif status == "no_results" and self._seen:
-            notes.append(f"None of its first {len(self._seen)} results passes the domain filters.")
+            notes.append(f"None of its first {len(self._seen)} results passes the domain filters or `site:`.")
         return EngineReport(
             name=self.name,
             status=self.failure.status if self.failure and not (contributed and self.pages) else status,
             detail=" ".join(notes) or None,
-            backend=("headless_browser" if self.in_browser else "direct") if self._asked else None,
+            backend=("headless_browser" if self.in_browser else "direct") if self.was_asked else None,
             retry_after=self.failure.retry_after if self.failure else None,
             ignored_filters=list(dict.fromkeys(ignored)),
         )
@@ -169,3 +190,19 @@ class EnginePager:
         if self._cached and self.request:
             self.runner.leave(self._cached, self.request)
         self.request = None
+
+
+def untried_broad(pagers: Sequence[EnginePager]) -> list[EnginePager]:
+    """The engines of the whole web that were not asked, though they could be, now or after their cool-down."""
+    unasked = (pager for pager in pagers if not pager.engine.covers and not pager.was_asked)
+    return [pager for pager in unasked if pager.failure is None or pager.failure.status in ("cooling_down", "timeout")]
+
+
+def is_proven_empty(pagers: Sequence[EnginePager]) -> bool:
+    """Whether an engine of the whole web found nothing and is believed.
+
+    One that serves decoys never is. An inconclusive page counts only once no other such engine is left to ask.
+    """
+    broad = (pager for pager in pagers if not pager.engine.covers and not pager.engine.serves_decoys)
+    empty = [pager for pager in broad if pager.pages and not pager.admitted and not pager.failure]
+    return any(pager.is_conclusive for pager in empty) or bool(empty and not untried_broad(pagers))

@@ -4,14 +4,17 @@ import dataclasses
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import Self, get_args
 
 from agentwebsearch import registry
 from agentwebsearch.core import arguments
 from agentwebsearch.core.text import one_line
-from agentwebsearch.core.urls import has_public_suffix, host_of, parse_typed
+from agentwebsearch.core.urls import host_of, parse_typed
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.models import Backend, Category, Freshness, SafeSearch
+from agentwebsearch.searching.language_tags import LanguageTag, parse_tag, tag_for
+from agentwebsearch.searching.operators import Operators, is_domain, parse_operators
 
 DEFAULT_LIMIT = 10
 MAX_LIMIT = 100
@@ -21,7 +24,6 @@ MAX_EXCLUDED_URLS = 2000
 MAX_DOMAINS = 100
 
 _DAYS = {"day": 1, "week": 7, "month": 31, "year": 365}
-_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_](?:[a-z]{4}|\d{3}))?(?:[-_]([a-z]{2}))?")
 # An engine is told of a few domains only: a long chain of operators would crowd out the words.
 _MAX_SITE_OPERATORS = 5
 
@@ -40,9 +42,13 @@ class SearchQuery:
     exclude_domains: tuple[str, ...] = ()
     freshness: Freshness | None = None
     language: str | None = None
+    script: str | None = None
+    """`hans` or `hant`, if the caller's tag for Chinese told which."""
     region: str | None = None
     safe_search: SafeSearch = "moderate"
     category: Category = "web"
+    by_model: bool = False
+    """A model chose `engines`, so naming a vendor there is not the user's consent to send their key."""
 
     @classmethod
     def checked(
@@ -61,12 +67,13 @@ class SearchQuery:
         region: object = None,
         safe_search: object = None,
         category: object = None,
+        by_model: object = None,
     ) -> Self:
         """From a caller's arguments, where None means the default. Raises `UsageError`."""
         text = one_line(arguments.line("query", query, max_length=MAX_QUERY_LENGTH) or "")
         if not text:
             raise UsageError("query is empty; give the words to search for.")
-        language_code, region_of_language = _language(language)
+        tag = _language(language)
         return cls(
             text=text,
             limit=arguments.whole_number("limit", limit, DEFAULT_LIMIT, low=1, high=MAX_LIMIT),
@@ -79,11 +86,46 @@ class SearchQuery:
             include_domains=_domains("include_domains", include_domains),
             exclude_domains=_domains("exclude_domains", exclude_domains),
             freshness=arguments.choice("freshness", freshness, get_args(Freshness), None),
-            language=language_code,
-            region=_region(region) or _region(region_of_language),
+            language=tag.language if tag else None,
+            script=tag.script if tag else None,
+            region=_region(region) or _region(tag and tag.region),
             safe_search=arguments.choice("safe_search", safe_search, get_args(SafeSearch), "moderate"),
             category=arguments.choice("category", category, get_args(Category), "web"),
+            by_model=bool(by_model),
         )
+
+    @cached_property
+    def operators(self) -> Operators:
+        return parse_operators(self.text)
+
+    @cached_property
+    def language_tag(self) -> LanguageTag | None:
+        """`language` with its script and region. Without `language`, that of a Chinese, Japanese or Korean query."""
+        return tag_for(self.text, self.language, self.script, self.region)
+
+    @property
+    def words(self) -> str:
+        """The text without its `site:` operators, for engines that know none. Never empty."""
+        return self.operators.words or " ".join(site.host for site in self.operators.included) or self.text
+
+    @property
+    def included_hosts(self) -> list[str]:
+        """For an API's list of domains: those of the `site:` operators, else `include_domains`.
+
+        Empty if one is a bare suffix such as `edu`, which such lists do not take.
+        """
+        hosts = list(dict.fromkeys(site.host for site in self.operators.included)) or list(self.include_domains)
+        return hosts if all("." in host for host in hosts) else []
+
+    @property
+    def excluded_hosts(self) -> list[str]:
+        """The same for the domains that are excluded as a whole. An API may take `www.a.org` for all of `a.org`."""
+        whole = (site.host for site in self.operators.excluded if not site.path and not site.host.startswith("www."))
+        return [host for host in dict.fromkeys((*whole, *self.exclude_domains)) if "." in host]
+
+    @property
+    def restricts_sites(self) -> bool:
+        return bool(self.include_domains or self.exclude_domains or self.operators.included or self.operators.excluded)
 
     @property
     def text_with_sites(self) -> str:
@@ -96,12 +138,14 @@ class SearchQuery:
         if len(included) > 1:
             included = [f"({' OR '.join(included)})"] if len(included) <= 2 * _MAX_SITE_OPERATORS else []
         excluded = [f"-site:{domain}" for domain in self.exclude_domains[:_MAX_SITE_OPERATORS]]
-        return " ".join([self.text, *included, *excluded])
+        return " ".join([self.operators.text, *included, *excluded])
 
     @property
     def text_with_site(self) -> str:
         """The same, for engines that know one `site:` and neither `OR` nor its negation."""
-        return f"{self.text} site:{self.include_domains[0]}" if len(self.include_domains) == 1 else self.text
+        text = self.operators.text
+        adds_site = len(self.include_domains) == 1 and not self.operators.included
+        return f"{text} site:{self.include_domains[0]}" if adds_site else text
 
     @property
     def since(self) -> datetime | None:
@@ -120,7 +164,10 @@ class SearchQuery:
         return [name for name, value in in_use.items() if value]
 
     def admits(self, url: str) -> bool:
-        """Whether the address passes the domain filters. A domain covers its subdomains."""
+        """Whether the address passes the domain filters and the `site:` operators. A domain covers its subdomains."""
+        included, excluded = self.operators.included, self.operators.excluded
+        if any(site.covers(url) for site in excluded) or (included and not any(site.covers(url) for site in included)):
+            return False
         host = f".{host_of(url)}"
         if any(host.endswith(f".{domain}") for domain in self.exclude_domains):
             return False
@@ -157,20 +204,19 @@ def _domains(name: str, value: object) -> tuple[str, ...]:
             domain = ""
         if domain.count(".") > 1:
             domain = domain.removeprefix("www.")
-        if not re.fullmatch(r"[\w.-]+", domain) or not ("." in domain or has_public_suffix(domain)):
+        if not is_domain(domain):
             raise UsageError(f"{name} takes domains such as example.org or edu; got {one_line(typed, 60)!r}.")
         domains.append(domain)
     return tuple(dict.fromkeys(domains))
 
 
-def _language(value: object) -> tuple[str | None, str | None]:
-    """The language, and the region if the tag has one."""
-    tag = arguments.line("language", value, max_length=40)
-    if tag is None:
-        return None, None
-    if not (match := _LANGUAGE_TAG.fullmatch(tag.lower())):
-        raise UsageError(f"language must be an ISO code such as en, zh or pt-BR; got {tag!r}.")
-    return match[1], match[2]
+def _language(value: object) -> LanguageTag | None:
+    typed = arguments.line("language", value, max_length=40)
+    if typed is None:
+        return None
+    if not (tag := parse_tag(typed)):
+        raise UsageError(f"language must be an ISO code such as en, zh or pt-BR; got {typed!r}.")
+    return tag
 
 
 def _region(value: object) -> str | None:

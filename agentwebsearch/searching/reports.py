@@ -9,7 +9,7 @@ from agentwebsearch.core.text import joined
 from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.models import EngineReport, SearchResponse
 from agentwebsearch.searching.engine import ResultPage
-from agentwebsearch.searching.pager import DOUBTFUL, EnginePager
+from agentwebsearch.searching.pager import DOUBTFUL, EnginePager, is_proven_empty, untried_broad
 from agentwebsearch.searching.ranking import Batch
 
 _ANSWERED = ("ok", "no_results")
@@ -27,7 +27,7 @@ def respond(
     status: Literal["ok", "no_results", "failed"]
     if results or extras.answer:
         status, detail = "ok", _caveat(pagers, in_batch, reports, batch, deadline)
-    elif _nothing_matched(pagers, reports):
+    elif _nothing_matched(_final(pagers, retry), reports):
         status, detail = "no_results", _why_empty(reports, batch)
     else:
         status, detail = "failed", _why_failed(reports, deadline)
@@ -75,13 +75,20 @@ def _extras(reports: Sequence[EngineReport], batch: Batch) -> ResultPage:
     return next(with_answer, None) or next((page for page in pages if page.suggestions), ResultPage())
 
 
+def _final(pagers: Sequence[EnginePager], retry: EnginePager | None) -> list[EnginePager]:
+    """The pagers, with the browser's in place of the one that it got a page for."""
+    return [
+        retry if retry and retry.pages and retry.name == pager.name and pager.failure else pager for pager in pagers
+    ]
+
+
 def _nothing_matched(pagers: Sequence[EnginePager], reports: Sequence[EngineReport]) -> bool:
-    """If any engine failed, only one that covers the whole web and serves no decoys is believed."""
-    if all(report.status in _ANSWERED for report in reports) and any(pager.ran_out for pager in pagers):
+    """If any engine failed or was left unasked, `is_proven_empty` decides."""
+    has_account_answer = any(pager.engine.account and pager.has_answered for pager in pagers)
+    is_complete = has_account_answer or not untried_broad(pagers)
+    if is_complete and all(report.status in _ANSWERED for report in reports) and any(p.ran_out for p in pagers):
         return True
-    trusted = {pager.name for pager in pagers if not pager.engine.covers and not pager.engine.serves_decoys}
-    is_empty = all(report.status != "ok" for report in reports)
-    return is_empty and any(report.status == "no_results" and report.name in trusted for report in reports)
+    return all(report.status != "ok" for report in reports) and is_proven_empty(pagers)
 
 
 def _may_have_more(pagers: Sequence[EnginePager], batch: Batch) -> bool:
@@ -113,7 +120,7 @@ def _why_empty(reports: Sequence[EngineReport], batch: Batch) -> str | None:
     if any(report.status == "ok" for report in reports):
         return "There are no results beyond those of the earlier batches; try other words."
     query = batch.query
-    filtered = query.filters or query.include_domains or query.exclude_domains
+    filtered = query.filters or query.restricts_sites
     return joined(f"Nothing matched; try other words{' or fewer filters' if filtered else ''}.", _failures(reports))
 
 

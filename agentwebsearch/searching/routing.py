@@ -1,9 +1,8 @@
 """Which engines a search may ask, in which order, when the caller names none."""
 
 from agentwebsearch import registry
-from agentwebsearch.core.languages import language_by_script
+from agentwebsearch.core.languages import language_by_script, share_outside
 from agentwebsearch.errors import SettingsError
-from agentwebsearch.searching.decoys import traditional_share
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.settings import Settings
 
@@ -36,7 +35,7 @@ def is_chinese(query: SearchQuery) -> bool:
 def _is_for_mainland(query: SearchQuery) -> bool:
     if query.region or not is_chinese(query):
         return query.region == "cn"
-    return traditional_share(query.text) == 0
+    return share_outside("gb2312", query.text) == 0
 
 
 def _configured(typed: str) -> str:

@@ -3,7 +3,7 @@
 Several engines named in one call are merged: each gives a page at a time. Otherwise the search fails over:
 
 1. Ask one engine at a time, in the order of `_candidates`, and page it until it fails or runs out.
-2. When its request is slow, ask the next engine as well, and take whichever answers.
+2. When its request is slow, ask the next engine as well, and take whichever answers. A third follows sooner.
 3. When it is not an engine's turn yet, ask another of the same or a better `Tier`. Wait rather than ask a worse one,
    for as long as time allows.
 4. An account source is never raced, never tops up a batch, and is never topped up.
@@ -20,7 +20,7 @@ from enum import IntEnum
 
 from agentwebsearch.core.deadline import Clock, Deadline, Progress, Signal
 from agentwebsearch.searching.engine import Hit
-from agentwebsearch.searching.pager import EnginePager
+from agentwebsearch.searching.pager import EnginePager, is_proven_empty
 from agentwebsearch.searching.ranking import Batch, Vote, fuse
 
 # A call stops waiting for a better engine's turn while there is still this long to ask a worse one.
@@ -106,7 +106,7 @@ class Scheduler:
                 break
             if _tier(pager) > worst_tier:
                 continue
-            wait = pager.start(self._deadline)
+            wait = pager.start(self._deadline, is_second=len(pending) == 1)
             if pager.request:
                 if not pager.pages and not pager.has_reply:
                     self._progress(f"Asking {pager.name}{' in the browser' if pager.in_browser else ''}")
@@ -124,7 +124,9 @@ class Scheduler:
         """The engines that may be asked now: first those already being paged, then by `_by_preference`."""
         in_batch = self._batch.engines
         accounts = [pager for pager in self._pagers if pager.engine.account]
-        answering = [pager for pager in accounts if pager.name in in_batch or (pager.pages and not pager.failure)]
+        answering = [
+            pager for pager in accounts if pager.name in in_batch or (pager.has_answered and not pager.failure)
+        ]
         allowed = answering or [pager for pager in self._pagers if not (pager.engine.account and in_batch)]
         if withheld := self._withheld():
             allowed = [pager for pager in allowed if len(withheld) == 1 and _can_give_second_opinion(pager)]
@@ -183,7 +185,7 @@ class Scheduler:
 
     def _withheld(self) -> list[EnginePager]:
         """Those with a withheld page, the most credible first. Empty once one is accepted or another did better."""
-        if any(p.admitted or p.accepts_doubtful or (p.pages and not p.engine.covers) for p in self._pagers):
+        if any(pager.admitted or pager.accepts_doubtful for pager in self._pagers) or is_proven_empty(self._pagers):
             return []
         return sorted((p for p in self._pagers if p.is_withheld), key=lambda pager: pager.engine.serves_decoys)
 

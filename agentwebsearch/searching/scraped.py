@@ -33,7 +33,7 @@ class ScrapedEngine(Engine):
     consent_hosts: ClassVar[tuple[str, ...]] = ()
     """Where it redirects a visitor whom it stops. These hosts are never requested."""
     empty: ClassVar[str | None] = None
-    """A selector for its own statement that nothing matched."""
+    """A selector for its own statement that nothing matched. Without one, an empty page is inconclusive."""
 
     scraped = True
     interval = 1.5
@@ -87,8 +87,15 @@ class ScrapedEngine(Engine):
         ignored = []
         if any(is_opaque(hit.url) for hit in hits):
             notes.append(OPAQUE)
-            ignored = ["exclude_domains"] if query.exclude_domains else []
-        return ResultPage(hits=hits, more=bool(token), token=token, note=" ".join(notes), ignored_filters=ignored)
+            ignored = ["exclude_domains"] if query.exclude_domains or query.operators.excluded else []
+        return ResultPage(
+            hits=hits,
+            more=bool(token),
+            token=token,
+            note=" ".join(notes),
+            ignored_filters=ignored,
+            inconclusive=not hits and (self.empty is None or self.serves_decoys),
+        )
 
     def _refuse_wall_host(self, url: str) -> None:
         if host_of(url) in self.challenge_hosts:

@@ -11,6 +11,7 @@ from agentwebsearch.plugins import Cursor, Engine, Failure, Request, Response, R
 from agentwebsearch.reading.page_readers import PageReader
 from agentwebsearch.searching.decoys import STOP_WORDS
 from agentwebsearch.searching.markup import hit_from, parse_feed
+from agentwebsearch.searching.operators import without_operators
 
 PAGE_SIZE = 30
 _OWN_SYNTAX = re.compile(r"\b(?:ti|au|abs|co|jr|cat|rn|all):\S")
@@ -21,15 +22,21 @@ class Arxiv(Engine):
     covers = "arXiv papers"
     categories = frozenset({"web", "papers"})
     filters = frozenset({"freshness"})
+    operators = frozenset({"quotes"})
     interval = 3.0
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        search = query.text if _OWN_SYNTAX.search(query.text) else _all_of(query.text)
+        words = query.words
+        search = words if _OWN_SYNTAX.search(words) else _all_of(without_operators(words) or words)
         if query.since:
             search = f"({search}) AND submittedDate:[{query.since:%Y%m%d%H%M} TO {query.since.year + 2}01010000]"
         start = (cursor.page - 1) * PAGE_SIZE
         params = {"search_query": search, "start": start, "max_results": PAGE_SIZE, "sortBy": "relevance"}
         return Request(url="https://export.arxiv.org/api/query", params=params, identity="api")
+
+    def ignored_operators(self, query: SearchQuery) -> list[str]:
+        ignored = super().ignored_operators(query)
+        return [kind for kind in ignored if kind != "OR"] if _OWN_SYNTAX.search(query.words) else ignored
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
         feed = parse_feed(response)
@@ -37,6 +44,8 @@ class Arxiv(Engine):
         if hits and "/api/errors" in hits[0].url:
             raise Failure("unavailable", f"arXiv did not take the query ({hits[0].snippet}); try plain words.")
         total = int(feed.feed.get("opensearch_totalresults") or 0)
+        if not hits and total > (cursor.page - 1) * PAGE_SIZE:
+            raise Failure("unavailable", f"arXiv counted {total:,} papers but sent none; try again.")
         return ResultPage(hits=hits, more=cursor.page * PAGE_SIZE < total)
 
 

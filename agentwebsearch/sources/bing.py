@@ -29,7 +29,7 @@ class Bing(ScrapedEngine):
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
         region = None if query.region in _BAD_REGIONS else query.region
-        params = {"q": query.text_with_sites, "adlt": query.safe_search, "setlang": query.language, "cc": region}
+        params = {"q": query.text_with_sites, "adlt": query.safe_search, "setlang": _language(query), "cc": region}
         if query.freshness and query.since:
             first_day = (query.since.date() - date(1970, 1, 1)).days
             period = _FRESHNESS.get(query.freshness, f"ez5_{first_day}_{first_day + 365}")
@@ -72,7 +72,7 @@ class BingNews(Engine):
             "format": "rss",
             "adlt": query.safe_search,
             "qft": _NEWS_INTERVALS.get(query.freshness or ""),
-            "setlang": query.language,
+            "setlang": _language(query),
             "cc": query.region,
             "first": cursor.token,
         }
@@ -89,4 +89,10 @@ class BingNews(Engine):
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
         hits = [hit_from(entry) for entry in parse_feed(response).entries]
-        return ResultPage(hits=hits, more=bool(hits), token=(cursor.token or 1) + len(hits))
+        # Bing refuses in disguise, and an empty feed does not say why it is empty.
+        return ResultPage(hits=hits, more=bool(hits), token=(cursor.token or 1) + len(hits), inconclusive=not hits)
+
+
+def _language(query: SearchQuery) -> str | None:
+    """Bing takes a bare `zh` for English."""
+    return query.language_tag.with_variant if query.language and query.language_tag else None

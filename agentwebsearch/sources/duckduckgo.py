@@ -14,8 +14,9 @@ _REGIONS = """
     us-en cn-zh de-de es-es fr-fr it-it nl-nl br-pt se-sv ru-ru jp-jp kr-kr ar-es at-de au-en be-nl be-fr bg-bg ca-en
     ca-fr ch-de ch-fr cl-es co-es cz-cs dk-da ee-et fi-fi gr-el hk-tzh hr-hr hu-hu id-en ie-en il-en in-en lt-lt lv-lv
     mx-es my-en no-no nz-en pe-es ph-en pk-en pl-pl pt-pt ro-ro sg-en sk-sk th-en tr-tr tw-tzh ua-uk uk-en us-es vn-en
-    za-en
+    za-en sl-sl xa-ar
 """.split()  # noqa: SIM905
+_COUNTRIES = {"gb": "uk", "si": "sl", "sa": "xa"}
 _LANGUAGES = {"jp": "ja", "kr": "ko", "tzh": "zh"}
 _SAFE_SEARCH = {"strict": "1", "moderate": "-1", "off": "-2"}
 _BANG = re.compile(r"(?<!\S)(![^\s\"]+|[^\s\"]+!|^\\[^\s\"]+|!)(?!\S)")
@@ -47,7 +48,7 @@ class DuckDuckGo(ScrapedEngine):
 
     def ignored_filters(self, query: SearchQuery) -> list[str]:
         region = _region(query)
-        ignored = ["language"] if query.language and not (region and _language(region) == query.language) else []
+        ignored = ["language"] if query.language and not (region and _language(region) == _wanted(query)) else []
         return [*ignored, "region"] if query.region and not region else ignored
 
     def refuse_wall(self, response: Response) -> None:
@@ -100,10 +101,16 @@ class DuckDuckGoLite(DuckDuckGo):
 
 
 def _region(query: SearchQuery) -> str | None:
-    country = "uk" if query.region == "gb" else query.region
+    country = _COUNTRIES.get(query.region or "", query.region)
+    if not country and query.language and query.language_tag and query.language_tag.script == "hant":
+        country = "tw"
     of_country = [region for region in _REGIONS if not country or region.startswith(f"{country}-")]
-    of_language = [region for region in of_country if _language(region) == query.language]
+    of_language = [region for region in of_country if _language(region) == _wanted(query)]
     return next(iter(of_language or (of_country if country else [])), None)
+
+
+def _wanted(query: SearchQuery) -> str | None:
+    return query.language_tag.macrolanguage if query.language and query.language_tag else None
 
 
 def _language(region: str) -> str:

@@ -44,13 +44,14 @@ class GitHub(Engine):
     covers = "GitHub repositories"
     categories = frozenset({"web", "code"})
     filters = frozenset({"freshness"})
+    operators = frozenset({"quotes", "OR"})
     max_query_length = 256
     interval = 6.0
     page_interval = 1.0
     scarce = True
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        words = f"{query.text} pushed:>={query.since:%Y-%m-%d}" if query.since else query.text
+        words = f"{query.words} pushed:>={query.since:%Y-%m-%d}" if query.since else query.words
         return Request(
             url=f"{_API}/search/repositories",
             params={"q": words, "per_page": PAGE_SIZE, "page": cursor.page},

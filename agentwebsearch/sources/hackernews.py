@@ -13,11 +13,12 @@ class HackerNews(Engine):
     covers = "Hacker News stories"
     categories = frozenset({"web", "news", "code"})
     filters = frozenset({"freshness"})
+    operators = frozenset({"quotes", "excluded_words"})
     interval = 0.5
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
         params = {
-            "query": query.text,
+            "query": query.words,
             "tags": "story",
             "hitsPerPage": PAGE_SIZE,
             "page": cursor.page - 1,

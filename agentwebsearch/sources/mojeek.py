@@ -31,7 +31,10 @@ class Mojeek(ScrapedEngine):
         return Request(url=f"{self.origin}/search", params=params)
 
     def cookies(self, query: SearchQuery) -> Mapping[str, str]:
-        return {name: value for name, value in (("lb", query.language), ("arc", query.region)) if value}
+        return {name: value for name, value in (("lb", _language(query)), ("arc", query.region)) if value}
+
+    def ignored_filters(self, query: SearchQuery) -> list[str]:
+        return ["language"] if query.language and not _language(query) else []
 
     def wall(self, page: LexborNode, response: Response) -> Failure | None:
         if response.status == 403 and not super().wall(page, response):
@@ -46,3 +49,8 @@ class Mojeek(ScrapedEngine):
 
     def next_page(self, page: LexborNode, query: SearchQuery, cursor: Cursor) -> int | None:
         return next_position(page, words="q", position="s", after=cursor.token or 1)
+
+
+def _language(query: SearchQuery) -> str | None:
+    """Mojeek has no Chinese."""
+    return query.language_tag.macrolanguage if query.language not in (None, "zh") and query.language_tag else None

@@ -8,10 +8,11 @@ from agentwebsearch.plugins import Cursor, Engine, Hit, Request, Response, Resul
 
 class Mwmbl(Engine):
     covers = "Mwmbl's small index"
+    operators = frozenset()
     interval = 10.0
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
-        return Request(url="https://api.mwmbl.org/api/v1/search/", params={"s": query.text}, identity="api")
+        return Request(url="https://api.mwmbl.org/api/v1/search/", params={"s": query.words}, identity="api")
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
         answer = json.loads(response.body)

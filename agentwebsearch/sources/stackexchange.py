@@ -34,12 +34,13 @@ class StackExchange(Engine):
     covers = "Stack Overflow questions"
     categories = frozenset({"web", "code"})
     filters = frozenset({"freshness"})
+    operators = frozenset({"quotes", "excluded_words"})
     interval = 0.5
     cooldown = 600.0
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
         params = {
-            "q": query.text,
+            "q": query.words,
             "site": "stackoverflow",
             "sort": "relevance",
             "order": "desc",

@@ -8,11 +8,13 @@ from agentwebsearch.plugins import Cursor, Engine, Failure, Hit, Request, Respon
 from agentwebsearch.searching.markup import plain
 
 PAGE_SIZE = 20
+_EDITIONS = {"nb": "no", "fil": "tl", "yue": "zh-yue"}
 
 
 class Wikipedia(Engine):
     covers = "Wikipedia"
     filters = frozenset({"language"})
+    operators = frozenset({"quotes", "excluded_words", "OR", "intitle"})
     max_query_length = 300
     interval = 0.5
 
@@ -21,7 +23,7 @@ class Wikipedia(Engine):
             "action": "query",
             "list": "search",
             "format": "json",
-            "srsearch": query.text,
+            "srsearch": query.words,
             "srlimit": PAGE_SIZE,
             "sroffset": cursor.token or 0,
         }
@@ -36,12 +38,15 @@ class Wikipedia(Engine):
             Hit(url=_article(row["title"], query), title=row["title"], snippet=plain(row.get("snippet")))
             for row in answer["query"]["search"]
         ]
+        if not hits and "search" in answer.get("warnings", ()):
+            raise Failure("unavailable", "Wikipedia did not finish the search; try later, or plainer words.")
         following = answer.get("continue", {}).get("sroffset")
         return ResultPage(hits=hits, more=bool(following), token=following)
 
 
 def _origin(query: SearchQuery) -> str:
-    return f"https://{query.language or language_by_script(query.text) or 'en'}.wikipedia.org"
+    language = query.language or language_by_script(query.text) or "en"
+    return f"https://{_EDITIONS.get(language, language)}.wikipedia.org"
 
 
 def _article(title: str, query: SearchQuery) -> str:

@@ -1,5 +1,6 @@
 """Yahoo's web search, which shows Bing's index."""
 
+import dataclasses
 import html
 from collections.abc import Iterator, Mapping
 
@@ -18,9 +19,14 @@ _HOSTS = {code: f"{code}.search.yahoo.com" for code in _REGIONS.split()} | {
     "us": "search.yahoo.com",
     "gb": "uk.search.yahoo.com",
 }
+_LANGUAGES = """
+    ar bg cs da de el en es et fi fr he hr hu it ja ko lt lv nl no pl pt ro ru sk sl sv th tr zh_chs zh_cht
+""".split()  # noqa: SIM905
 _FRESHNESS = {"day": "d", "week": "w", "month": "m"}
 _SAFE_SEARCH = {"off": "p", "moderate": "i", "strict": "r"}
 _TURNED_AWAY = "Yahoo's visitor check turned this address away; wait, or use another engine."
+_TROUBLE = "Yahoo had a problem with this search, which says nothing about what matches; use another engine."
+_NO_ROWS = "Yahoo showed no results and no message, which is also how it fails."
 
 
 class Yahoo(ScrapedEngine):
@@ -37,11 +43,15 @@ class Yahoo(ScrapedEngine):
         return Request(url=f"https://{_HOSTS.get(query.region or '', _HOSTS['us'])}/search", params=params)
 
     def cookies(self, query: SearchQuery) -> Mapping[str, str]:
-        language = f"&fl=1&vl=lang_{query.language}" if query.language else ""
+        language = f"&fl=1&vl=lang_{code}" if (code := _language(query)) else ""
         return {"sB": f"v=1&vm={_SAFE_SEARCH[query.safe_search]}{language}"}
 
     def ignored_filters(self, query: SearchQuery) -> list[str]:
-        unknown = {"freshness": query.freshness not in _FRESHNESS, "region": query.region not in _HOSTS}
+        unknown = {
+            "freshness": query.freshness not in _FRESHNESS,
+            "language": not _language(query),
+            "region": query.region not in _HOSTS,
+        }
         return [name for name in query.filters if unknown.get(name)]
 
     def search(self, query: SearchQuery, cursor: Cursor, access: Access) -> ResultPage:
@@ -56,7 +66,13 @@ class Yahoo(ScrapedEngine):
         super().refuse_wall(response)
 
     def wall(self, page: LexborNode, response: Response) -> Failure | None:
-        return Failure("consent_required", CONSENT) if page.css_first("form.consent-form") else None
+        if page.css_first("form.consent-form"):
+            return Failure("consent_required", CONSENT)
+        return Failure("unavailable", _TROUBLE) if page.css_first(".zrp_yst, .zrpmsg") else None
+
+    def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
+        page = super().parse(response, query, cursor)
+        return page if page.hits or cursor.page > 1 else dataclasses.replace(page, note=_NO_ROWS)
 
     def hits(self, page: LexborNode) -> Iterator[Hit]:
         for row in page.css("div.algo-sr, #web div.algo:not(.algo-sr)"):
@@ -73,3 +89,10 @@ class Yahoo(ScrapedEngine):
 
     def next_page(self, page: LexborNode, query: SearchQuery, cursor: Cursor) -> int | None:
         return next_position(page, words="p", position="b", after=cursor.token or 1)
+
+
+def _language(query: SearchQuery) -> str | None:
+    if not (query.language and (tag := query.language_tag)):
+        return None
+    code = {"hans": "zh_chs", "hant": "zh_cht"}.get(tag.script or "", tag.macrolanguage)
+    return code if code in _LANGUAGES else None
