@@ -18,6 +18,7 @@ from agentwebsearch.searching.searcher import Probe, Searcher
 from agentwebsearch.settings import Settings
 
 _SECONDS = 20.0
+_NOT_ASKED = "not asked"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,9 +57,10 @@ def diagnose(
 
 
 def can_search(checks: list[Check]) -> bool:
-    """Whether the settings hold and some source is in order."""
+    """Whether the settings hold and some source answered, or has no known obstacle."""
     settings_hold = all(check.ok is not False for check in checks if check.name in ("engine names", "proxy"))
-    return settings_hold and any(check.ok for check in checks if check.group in ("engines", "accounts"))
+    sources = [check for check in checks if check.group in ("engines", "accounts")]
+    return settings_hold and any(check.ok or check.status == _NOT_ASKED for check in sources)
 
 
 def _probes(searcher: Searcher, deadline: Deadline, *, offline: bool) -> list[Probe]:
@@ -103,7 +105,7 @@ def _engine(probe: Probe) -> Check:
     if report.status == "not_configured":
         check = dataclasses.replace(check, ok=None)
     elif report.status == "ok" and probe.seconds is None:
-        check = dataclasses.replace(check, ok=True, status="ready", detail="Not asked.")
+        check = dataclasses.replace(check, ok=None, status=_NOT_ASKED)
     elif report.status == "ok":
         check = dataclasses.replace(check, ok=True, detail=f"{probe.results} results. {check.detail}".strip())
     elif report.status in ("unrecognized", "no_results"):

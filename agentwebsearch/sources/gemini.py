@@ -1,7 +1,9 @@
 """Google's results through the official Gemini API, with search grounding."""
 
+import re
 from urllib.parse import quote
 
+from agentwebsearch.core.loose_json import text_at
 from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Request, ResultPage, SearchQuery
 from agentwebsearch.sources.credentials import required_variable
 from agentwebsearch.sources.google.error_body import GoogleError
@@ -12,6 +14,7 @@ DEFAULT_MODEL = "gemini-flash-latest"
 
 _MODELS = "https://generativelanguage.googleapis.com/v1beta/models"
 _REMEDY = "create a key at https://aistudio.google.com/apikey and set GEMINI_API_KEY to it"
+_BILLING = "enable billing for the key's project at https://aistudio.google.com/apikey"
 
 
 class Gemini(AccountEngine):
@@ -45,4 +48,17 @@ def _failure(error: GoogleError) -> Failure:
     refuses_key = error.reply.status == 403 and "api key" in error.message.lower()
     if error.reply.status == 401 or refuses_key or any(reason.startswith("API_KEY_") for reason in error.reasons):
         return Failure("login_required", f"Google rejected the key {error.evidence}; {_REMEDY}.")
-    return error.failure("AGENTWEBSEARCH_GEMINI_MODEL")
+    failure = error.failure("AGENTWEBSEARCH_GEMINI_MODEL")
+    return _with_billing_advice(failure, error) if error.reply.status == 429 else failure
+
+
+def _with_billing_advice(failure: Failure, error: GoogleError) -> Failure:
+    """A free key gets 429 for every grounded search, often with nothing to tell it from a paid key's rate limit."""
+    if re.search(r"\blimit: 0\b", error.message) or any(text_at(quota, "quotaValue") == "0" for quota in error.quotas):
+        detail = f"A free key cannot search with this model {error.evidence}, and waiting will not help; {_BILLING}."
+        return Failure("not_configured", detail)
+    names = [text_at(quota, "quotaId") for quota in error.quotas]
+    if names and not any("FreeTier" in name for name in names):
+        return failure
+    detail = f"A free key cannot search with Gemini 3 models, however long you wait: {_BILLING}. With a paid key: "
+    return Failure(failure.status, detail + failure.detail, retry_after=failure.retry_after)

@@ -3,10 +3,18 @@
 import json
 import re
 
+from agentwebsearch.core.urls import without_credentials
 from agentwebsearch.plugins import Cursor, Engine, Failure, Hit, Request, Response, ResultPage, SearchQuery
+from agentwebsearch.searching.engine import refuse_common_wall
 
 _CATEGORIES = {"web": "general", "news": "news", "code": "it", "papers": "science"}
 _SAFE_SEARCH = {"off": 0, "moderate": 1, "strict": 2}
+_VARIABLE = "AGENTWEBSEARCH_SEARXNG_URL"
+# Its limiter allows four JSON requests an hour, and names no time to wait.
+_LIMITER_WAIT = 900.0
+# SearXNG refuses a format with its web framework's stock page.
+_OWN_REFUSAL = "read-protected or not readable"
+_ALLOW_JSON = "add `json` to `search.formats` in its settings.yml"
 
 
 class SearXNG(Engine):
@@ -16,7 +24,7 @@ class SearXNG(Engine):
 
     def check(self) -> None:
         if not self.settings.url_for("searxng"):
-            raise Failure("not_configured", "Set AGENTWEBSEARCH_SEARXNG_URL to the address of your SearXNG instance.")
+            raise Failure("not_configured", f"Set {_VARIABLE} to the address of your SearXNG instance.")
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
         params = {
@@ -26,7 +34,7 @@ class SearXNG(Engine):
             "pageno": cursor.page,
             "categories": _CATEGORIES[query.category],
             "safesearch": _SAFE_SEARCH[query.safe_search],
-            "language": query.language and query.language + (f"-{query.region.upper()}" if query.region else ""),
+            "language": query.language and str(query.language_tag),
             "time_range": query.freshness,
         }
         return Request(url="/search", params=params, identity="api")
@@ -35,10 +43,35 @@ class SearXNG(Engine):
         return ["region"] if query.region and not query.language else []
 
     def refuse_wall(self, response: Response) -> None:
-        if response.status == 403:
-            detail = "The instance refuses JSON (HTTP 403); add `json` to `search.formats` in its settings.yml."
+        if response.status == 401:
+            raise self._unauthorized()
+        if response.status == 403 and response.retry_after is None:
+            raise _forbidden(response)
+        if response.status == 429 and response.retry_after is None:
+            detail = (
+                "The instance's limiter refused the request (HTTP 429); it allows 4 JSON requests an hour. Add this "
+                "machine's address to `pass_ip` in its limiter.toml, or set `server.limiter: false` in settings.yml."
+            )
+            raise Failure("rate_limited", detail, retry_after=_LIMITER_WAIT)
+        if response.status == 404:
+            detail = f"There is no SearXNG at that address (HTTP 404); set {_VARIABLE} to the instance's home page."
             raise Failure("not_configured", detail)
         super().refuse_wall(response)
+        if response.body.lstrip().startswith(b"<"):
+            detail = (
+                f"A web page came instead of JSON. Check that {_VARIABLE} is the instance's home page, that no "
+                "sign-in page stands before it, and that this machine's address is in `pass_ip` in its limiter.toml."
+            )
+            raise Failure("unrecognized", detail)
+
+    def _unauthorized(self) -> Failure:
+        address = self.settings.url_for("searxng") or ""
+        problem = "asks for a" if address == without_credentials(address) else "rejected the"
+        detail = (
+            f"The instance {problem} user name and password (HTTP 401); set {_VARIABLE} to "
+            "https://USER:PASSWORD@HOST, with signs such as # / ? percent-encoded."
+        )
+        return Failure("login_required", detail)
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:
         answer = json.loads(response.body)
@@ -63,3 +96,14 @@ class SearXNG(Engine):
             suggestions=answer.get("suggestions", ()),
             note=f"Some of the instance's engines did not answer it: {silent}." if silent else None,
         )
+
+
+def _forbidden(response: Response) -> Failure:
+    if _OWN_REFUSAL in response.text:
+        return Failure("not_configured", f"The instance refuses JSON (HTTP 403); {_ALLOW_JSON}.")
+    if re.sub(r"<[^<>]*>|403|forbidden|\s", "", response.text.lower()):
+        refuse_common_wall(response)
+        detail = "A proxy or firewall before the instance refused the request (HTTP 403); allow this machine there."
+        return Failure("blocked", detail)
+    detail = f"The request was refused (HTTP 403): {_ALLOW_JSON}, or if it is there, check any proxy before it."
+    return Failure("not_configured", detail)

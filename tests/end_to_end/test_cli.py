@@ -157,6 +157,11 @@ class TestDoctor:
         assert (exit_status, engines.connections, site.connections) == (0, 0, 0)
         assert checks["proxy"]["detail"] == f"socks5://{site.address}"
 
+    def test_offline_claims_nothing_of_an_engine(self, doctor):
+        _, checks = doctor("--offline")
+        states = {(check["status"], check["ok"]) for check in checks.values() if check["group"] == "engines"}
+        assert states == {("not asked", None), ("not_configured", None)}
+
     def test_it_fails_when_no_engine_can_be_reached(self, doctor):
         with closed_port() as port:
             exit_status, checks = doctor(AGENTWEBSEARCH_PROXY=port.address)

@@ -13,6 +13,7 @@ from agentwebsearch.sources.google import (
     filter_instructions,
     not_searched,
     redirects,
+    refuse_retirement_notice,
 )
 
 _RETELLING = "This is a model's retelling of the page, not its text; read it without via before you quote it."
@@ -48,6 +49,7 @@ class Agy(AccountEngine):
         prompt = _search_prompt(query, self.settings)
         reply = self._runner.ask(prompt, access.deadline, instructions=_search_instructions(query))
         if not reply.used_tool:
+            refuse_retirement_notice("agy", reply.text, "agy")
             raise not_searched("agy")
         written = WrittenAnswer(reply.text)
         targets = redirects.resolve(written.urls, access)

@@ -16,7 +16,7 @@ from agentwebsearch.sources.agy_oauth.tokens import TokenFile
 from agentwebsearch.sources.google.error_body import seconds_until
 from agentwebsearch.sources.google.grounding import grounded_page, grounded_request
 
-DEFAULT_MODEL = "gemini-3.5-flash-low"
+DEFAULT_MODEL = "gemini-3.7-flash-medium"
 _PERIOD = re.compile(r"\d+[hdw]|hourly|daily|weekly|monthly|models?|limit|quota")
 
 

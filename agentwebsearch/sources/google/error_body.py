@@ -26,14 +26,18 @@ class GoogleError:
     def evidence(self) -> str:
         return self.reply.evidence(self.message)
 
+    @property
+    def quotas(self) -> list[Json]:
+        """Those that the request exceeded."""
+        return [quota for detail in self._details for quota in objects_at(detail, "violations")]
+
     def detail(self, *path: str) -> str:
         return next(filter(None, (text_at(detail, *path) for detail in self._details)), "")
 
     def failure(self, model_variable: str) -> Failure:
         """For what means the same at every endpoint."""
         service = self.reply.service
-        quotas = [text_at(item, "quotaId") for detail in self._details for item in objects_at(detail, "violations")]
-        if any("PerDay" in quota for quota in quotas):
+        if any("PerDay" in text_at(quota, "quotaId") for quota in self.quotas):
             # The delay that comes with it is that of the per-minute quota, and would mislead.
             return self.reply.rate_limited(f"{service}'s daily quota is used up", self.message, _DAILY_QUOTA_WAIT)
         if "QUOTA_EXHAUSTED" in self.reasons:

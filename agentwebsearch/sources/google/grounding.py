@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from agentwebsearch.core.loose_json import Json, list_at, number_at, objects_at, text_at, value_at
 from agentwebsearch.core.text import visible
@@ -16,16 +16,21 @@ from agentwebsearch.sources.google import (
     filter_instructions,
     not_searched,
     redirects,
+    refuse_retirement_notice,
 )
 
 MAX_SOURCES = 100
 MAX_CITATIONS = 200
+# Google refuses a range of exactly one day.
+SHORTEST_RANGE = timedelta(hours=25)
 
 
 def grounded_request(query: SearchQuery, *, with_time_range: bool) -> Json:
     search: Json = {}
     if with_time_range and query.since:
-        search["timeRangeFilter"] = {"startTime": _timestamp(query.since), "endTime": _timestamp(datetime.now(UTC))}
+        now = datetime.now(UTC)
+        start = min(query.since, now - SHORTEST_RANGE)
+        search["timeRangeFilter"] = {"startTime": _timestamp(start), "endTime": _timestamp(now)}
     prompt = f"{SEARCH_RULES} {filter_instructions(query)}\n\nQuery: {query.text}"
     return {"contents": [{"role": "user", "parts": [{"text": prompt}]}], "tools": [{"googleSearch": search}]}
 
@@ -48,6 +53,7 @@ def grounded_page(service: str, replies: Sequence[Json], query: SearchQuery, acc
     searches = [words for found in metadata for words in list_at(found, "webSearchQueries") if isinstance(words, str)]
     is_stream = len(replies) > 1
     if not hits and not any(searches):
+        refuse_retirement_notice(service, answer, access.name)
         if is_stream and not ending:  # The sources come last.
             raise Failure("unavailable", f"{service}'s answer broke off before its sources; try again.")
         raise not_searched(service)
@@ -93,7 +99,7 @@ def _hit(chunk: object, targets: Mapping[str, str], query: SearchQuery) -> Hit |
     if not redirects.is_redirect(url):
         return Hit(url=url, title="" if site else title)
     # An opaque link would slip through the domain filters, or be dropped by them.
-    return site if site and (query.include_domains or query.exclude_domains) else Hit(url=url, title=title)
+    return site if site and query.restricts_sites else Hit(url=url, title=title)
 
 
 def _citations(

@@ -10,7 +10,7 @@ import pytest
 from filelock import FileLock
 
 from support.accounts import ANSWER, SOURCES
-from support.accounts.google import ACCESS, REFRESH, error, generated, grounding, reason, stream
+from support.accounts.google import ACCESS, REFRESH, RETIRED, error, generated, grounding, reason, stream
 from support.web import Reply, json_reply
 
 SEARCH = "streamGenerateContent"
@@ -201,3 +201,28 @@ def test_an_unusable_login_is_found_offline(google, environment, failure, spoil,
 def test_a_token_file_saved_on_windows(google, search, encoding):
     google.file.write_text(json.dumps(google.stored, indent=2), encoding=encoding, newline="\r\n")
     assert search("agy-oauth").status == "ok"
+
+
+def test_a_retired_model_is_named_as_such(environment, failure):
+    environment["AGENTWEBSEARCH_AGY_OAUTH_MODEL"] = "gemini-3.5-flash-low"
+    report = failure("agy-oauth")
+    assert report.status == "not_configured"
+    assert all(words in report.detail for words in ("retired", "3.7", "AGENTWEBSEARCH_AGY_OAUTH_MODEL"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_notice"),
+    [
+        ("Please use Gemini 3.7: this one has been retired.", True),
+        ("This model was shut down in September. Upgrade to 3.7.", True),
+        ("The harbour pilot retired, so use the ferry.", False),
+    ],
+)
+def test_a_notice_is_told_from_an_answer_made_without_a_search(google, failure, answer, is_notice):
+    google.then(events(generated(answer)), at=SEARCH)
+    assert ("model is retired" in failure("agy-oauth").detail) == is_notice
+
+
+def test_a_searched_answer_about_a_retired_model_is_an_answer(google, search):
+    google.then(events(generated(RETIRED, metadata=grounding())), at=SEARCH)
+    assert search("agy-oauth").answer == RETIRED

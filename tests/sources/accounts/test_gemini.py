@@ -121,3 +121,29 @@ def test_failures_are_not_retried(gemini, failure, reply, status, words):
     report = failure("gemini")
     assert (report.status, len(gemini.calls)) == (status, 1)
     assert words in report.detail
+
+
+def test_a_days_range_is_wider_than_the_24_hours_that_google_refuses(gemini, search):
+    assert search("gemini", freshness="day").status == "ok"
+    span = gemini.calls[0].json["tools"][0]["googleSearch"]["timeRangeFilter"]
+    assert datetime.fromisoformat(span["endTime"]) - datetime.fromisoformat(span["startTime"]) == timedelta(hours=25)
+
+
+def quota(name, **fields):
+    return {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{"quotaId": name, **fields}]}
+
+
+@pytest.mark.parametrize(
+    ("reply", "status", "names_billing"),
+    [
+        (error(429, "Quota exceeded, limit: 0", DELAY), "not_configured", True),
+        (error(429, "No.", quota("RequestsPerDay-FreeTier", quotaValue="0")), "not_configured", True),
+        (error(429, "No.", quota("RequestsPerMinute-FreeTier"), DELAY), "rate_limited", True),
+        (error(429, "You exceeded your current quota."), "rate_limited", True),
+        (error(429, "No.", quota("RequestsPerMinute", quotaValue="1000"), DELAY), "rate_limited", False),
+    ],
+)
+def test_a_free_key_is_told_to_enable_billing(gemini, failure, reply, status, names_billing):
+    gemini.then(reply)
+    report = failure("gemini")
+    assert (report.status, "enable billing" in report.detail) == (status, names_billing)

@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 import time
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from support.accounts.service import ANSWER, SOURCES, Service, has_keys, home_environment, json_post
 from support.web import Reply, json_reply, redirect
@@ -14,8 +14,10 @@ KEY = "gemini-fake"
 CLIENT_ID, CLIENT_SECRET = "client-fake", "hush-fake"
 ACCESS, REFRESH, CODE = "access-fake-0", "refresh-fake", "4/code-fake"
 PROJECT = "project-1"
+RETIRED = "Gemini 3.5 Flash is no longer available. Please switch to Gemini 3.7 Flash."
 LINK = "https://vertexaisearch.cloud.google.com/grounding-api-redirect/"
 
+_SHORTEST_RANGE = timedelta(hours=25)
 _CALLBACK = "https://antigravity.google/oauth-callback"
 _SCOPES = ("cloud-platform", "userinfo.email", "userinfo.profile", "cclog", "experimentsandconfigs")
 
@@ -172,6 +174,8 @@ class Antigravity(Redirects):
             return json_reply({"cloudaicompanionProject": PROJECT})
         if "Quota" in visit.path:
             return json_reply({"groups": [{"buckets": self.buckets}]})
+        if visit.json["model"].startswith("gemini-3.5"):
+            return stream({"response": generated(RETIRED)})
         pieces = [
             generated({"text": "Let me think.", "thought": True}, ending=None),
             generated(ANSWER[:7], ending=None),
@@ -214,4 +218,4 @@ def _check_grounded_request(body, required=(), optional=()):
     has_keys(tool["googleSearch"], [], ["timeRangeFilter"])
     if "timeRangeFilter" in tool["googleSearch"]:
         span = tool["googleSearch"]["timeRangeFilter"]
-        assert datetime.fromisoformat(span["startTime"]) < datetime.fromisoformat(span["endTime"])
+        assert datetime.fromisoformat(span["endTime"]) - datetime.fromisoformat(span["startTime"]) >= _SHORTEST_RANGE
