@@ -14,3 +14,4 @@ provides_web_providers:
   - gemini
   - kagi
   - codex
+  - brave_api

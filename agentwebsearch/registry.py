@@ -26,6 +26,9 @@ KEYLESS: Mapping[str, str] = {
     "mojeek": "agentwebsearch.sources.mojeek:Mojeek",
     "baidu": "agentwebsearch.sources.baidu:Baidu",
     "so360": "agentwebsearch.sources.so360:So360",
+    "keenable": "agentwebsearch.sources.keenable:Keenable",
+    "parallel": "agentwebsearch.sources.parallel:Parallel",
+    "exa": "agentwebsearch.sources.exa:Exa",
     "searxng": "agentwebsearch.sources.searxng:SearXNG",
     "mwmbl": "agentwebsearch.sources.mwmbl:Mwmbl",
     "wikipedia": "agentwebsearch.sources.wikipedia:Wikipedia",
@@ -41,6 +44,8 @@ ACCOUNTS: Mapping[str, str] = {
     "gemini": "agentwebsearch.sources.gemini:Gemini",
     "kagi": "agentwebsearch.sources.kagi:Kagi",
     "codex": "agentwebsearch.sources.codex:Codex",
+    "brave_api": "agentwebsearch.sources.brave_api:BraveApi",
+    "tavily": "agentwebsearch.sources.tavily:Tavily",
 }
 VIA: Mapping[str, str] = {
     "agy": "agentwebsearch.sources.agy:AgyVia",

@@ -39,6 +39,7 @@ class Settings:
         self,
         *,
         engines: str | Iterable[str] | None = None,
+        vendors: bool | None = None,
         accounts: str | Iterable[str] | None = None,
         urls: Mapping[str, str] | None = None,
         models: Mapping[str, str] | None = None,
@@ -59,6 +60,9 @@ class Settings:
         resolver = _Resolver(self.environment)
         self.file = resolver.path
         self.engines: tuple[str, ...] = resolver.get("engines", engines, _names, ())
+        chosen_vendors = resolver.get("vendors", vendors, _switch, None)
+        self.vendors = chosen_vendors is not False
+        self.is_vendors_set = chosen_vendors is not None
         self.accounts: tuple[str, ...] = resolver.get("accounts", accounts, _names, ())
         self.urls = resolver.per_source("url", urls, _base_url)
         if "searxng" in self.urls:

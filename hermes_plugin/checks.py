@@ -1,5 +1,6 @@
 """What `doctor` looks at in Hermes itself: the settings that make it do, silently, what the user did not ask for."""
 
+import dataclasses
 import re
 from collections.abc import Iterator
 
@@ -7,6 +8,7 @@ from agent.web_search_registry import get_provider
 from hermes_cli.plugins import get_plugin_manager
 
 from agentwebsearch.interfaces.diagnosis import Check
+from agentwebsearch.settings import Settings
 
 from . import hermes_settings
 from .providers import OFFERS, Provider
@@ -15,14 +17,21 @@ from .providers import OFFERS, Provider
 _REPLACED = re.compile(r"web-(agy|kagi|codex)|codex-search.*")
 
 
-def hermes_checks() -> list[Check]:
+def hermes_checks(settings: Settings) -> list[Check]:
     chosen = hermes_settings.chosen_backends()
     return [
         *(_backend(key, name) for key, name in chosen.items()),
         *_unchosen(chosen),
         *_rivals(),
-        *_third_party_retries(),
+        *_third_party_retries(settings),
     ]
+
+
+def with_hermes_cause(check: Check, settings: Settings) -> Check:
+    """The library's check, which cannot know that it was Hermes that turned the vendors off."""
+    if check.name == "vendors" and not (settings.vendors or settings.is_vendors_set):
+        return dataclasses.replace(check, detail=hermes_settings.VENDORS_NOTE)
+    return check
 
 
 def _check(name: str, ok: bool | None, status: str, detail: str) -> Check:
@@ -68,10 +77,11 @@ def _rivals() -> Iterator[Check]:
             yield _check(plugin["name"], False, "still enabled", detail)
 
 
-def _third_party_retries() -> Iterator[Check]:
-    if not hermes_settings.is_off("web.keyless_rescue"):
+def _third_party_retries(settings: Settings) -> Iterator[Check]:
+    if not hermes_settings.forbids_third_parties():
         detail = (
             "Releases after 0.19 may send a failed web_search to a third party. "
             "To forbid that, run `hermes config set web.keyless_rescue false`."
         )
-        yield _check("keyless_rescue", None, "not off", detail)
+        cost = "" if settings.is_vendors_set else hermes_settings.VENDORS_NOTE
+        yield _check("keyless_rescue", None, "not off", f"{detail} {cost}")

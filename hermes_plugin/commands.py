@@ -72,11 +72,14 @@ def _set_up_browser(system_packages: bool) -> bool:
 def _offer_backend(agreed: bool) -> None:
     chosen = hermes_settings.chosen_backends()
     current = chosen.pop("web.backend", None)
+    is_switch_at_issue = current != KEYLESS or agreed or hermes_settings.forbids_third_parties()
+    if is_switch_at_issue and not profile().settings().is_vendors_set:
+        print(hermes_settings.VENDORS_NOTE)
     if current != KEYLESS:
         instead = f" in place of {current}" if current else ""
         question = (
             f"Use {KEYLESS}{instead} for the built-in web_search and web_extract, "
-            "and keep Hermes from retrying failed calls through third parties?"
+            "and keep Hermes from retrying failed calls through third parties (web.keyless_rescue: false)?"
         )
         if not agreed and not _confirms(question):
             print(f"web.backend is left as it is. To set it: {HOST.command} setup --yes")
@@ -101,10 +104,13 @@ def _diagnose(options: argparse.Namespace) -> bool:
     from agentwebsearch.interfaces.cli.doctor import print_checks
     from agentwebsearch.interfaces.diagnosis import can_search, diagnose
 
-    from .checks import hermes_checks
+    from .checks import hermes_checks, with_hermes_cause
 
-    in_hermes = hermes_checks()
-    checks = diagnose(profile().settings(), offline=options.offline, progress=_note)
+    settings = profile().settings()
+    in_hermes = hermes_checks(settings)
+    checks = [
+        with_hermes_cause(check, settings) for check in diagnose(settings, offline=options.offline, progress=_note)
+    ]
     print_checks([dataclasses.replace(check, detail=HOST.note(check.detail)) for check in (*in_hermes, *checks)])
     return can_search(checks) and all(check.ok is not False for check in in_hermes)
 

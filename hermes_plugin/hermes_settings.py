@@ -10,6 +10,12 @@ from tools.website_policy import check_website_access
 
 BACKEND_KEYS = ("web.backend", "web.search_backend", "web.extract_backend")
 
+VENDORS_NOTE = (
+    "web.keyless_rescue: false also keeps this plugin from asking the keyless vendors Keenable, Parallel and Exa, so "
+    "searches fail more often, above all from a datacentre. To use them all the same, set `vendors = true` in the "
+    "settings file, or AGENTWEBSEARCH_VENDORS=true."
+)
+
 _YES = ("true", "1", "yes", "on")
 _NO = ("false", "0", "no", "off")
 
@@ -33,6 +39,10 @@ def is_off(key: str) -> bool:
 def chosen_backends() -> dict[str, str]:
     """The providers that the user has named, by their setting."""
     return {key: name for key in BACKEND_KEYS if (name := _word(value(key) or ""))}
+
+
+def forbids_third_parties() -> bool:
+    return is_off("web.keyless_rescue")
 
 
 def allows_private_urls() -> bool:

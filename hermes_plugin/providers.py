@@ -39,12 +39,19 @@ class Offer:
 
 
 OFFERS = (
-    Offer(KEYLESS, "agentwebsearch", "free", "No key: asks search engines and reads pages from this machine."),
+    Offer(
+        KEYLESS,
+        "agentwebsearch",
+        "free",
+        "No key: asks search engines and reads pages from this machine.",
+    ),
     Offer("agy", "Google, through agy", "account", "Grounded answers from your Antigravity CLI."),
     Offer("agy-oauth", "Google, through an Antigravity login", "ban risk", "Against Google's terms; prefer gemini."),
     Offer("gemini", "Google, through the Gemini API", "paid", "Grounded answers.", "GEMINI_API_KEY"),
     Offer("kagi", "Kagi", "paid", "Kagi's search and extraction.", "KAGI_API_KEY", reads_pages=True),
     Offer("codex", "Codex search", "account", "Uses your Codex login; undocumented.", reads_pages=True),
+    # Hermes has a provider of its own named tavily, which one of ours would silently replace.
+    Offer("brave_api", "Brave Search API", "paid", "Brave's own index.", "BRAVE_API_KEY"),
 )
 
 

@@ -53,11 +53,14 @@ class Profile:
             return self._has_libraries
 
     def settings(self) -> "agentwebsearch.Settings":
-        return agentwebsearch.Settings(
+        settings = agentwebsearch.Settings(
             allow_hosts="*" if hermes_settings.allows_private_urls() else None,
             url_policy=self._policy,
             environment={name: text for name, text in os.environ.items() if not name.startswith(_HERMES_VARIABLES)},
         )
+        if not settings.is_vendors_set and hermes_settings.forbids_third_parties():
+            settings.vendors = False
+        return settings
 
     def client(self, cancel: Cancellation) -> "agentwebsearch.Client":
         """Made anew when the settings have changed. The old one finishes its calls, and its browser goes when idle."""

@@ -2,14 +2,18 @@
 
 The engines are loopback stand-ins, and their limits are assumptions drawn from other people's reports:
 
-    DuckDuckGo  challenges for 30 minutes after 6 requests in 10 minutes
-    Brave       challenges for an hour after 2 requests
-    Yahoo       refuses for 2 minutes after 20 requests in 10 minutes
-    Bing        serves decoys half the time
+                At home                                                   In a datacentre
+    DuckDuckGo  challenges for 30 minutes after 6 requests in 10 minutes  always refuses
+    Brave       challenges for an hour after 2 requests                   always refuses
+    Yahoo       refuses for 2 minutes after 20 requests in 10 minutes     refuses half the time
+    Bing        serves decoys half the time                               the same
+    Keenable    allows 10 requests a second and 1,000 an hour             the same
+    Exa         allows 2 requests a second and 50 a day                   the same
+    Parallel    publishes no cap, and is given Exa's                      the same
 
-The default routing runs beside each engine alone. Before that, one search on the real clock meets a first engine that
-hangs. The exit status is 1 unless that search takes 2.5 s at most, the default routing answers 99 searches in 100 from
-a broad engine, and no run asks an engine that is still refusing.
+On each network, the default routing runs beside itself with fewer vendors, and beside each engine alone. Before that,
+searches on the real clock meet one and two engines that hang. The exit status is 1 unless those take 2.5 s and 3 s at
+most, the default routing answers 99 searches in 100 from a broad engine, and no run asks an engine during a ban.
 """
 
 import argparse
@@ -32,13 +36,16 @@ from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.routing import BROAD
 from agentwebsearch.searching.searcher import Searcher
+from support import vendors
 from support.engines import Engines
 from support.web import Reply
 
 BURST = 5
 MINUTE = 60
 PAUSE = 5 * MINUTE
-MAX_SECONDS_PAST_A_HANG = 2.5
+HOUR = 60 * MINUTE
+MAX_SECONDS_BY_HANGS = {1: 2.5, 2: 3.0}
+PROFILES = ("home", "datacentre")
 TOPICS = ("harbour tide tables", "sourdough starter feeding", "rust borrow checker", "glacier retreat", "jazz voicings")
 
 
@@ -99,6 +106,46 @@ class Limit:
 
 
 @dataclass
+class Cap:
+    """A vendor's allowance: so many requests in each window of seconds. Beyond that, 429 with the time to wait."""
+
+    clock: ScaledClock
+    allowed_by_window: dict
+    times: list = field(default_factory=list)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def __call__(self, visit):
+        with self.lock:
+            now = self.clock()
+            for window, allowed in self.allowed_by_window.items():
+                if len(recent := [then for then in self.times if then > now - window]) >= allowed:
+                    return vendors.refusal(429, {"Retry-After": math.ceil(recent[0] + window - now)})
+            self.times.append(now)
+            return "results"
+
+
+def answers_on(profile, clock, chance):
+    """How each engine answers on that network."""
+    everywhere = {
+        "bing": lambda visit: chance.choice(("results", "decoy")),
+        "keenable": Cap(clock, {1: 10, HOUR: 1000}),
+        "parallel": Cap(clock, {1: 2, 24 * HOUR: 50}),
+        "exa": Cap(clock, {1: 2, 24 * HOUR: 50}),
+    }
+    if profile == "datacentre":
+        return everywhere | {
+            "duckduckgo": "challenge",
+            "brave": "challenge",
+            "yahoo": lambda visit: chance.choice(("results", Reply(status=500))),
+        }
+    return everywhere | {
+        "duckduckgo": Limit(clock, allowed=6, window=10 * MINUTE, ban=30 * MINUTE),
+        "brave": Limit(clock, allowed=2, window=HOUR, ban=HOUR),
+        "yahoo": Limit(clock, allowed=20, window=10 * MINUTE, ban=2 * MINUTE, refusal=Reply(status=500)),
+    }
+
+
+@dataclass
 class Outcome:
     answered: int
     junk: int
@@ -106,19 +153,14 @@ class Outcome:
     requests: Counter
 
 
-def simulate(order, *, searches, speed, seed):
-    """One run. `order` is the setting `engines`; empty means the default routing."""
-    clock, chance = ScaledClock(speed), random.Random(seed)
-    limits = {
-        "duckduckgo": Limit(clock, allowed=6, window=10 * MINUTE, ban=30 * MINUTE),
-        "brave": Limit(clock, allowed=2, window=60 * MINUTE, ban=60 * MINUTE),
-        "yahoo": Limit(clock, allowed=20, window=10 * MINUTE, ban=2 * MINUTE, refusal=Reply(status=500)),
-    }
+def simulate(profile, routing, *, searches, speed, seed):
+    """One run. `routing` has keywords for `Settings`."""
+    clock = ScaledClock(speed)
+    answers = answers_on(profile, clock, random.Random(seed))
     with Engines() as engines, ThreadPoolExecutor(BURST) as agent:
-        for name, limit in limits.items():
-            engines[name].answer = limit
-        engines["bing"].answer = lambda visit: chance.choice(("results", "decoy"))
-        settings = Settings(engines=order, urls=engines.urls, environment={})
+        for name, answer in answers.items():
+            engines[name].answer = answer
+        settings = Settings(**routing, urls=engines.urls, environment={})
         with contextlib.closing(Fetcher(settings, clock=clock)) as fetcher:
             searcher = Searcher(fetcher)
 
@@ -134,15 +176,16 @@ def simulate(order, *, searches, speed, seed):
         return Outcome(
             answered=sum(map(is_answered, responses)),
             junk=sum(not is_relevant(response) for response in responses),
-            asked_while_banned=sum(limit.asked_while_banned for limit in limits.values()),
+            asked_while_banned=sum(limit.asked_while_banned for limit in answers.values() if isinstance(limit, Limit)),
             requests=Counter(engines.asked),
         )
 
 
-def seconds_past_a_hang():
-    """How long a new client takes to fill a batch when its first engine never answers."""
+def seconds_past_hangs(count):
+    """How long a new client takes to fill a batch when its first `count` engines never answer."""
     with Engines() as engines, Client(Settings(urls=engines.urls, environment={})) as client:
-        engines[BROAD[0]].answer = "hang"
+        for name in BROAD[:count]:
+            engines[name].answer = "hang"
         started = time.monotonic()
         response = client.search(TOPICS[0])
         return time.monotonic() - started if len(response.results) == 10 else math.inf
@@ -156,24 +199,39 @@ def is_answered(response):
     return is_relevant(response) and any(result.engine in BROAD for result in response.results)
 
 
+def report(profile, options):
+    """Prints the runs on one network, and tells whether they met their targets."""
+    routings = {
+        "default routing": {},
+        "without keenable": {"engines": [name for name in BROAD if name != "keenable"]},
+        "without vendors": {"vendors": False},
+        **{f"{name} alone": {"engines": name} for name in BROAD},
+    }
+    with ThreadPoolExecutor(len(routings)) as runs:
+        outcomes = list(runs.map(lambda routing: simulate(profile, routing, **options), routings.values()))
+    print(f"\n{profile:18}{'answered':>9}{'junk':>6}{'asked in a ban':>16}  requests")
+    for label, outcome in zip(routings, outcomes, strict=True):
+        requests = ", ".join(f"{name} {count}" for name, count in outcome.requests.most_common())
+        print(f"{label:18}{outcome.answered:>9}{outcome.junk:>6}{outcome.asked_while_banned:>16}  {requests}")
+    is_polite = not any(outcome.asked_while_banned for outcome in outcomes)
+    return is_polite and outcomes[0].answered >= 0.99 * options["searches"]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--profile", choices=PROFILES, help="one network instead of both")
     parser.add_argument("--searches", type=int, default=100)
     parser.add_argument("--speed", type=float, default=3, help="how much too fast the clock runs within a burst")
     parser.add_argument("--seed", type=int, default=1)
     options = vars(parser.parse_args())
-    waited = seconds_past_a_hang()
-    print(f"With the first engine hanging, 10 results took {waited:.2f} s.\n", flush=True)
-    orders = {"default routing": (), **{f"{name} alone": (name,) for name in BROAD}}
-    with ThreadPoolExecutor(len(orders)) as runs:
-        outcomes = list(runs.map(lambda order: simulate(order, **options), orders.values()))
-    print(f"{'':18}{'answered':>9}{'junk':>6}{'asked in a ban':>16}  requests")
-    for label, outcome in zip(orders, outcomes, strict=True):
-        requests = ", ".join(f"{name} {count}" for name, count in outcome.requests.most_common())
-        print(f"{label:18}{outcome.answered:>9}{outcome.junk:>6}{outcome.asked_while_banned:>16}  {requests}")
-    is_polite = not any(outcome.asked_while_banned for outcome in outcomes)
-    is_dependable = outcomes[0].answered >= 0.99 * options["searches"]
-    return 0 if is_polite and is_dependable and waited <= MAX_SECONDS_PAST_A_HANG else 1
+    chosen = options.pop("profile")
+    passed = []
+    for count, most in MAX_SECONDS_BY_HANGS.items():
+        waited = seconds_past_hangs(count)
+        print(f"With {' and '.join(BROAD[:count])} hanging, 10 results took {waited:.2f} s.", flush=True)
+        passed.append(waited <= most)
+    passed += [report(profile, options) for profile in ([chosen] if chosen else PROFILES)]
+    return 0 if all(passed) else 1
 
 
 if __name__ == "__main__":

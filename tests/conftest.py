@@ -12,6 +12,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 import agentwebsearch
+from agentwebsearch.searching.routing import VENDORS
 from support.hosts import environments
 from support.web import Site
 
@@ -26,7 +27,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
-_ACCOUNT_VARIABLES = ("KAGI_", "GEMINI_", "CODEX_", "AGY_")
+_ACCOUNT_VARIABLES = ("KAGI_", "GEMINI_", "CODEX_", "AGY_", "KEENABLE_", "PARALLEL_", "EXA_", "BRAVE_", "TAVILY_")
 _escapes = []
 
 
@@ -78,6 +79,23 @@ def own_settings(request, monkeypatch, tmp_path_factory):
     empty = tmp_path_factory.getbasetemp() / "empty.toml"
     empty.touch()
     monkeypatch.setenv("AGENTWEBSEARCH_CONFIG", str(empty))
+
+
+@pytest.fixture(scope="session")
+def _unexpected_vendor():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture(autouse=True)
+def no_real_vendor(own_settings, monkeypatch, _unexpected_vendor):
+    """Child processes lack the guard above but inherit these, so a vendor without a stand-in fails the test."""
+    for name in VENDORS:
+        monkeypatch.setenv(f"AGENTWEBSEARCH_{name.upper()}_URL", _unexpected_vendor.url(f"/{name}"))
+    yield
+    reached = _unexpected_vendor.paths
+    _unexpected_vendor.visits.clear()
+    assert not reached, f"the test has no stand-in for {reached}"
 
 
 @pytest.fixture

@@ -48,3 +48,8 @@ def list_at(value: object, *path: str) -> list[Any]:
 
 def objects_at(value: object, *path: str) -> list[dict[str, Any]]:
     return [item for item in list_at(value, *path) if isinstance(item, dict)]
+
+
+def without_empty(fields: Json) -> Json:
+    """For a request: only the fields that are in use."""
+    return {name: value for name, value in fields.items() if value}

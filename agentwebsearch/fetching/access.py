@@ -132,9 +132,9 @@ class Access:
         self.responses[key] = response
         return response
 
-    def post(self, service: str, request: Request, *, secrets: Sequence[str]) -> ServiceReply:
+    def post(self, service: str, request: Request, *, secrets: Sequence[str], retries: bool = True) -> ServiceReply:
         """`call`, by POST."""
-        return self.call(service, dataclasses.replace(request, method="POST"), secrets=secrets)
+        return self.call(service, dataclasses.replace(request, method="POST"), secrets=secrets, retries=retries)
 
     def call(self, service: str, request: Request, *, secrets: Sequence[str], retries: bool = True) -> ServiceReply:
         """Send a request that carries `secrets`, so follow no redirect. A transient server error is retried twice."""

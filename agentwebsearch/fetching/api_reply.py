@@ -63,7 +63,10 @@ class ServiceReply:
         """For an error that means nothing special to this service."""
         if 300 <= self.status < 400:
             detail = f"{self.service} redirected the request {self.evidence(message)}"
-            return Failure("unavailable", f"{detail}, and a credential follows no redirect. Use another source.")
+            return Failure(
+                "unavailable",
+                f"{detail}; an API's redirect is never followed. Use another source.",
+            )
         quote = quotable(message, self.secrets)
         return http_status.source_failure(self.service, self.status, self.response.retry_after or None, quote=quote)
 

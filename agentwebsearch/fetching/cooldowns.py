@@ -20,11 +20,11 @@ class Cooldowns:
 
     def __init__(self, path: Path | None, clock: Clock) -> None:
         self.clock = clock
-        self._file = CooldownFile(path) if path else None
+        self.file = CooldownFile(path) if path else None
         self._by_name: dict[str, Cooldown] = {}
 
     def __getitem__(self, name: str) -> "Cooldown":
-        return self._by_name.setdefault(name, Cooldown(name, self.clock, self._file))
+        return self._by_name.setdefault(name, Cooldown(name, self.clock, self.file))
 
 
 class Cooldown:
@@ -91,8 +91,12 @@ class CooldownFile:
     def __init__(self, path: Path) -> None:
         self._path = path
 
+    def times(self) -> dict[str, float]:
+        """The entries whose time is still to come."""
+        return self._read() or {}
+
     def seconds_left(self, name: str) -> float:
-        return max(0.0, (self._read() or {}).get(name, 0.0) - time.time())
+        return max(0.0, self.times().get(name, 0.0) - time.time())
 
     def note(self, name: str, seconds: float) -> None:
         """Lengthen the source's cool-down to `seconds` from now; 0 ends it."""

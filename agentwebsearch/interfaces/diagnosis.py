@@ -14,8 +14,11 @@ from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.fetching.guard import Target
 from agentwebsearch.fetching.proxies import proxy_for
 from agentwebsearch.models import Record
+from agentwebsearch.searching.routing import VENDORS
 from agentwebsearch.searching.searcher import Probe, Searcher
 from agentwebsearch.settings import Settings
+
+COST_OF_NO_VENDORS = "Without them, searches fail more often, above all from a datacentre."
 
 _SECONDS = 20.0
 _NOT_ASKED = "not asked"
@@ -43,9 +46,10 @@ def diagnose(
         searcher = Searcher(fetcher)
         browser = spawn(_browser, fetcher, deadline)
         progress("Looking at the browser" if offline else "Asking each engine once")
-        probes = _probes(searcher, deadline, offline=offline)
+        probes = _probes(searcher, settings, deadline, offline=offline)
         checks = [
             *_settings(settings),
+            _vendors(searcher, settings),
             *_proxies(settings),
             browser.result(),
             *(_engine(probe) for probe in probes),
@@ -63,8 +67,10 @@ def can_search(checks: list[Check]) -> bool:
     return settings_hold and any(check.ok or check.status == _NOT_ASKED for check in sources)
 
 
-def _probes(searcher: Searcher, deadline: Deadline, *, offline: bool) -> list[Probe]:
-    names = registry.keyless_names()
+def _probes(searcher: Searcher, settings: Settings, deadline: Deadline, *, offline: bool) -> list[Probe]:
+    """A vendor that the user has turned off, and has not named, gets no query from here either."""
+    named = set(map(registry.known_name, settings.engines))
+    names = [name for name in registry.keyless_names() if settings.vendors or name not in VENDORS or name in named]
     if offline:
         return [Probe(report=searcher.state(name)) for name in names]
     return [asking.result() for asking in [spawn(searcher.probe, name, deadline) for name in names]]
@@ -81,6 +87,17 @@ def _settings(settings: Settings) -> list[Check]:
         detail = f"There is no engine {unknown[0]!r}; correct AGENTWEBSEARCH_ENGINES or AGENTWEBSEARCH_ACCOUNTS."
         checks.append(_setup("engine names", False, "unknown", detail))
     return checks
+
+
+def _vendors(searcher: Searcher, settings: Settings) -> Check:
+    names = ", ".join(VENDORS)
+    if settings.vendors:
+        detail = f"The default order may send a query to {names}; `vendors = false` leaves them out."
+    else:
+        detail = f"The default order leaves out {names}. {COST_OF_NO_VENDORS}"
+    if keyed := [name for name in VENDORS if searcher.runner(name).engine.with_key()]:
+        detail += f" Your key for {', '.join(keyed)} is sent only when you name the engine, and was not tried."
+    return _setup("vendors", settings.vendors or None, "on" if settings.vendors else "off", detail)
 
 
 def _proxies(settings: Settings) -> list[Check]:

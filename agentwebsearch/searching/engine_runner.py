@@ -168,7 +168,7 @@ class EngineRunner:
                         cached.pages.append(page)
 
     def _without_decoys(self, page: ResultPage, query: SearchQuery) -> ResultPage:
-        if self.engine.semantic and query.operators.words:
+        if self.engine.semantic and not self.engine.account and query.operators.words:
             return dataclasses.replace(page, doubtful=mentions_nothing(query.words, page.hits))
         if not self.engine.scraped:
             return page

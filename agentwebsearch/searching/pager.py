@@ -26,12 +26,16 @@ DOUBTFUL = "The results hardly mention the query's words and may be unrelated; c
 class EnginePager:
     """Always begins at the first page: cached ones cost nothing, so no call depends on an earlier one."""
 
-    def __init__(self, runner: EngineRunner, query: SearchQuery, *, in_browser: bool = False) -> None:
+    def __init__(
+        self, runner: EngineRunner, query: SearchQuery, *, in_browser: bool = False, answered_last: bool = False
+    ) -> None:
         self.runner = runner
         self.name = runner.name
         self.engine = runner.engine
         self.query = query
         self.in_browser = in_browser
+        self.answered_last = answered_last
+        """It leads the order because the engines before it fail on this network."""
         self.pages: list[ResultPage] = []
         self.admitted = 0
         """How many different hits have passed the domain filters."""
@@ -201,8 +205,11 @@ def untried_broad(pagers: Sequence[EnginePager]) -> list[EnginePager]:
 def is_proven_empty(pagers: Sequence[EnginePager]) -> bool:
     """Whether an engine of the whole web found nothing and is believed.
 
-    One that serves decoys never is. An inconclusive page counts only once no other such engine is left to ask.
+    One that serves decoys never is. An inconclusive page counts only once no other such engine is left to ask. So do
+    results that were all filtered out, unless they came from a vendor, which may not have been told of the filter.
     """
     broad = (pager for pager in pagers if not pager.engine.covers and not pager.engine.serves_decoys)
     empty = [pager for pager in broad if pager.pages and not pager.admitted and not pager.failure]
-    return any(pager.is_conclusive for pager in empty) or bool(empty and not untried_broad(pagers))
+    if any(pager.is_conclusive for pager in empty):
+        return True
+    return not untried_broad(pagers) and any(not pager.engine.semantic for pager in empty)

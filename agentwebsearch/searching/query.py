@@ -28,6 +28,10 @@ _DAYS = {"day": 1, "week": 7, "month": 31, "year": 365}
 _MAX_SITE_OPERATORS = 5
 
 
+class ModelsChoice(tuple[str, ...]):
+    """The `engines` of a call that a model made through the agent tools."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class SearchQuery:
     """What to search for. `language` is like `de` and `region` like `ch`, both in lower case."""
@@ -67,7 +71,6 @@ class SearchQuery:
         region: object = None,
         safe_search: object = None,
         category: object = None,
-        by_model: object = None,
     ) -> Self:
         """From a caller's arguments, where None means the default. Raises `UsageError`."""
         text = one_line(arguments.line("query", query, max_length=MAX_QUERY_LENGTH) or "")
@@ -91,7 +94,7 @@ class SearchQuery:
             region=_region(region) or _region(tag and tag.region),
             safe_search=arguments.choice("safe_search", safe_search, get_args(SafeSearch), "moderate"),
             category=arguments.choice("category", category, get_args(Category), "web"),
-            by_model=bool(by_model),
+            by_model=isinstance(engines, ModelsChoice),
         )
 
     @cached_property

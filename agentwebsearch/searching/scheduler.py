@@ -4,8 +4,8 @@ Several engines named in one call are merged: each gives a page at a time. Other
 
 1. Ask one engine at a time, in the order of `_candidates`, and page it until it fails or runs out.
 2. When its request is slow, ask the next engine as well, and take whichever answers. A third follows sooner.
-3. When it is not an engine's turn yet, ask another of the same or a better `Tier`. Wait rather than ask a worse one,
-   for as long as time allows.
+3. When an engine's turn is more than a moment away, ask another of the same or a better `Tier`. Wait rather than ask
+   a worse one, for as long as time allows.
 4. An account source is never raced, never tops up a batch, and is never topped up.
 5. A first page that may be decoys is withheld for one second opinion, and used if that is no better.
 
@@ -26,6 +26,8 @@ from agentwebsearch.searching.ranking import Batch, Vote, fuse
 # A call stops waiting for a better engine's turn while there is still this long to ask a worse one.
 RESERVE_SECONDS = 3.0
 SHORT_WAIT_SECONDS = 1.8
+# Another engine would hardly answer sooner, and would be one more party that sees the query.
+BRIEF_WAIT_SECONDS = 0.6
 # In a merge, once another engine has answered, one that hangs gets this long, so that time is left for further pages.
 STRAGGLER_SECONDS = 6.0
 
@@ -66,6 +68,7 @@ class Scheduler:
         self._progress = progress
         self._clock = clock
         self._changes = changes
+        self._started = clock()
         self._woken = threading.Event()
         self._merges = len(pagers) > 1 and bool(batch.query.engines)
 
@@ -113,12 +116,19 @@ class Scheduler:
                 break
             if wait:
                 next_turn = min(next_turn, wait)
-                # A short wait for an engine's next page is better than starting over with another.
-                if pager.engine.account or (pager.pages and wait <= SHORT_WAIT_SECONDS):
+                if pager.engine.account or self._is_worth_waiting(pager, wait):
                     break
                 if wait + RESERVE_SECONDS <= self._deadline.remaining:
                     worst_tier = min(worst_tier, _tier(pager))
         return next_turn
+
+    def _is_worth_waiting(self, pager: EnginePager, wait: float) -> bool:
+        """Whether to wait for this engine's turn though an equal one could be asked now."""
+        if pager.pages:  # Another engine would start over.
+            return wait <= SHORT_WAIT_SECONDS
+        # Counted from the start of the call, or a burst of calls would all queue for one engine.
+        total = self._clock() - self._started + wait
+        return total <= (SHORT_WAIT_SECONDS if pager.answered_last else BRIEF_WAIT_SECONDS)
 
     def _candidates(self) -> list[EnginePager]:
         """The engines that may be asked now: first those already being paged, then by `_by_preference`."""

@@ -16,11 +16,12 @@ from agentwebsearch.searching.decoys import withheld
 from agentwebsearch.searching.engine import Cursor, Engine, load_engine
 from agentwebsearch.searching.engine_runner import CACHE_SECONDS, MAX_CACHED_QUERIES, EngineRunner
 from agentwebsearch.searching.health import Health
+from agentwebsearch.searching.last_answered import LastAnswered
 from agentwebsearch.searching.pager import EnginePager
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.ranking import Batch, Ranking
 from agentwebsearch.searching.reports import respond
-from agentwebsearch.searching.routing import failover_order
+from agentwebsearch.searching.routing import BROAD_ORDERS, broad_order, failover_order, may_send_key, order_label
 from agentwebsearch.searching.scheduler import Scheduler
 from agentwebsearch.settings import Settings
 
@@ -49,6 +50,9 @@ class Searcher:
         self._lock = threading.Lock()
         self._runners: dict[str, EngineRunner] = {}
         self._healths: dict[str, Health] = {}
+        self._last_answered = {
+            label: LastAnswered(label, broad_order(label, self._settings), fetcher.cooldowns) for label in BROAD_ORDERS
+        }
         self._rankings: TTLCache[SearchQuery, Ranking] = TTLCache(MAX_CACHED_QUERIES, CACHE_SECONDS, clock)
 
     def default_timeout(self, query: SearchQuery) -> float:
@@ -57,11 +61,23 @@ class Searcher:
 
     def search(self, query: SearchQuery, deadline: Deadline, progress: Progress = no_progress) -> SearchResponse:
         """Returns what there is by the deadline. Raises only `UsageError`."""
-        runners = self._route(query)
-        wants_browser = query.backend == "headless_browser"
-        pagers = [EnginePager(runner, query, in_browser=wants_browser and runner.engine.scraped) for runner in runners]
+        is_default_order = not (query.engines or self._settings.engines)
+        memory = self._last_answered[order_label(query, self._network_region())] if is_default_order else None
+        last_answered = memory.engine if memory else None
+        runners = self._route(query, last_answered)
+        pagers = [
+            EnginePager(
+                runner,
+                query,
+                in_browser=query.backend == "headless_browser" and runner.engine.scraped,
+                answered_last=runner.name == last_answered,
+            )
+            for runner in runners
+        ]
         batch = Batch(query, self._ranking(query, runners))
         Scheduler(pagers, batch, deadline, progress, self._clock, self._changes).run()
+        if memory:
+            memory.learn(pagers)
         retry = _browser_pager(pagers, batch) if query.backend == "auto" and not deadline.expired else None
         if retry:
             Scheduler([retry], batch, deadline, progress, self._clock, self._changes).run()
@@ -78,10 +94,7 @@ class Searcher:
             engine = load_engine(known, self._settings)
         except Failure as failure:
             engine = _UnloadableEngine(self._settings, failure)
-        service = engine.shares_limits_with or known
-        with self._lock:
-            health = self._healths.setdefault(service, Health(self._fetcher.cooldowns[service]))
-            return self._runners.setdefault(known, EngineRunner(known, engine, health, self._fetcher, self._changes))
+        return self._add_runner(known, known, engine, service=engine.shares_limits_with or known)
 
     def state(self, name: str) -> EngineReport:
         """Whether the engine could be asked now, found without the network: `ok`, or the obstacle and its remedy."""
@@ -117,11 +130,26 @@ class Searcher:
             )
         return Probe(report=report, seconds=time.monotonic() - started, results=results, responses=list(responses))
 
-    def _route(self, query: SearchQuery) -> list[EngineRunner]:
-        regions = (runner.network_region for runner in list(self._runners.values()))
-        region = next(filter(None, regions), None)
-        names = query.engines or failover_order(query, self._settings, network_region=region)
-        runners = [self.runner(name) for name in names]
+    def _add_runner(self, label: str, name: str, engine: Engine, *, service: str) -> EngineRunner:
+        with self._lock:
+            health = self._healths.setdefault(service, Health(self._fetcher.cooldowns[service]))
+            return self._runners.setdefault(label, EngineRunner(name, engine, health, self._fetcher, self._changes))
+
+    def _runner_for(self, name: str, query: SearchQuery) -> EngineRunner:
+        """With a key, an engine has a cache and a cool-down of its own: the free tier's cap does not bind it."""
+        runner, label = self.runner(name), f"{name}:key"
+        if may_send_key(name, query, self._settings) and (engine := runner.engine.with_key()):
+            return self._runners.get(label) or self._add_runner(label, name, engine, service=label)
+        return runner
+
+    def _network_region(self) -> str | None:
+        return next(filter(None, (runner.network_region for runner in list(self._runners.values()))), None)
+
+    def _route(self, query: SearchQuery, last_answered: str | None = None) -> list[EngineRunner]:
+        names = query.engines or failover_order(
+            query, self._settings, network_region=self._network_region(), last_answered=last_answered
+        )
+        runners = [self._runner_for(name, query) for name in names]
         if len(query.engines) > 1 and (alone := [runner.name for runner in runners if not runner.engine.mergeable]):
             raise UsageError(f"The terms of {alone[0]} forbid merging its results with others; name it alone.")
         return runners

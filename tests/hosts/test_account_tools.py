@@ -27,7 +27,10 @@ def signed_in(make_caller, accounts):
 @pytest.mark.parametrize(
     ("tool", "sent"),
     [
-        *(("web_search", {"engines": name}) for name in ("agy", "AGY_OAUTH", " Gemini", "kagi", "bing,codex")),
+        *(
+            ("web_search", {"engines": name})
+            for name in ("agy", "AGY_OAUTH", " Gemini", "kagi", "bing,codex", "brave_api", "tavily")
+        ),
         ("web_search", {"engines": '["duckduckgo", "kagi"]'}),
         *(("web_read", {"urls": PUBLIC_PAGE, "via": name}) for name in ("agy", "KAGI", "codex ")),
         *(("web_research", {"worker": name}) for name in ("gemini", "Agy")),

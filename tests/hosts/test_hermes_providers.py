@@ -15,7 +15,7 @@ pytestmark = [pytest.mark.installs, pytest.mark.timeout(600)]
 QUERY = "tide tables"
 GOOGLES = ("agy", "agy-oauth", "gemini")
 READING_SERVICES = ("kagi", "codex")
-PROVIDERS = (PLUGIN, *GOOGLES, *READING_SERVICES)
+PROVIDERS = (PLUGIN, *GOOGLES, *READING_SERVICES, "brave_api")
 
 # Together they put each provider in each setting. A fall-back lands on Firecrawl, which has no key here and fails.
 CHOICES = [
@@ -133,6 +133,38 @@ def test_doctor_warns_of_a_switch_that_hermes_really_makes(hermes, engines):
     assert re.search("'kaggi'.*silently switches", checks["extract_backend"])
     assert "hermes config set web.keyless_rescue false" in checks["keyless_rescue"]
     assert engines.visits
+
+
+@pytest.mark.parametrize(
+    ("rescue", "vendors", "are_asked"),
+    [(True, "", True), (False, "", False), (False, "true", True), (True, "0", False)],
+)
+def test_keyless_rescue_decides_on_the_vendors_unless_they_are_set(hermes, engines, rescue, vendors, are_asked):
+    engines["yahoo"].answer = engines["duckduckgo"].answer = "challenge"
+    hermes.configure({"web.backend": PLUGIN, "web.keyless_rescue": rescue})
+    hermes.variables["AGENTWEBSEARCH_VENDORS"] = vendors
+
+    (reply,) = hermes.chat(("agent_web_search", {"query": QUERY})).replies
+
+    assert "Results 1-10" in reply
+    assert ("keenable" in engines.asked) == are_asked
+
+
+def test_setup_and_doctor_say_what_turning_off_keyless_rescue_costs(hermes):
+    commands = [("doctor", "--offline"), ("setup", "--no-browser", "--yes"), ("doctor", "--offline")]
+    for command in commands:
+        assert re.search("keyless_rescue.*fail more often.*`vendors = true`", hermes.run(PLUGIN, *command))
+    hermes.variables["AGENTWEBSEARCH_VENDORS"] = "true"
+    assert "fail more often" not in hermes.run(PLUGIN, "doctor", "--offline")
+
+
+def test_hermes_keeps_its_own_providers_of_the_vendors(hermes):
+    script = (
+        "import json; from hermes_cli.plugins import discover_plugins; discover_plugins();"
+        "from agent.web_search_registry import get_provider as get;"
+        "print(json.dumps([type(get(name)).__module__ for name in ('brave_api', 'tavily', 'exa', 'parallel')]))"
+    )
+    assert [PLUGIN in module for module in hermes.run_python(script)] == [True, False, False, False]
 
 
 OLD_PROVIDER = """

@@ -26,7 +26,7 @@ def test_the_blocklist_holds_on_every_hop(hermes, engines, site, make_site):
     blocked = f"http://blocked.example.org:{forbidden.server_port}/"
     site["/moved"], site["/article"] = redirect(blocked), pages.article()
     site["/refreshed"] = f'<meta http-equiv="refresh" content="0; url={blocked}">'
-    engines["duckduckgo"].rows = [Row(blocked, "Harbour tide", "The harbour tide")]
+    engines["yahoo"].rows = [Row(blocked, "Harbour tide", "The harbour tide")]
     hermes.configure({"security.website_blocklist": {"enabled": True, "domains": ["blocked.example.org"]}})
     urls = [blocked, site.url("/moved"), site.url("/refreshed"), site.url("/article")]
 

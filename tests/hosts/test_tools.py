@@ -179,7 +179,7 @@ def test_a_search_can_read_its_top_results_within_the_budget(call, engines, site
     site["*"] = long_article()
     site["/0"] = pages.SELF_CLEARING_CHALLENGE
     site["/robots.txt"] = Reply(status=404)
-    engines["duckduckgo"].rows = [Row(site.url(f"/{n}"), f"Harbour tide {n}", "harbour tide " * 30) for n in range(10)]
+    engines["yahoo"].rows = [Row(site.url(f"/{n}"), f"Harbour tide {n}", "harbour tide " * 30) for n in range(10)]
 
     reply = call("web_search", query="harbour tide", read=5).text
 
@@ -245,7 +245,7 @@ def test_the_words_of_a_wall_are_fenced_too(call, site):
 
 def test_a_results_words_stay_inside_the_fence(call, engines, site):
     site["/PLANTED"] = pages.article("PLANTED")
-    engines["duckduckgo"].rows = [Row(site.url("/PLANTED"), "Harbour PLANTED", "harbour PLANTED")]
+    engines["yahoo"].rows = [Row(site.url("/PLANTED"), "Harbour PLANTED", "harbour PLANTED")]
     reply = call("web_search", query="harbour", read=1, limit=1).text
     assert len(fenced(reply)) == 2
     assert "PLANTED" not in unfenced(reply)
@@ -293,7 +293,7 @@ def test_a_fault_of_ours_is_an_error_that_quotes_nothing(caplog):
 
 def test_a_reply_gives_facts_and_the_next_page_and_says_what_was_left_out(call, engines, site):
     site["/lantern"], site["/plain"] = pages.PRODUCT, pages.article()
-    engines["duckduckgo"].rows = [Row(site.url("/lantern"), "Harbour lantern", "harbour lantern")]
+    engines["yahoo"].rows = [Row(site.url("/lantern"), "Harbour lantern", "harbour lantern")]
     for reply in (call("web_read", urls=site.url("/lantern")), call("web_search", query="harbour", read=1, limit=1)):
         assert f"Facts: price 24.50 EUR\nNext page: {site.url('/lantern?page=2')}\n" in fenced(reply.text)[-1]
         assert re.search(r'^Left out: \d+ characters.*web_read with extractor="full"', unfenced(reply.text), re.M)

@@ -60,3 +60,9 @@ def test_silence_settles_nothing_while_a_broad_engine_is_unasked(make_search, en
     search("sea level", engines=cooling)
     response = search()
     assert (response.status, statuses(response)) == (status, {empty: "no_results", cooling: "cooling_down"})
+
+
+def test_a_vendor_that_takes_no_domains_cannot_say_that_a_site_has_nothing(make_search, engines):
+    engines["yahoo"].answer = "challenge"
+    response = make_search("yahoo,parallel")("tide tables site:a.com")
+    assert (response.status, statuses(response)["parallel"]) == ("failed", "no_results")

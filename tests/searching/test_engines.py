@@ -15,7 +15,7 @@ from support.web import Reply, json_reply, redirect
 
 pytestmark = pytest.mark.usefixtures("patient")
 
-ONE_PAGE = ("bing", "mwmbl")
+ONE_PAGE = ("bing", "mwmbl", "keenable", "parallel", "exa")
 WITHOUT_EMPTY_MARKER = ("brave", "mojeek", "so360")
 SCRAPED = [name for name in registry.KEYLESS if load_engine(name, Settings()).scraped]
 

@@ -7,7 +7,7 @@ from agentwebsearch import Cancellation, Settings, SettingsError
 from agentwebsearch.errors import Failure
 from agentwebsearch.searching.engine import ResultPage
 from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.routing import BROAD, NARROW, failover_order
+from agentwebsearch.searching.routing import BROAD, NARROW, VENDORS, failover_order
 from support.engines import in_process, rows_about, statuses, titles
 from support.web import Reply
 
@@ -18,16 +18,46 @@ def hang(access):
 
 
 def test_one_request_when_the_best_engine_fills_the_batch(patient, search, engines):
-    response = search()
-    assert (response.status, response.detail, len(response.results)) == ("ok", None, 10)
-    assert engines.asked == ["duckduckgo"]
+    response = search(limit=7)
+    assert (response.status, response.detail, len(response.results)) == ("ok", None, 7)
+    assert engines.asked == ["yahoo"]
 
 
 def test_the_next_engine_is_paged_when_the_first_is_challenged(patient, search, engines):
-    engines["duckduckgo"].answer = "challenge"
-    response = search()
-    assert statuses(response) == {"duckduckgo": "captcha", "yahoo": "ok"}
-    assert engines.asked == ["duckduckgo", "yahoo", "yahoo"]
+    engines["yahoo"].answer = "challenge"
+    response = search(limit=15)
+    assert statuses(response) == {"yahoo": "consent_required", "duckduckgo": "ok"}
+    assert engines.asked == ["yahoo", "duckduckgo", "duckduckgo"]
+
+
+def test_the_vendors_answer_when_the_scraped_engines_refuse(patient, search, engines):
+    engines.answer_all(Reply(status=429))
+    engines["exa"].answer = "results"
+    assert [result.url for result in search().results] == [row.url for row in rows_about("tide tables", 10)]
+    assert engines.asked == ["yahoo", "duckduckgo", "keenable", "parallel", "exa"]
+
+
+def test_vendors_that_are_turned_off_are_asked_only_by_name(patient, make_search, engines):
+    engines.answer_all("challenge")
+    make_search(vendors=False)()
+    assert engines.asked == ["yahoo", "duckduckgo", "bing", "brave", "mwmbl", "wikipedia"]
+    assert list(statuses(make_search(vendors=False)(engines="exa"))) == ["exa"]
+    assert list(statuses(make_search("exa", vendors=False)())) == ["exa"]
+
+
+def test_a_vendors_nearest_pages_do_not_outweigh_an_honest_empty_page(patient, search, engines):
+    engines.answer_all("empty")
+    for name in VENDORS:
+        engines[name].answer = "decoy"
+    assert search("qzxvjkwpyt").status == "no_results"
+    assert "may be unrelated" in search("qzxvjkwpyt", engines="exa").detail
+
+
+def test_a_moments_wait_is_preferred_to_telling_another_engine(patient, plug, make_search):
+    plug(one=in_process("a", interval=0.5), other=in_process("b"))
+    search = make_search("one,other", speed=0)
+    search.clock.wait = lambda event, seconds: search.clock.skip(seconds) if seconds < 1 else event.wait(seconds)
+    assert [titles(search(words, limit=1)) for words in "pq"] == ["a", "a"]
 
 
 def test_walls_everywhere_are_a_failure_with_each_reason(patient, search, engines):
@@ -37,6 +67,7 @@ def test_walls_everywhere_are_a_failure_with_each_reason(patient, search, engine
     assert statuses(response) == {
         "duckduckgo": "captcha",
         "yahoo": "consent_required",
+        **dict.fromkeys(VENDORS, "rate_limited"),
         "bing": "captcha",
         "brave": "rate_limited",
         "mwmbl": "rate_limited",
@@ -67,7 +98,7 @@ def test_beside_a_block_only_an_honest_broad_engine_can_say_that_nothing_matched
 def test_throttled_engines_are_left_alone_until_their_time_is_up(patient, make_search, engines):
     engines["duckduckgo"].answer = Reply(status=202)
     engines["yahoo"].answer = Reply(status=429, headers={"Retry-After": "120"})
-    search = make_search(speed=1)
+    search = make_search("duckduckgo,yahoo,bing", speed=1)
     first = search()
     assert [(report.status, report.retry_after) for report in first.engines] == [
         ("rate_limited", 1800),
@@ -83,11 +114,17 @@ def test_throttled_engines_are_left_alone_until_their_time_is_up(patient, make_s
 
 
 def test_a_hanging_engine_is_overtaken_and_then_goes_last(search, engines):
-    engines["duckduckgo"].answer = "hang"
+    engines["yahoo"].answer = "hang"
     response = search(timeout=100)
-    assert (len(response.results), statuses(response)["duckduckgo"]) == (10, "timeout")
+    assert (len(response.results), statuses(response)["yahoo"]) == (10, "timeout")
     assert "went on without it" in response.engines[0].detail
-    assert "duckduckgo" not in statuses(search("sea level"))
+    assert "yahoo" not in statuses(search("sea level"))
+
+
+def test_two_hanging_engines_are_overtaken(search, engines):
+    engines["yahoo"].answer = engines["duckduckgo"].answer = "hang"
+    response = search(timeout=100)
+    assert (len(response.results), [report.status for report in response.engines[:2]]) == (10, ["timeout"] * 2)
 
 
 def test_the_deadline_returns_what_there_is_and_ends_the_request(plug, search):
@@ -144,7 +181,8 @@ def test_doubtful_results_that_are_all_there_is_come_with_a_warning(patient, mak
     assert sorted(engines.asked) == ["bing", "duckduckgo"]
 
 
-def test_doubt_costs_one_second_opinion_and_the_batches_go_on(patient, search, engines):
+def test_doubt_costs_one_second_opinion_and_the_batches_go_on(patient, make_search, engines):
+    search = make_search("duckduckgo,yahoo,bing")
     rows = engines["duckduckgo"].rows = engines["yahoo"].rows = rows_about("Thời tiết Hanoi hôm nay")
     batches = [search("hanoi weather today", offset=offset) for offset in (0, 10)]
     assert [result.url for batch in batches for result in batch.results] == [row.url for row in rows[:20]]
@@ -183,7 +221,7 @@ def test_eight_searches_at_once_get_eight_answers_from_the_broad_engines(patient
         responses = list(pool.map(search, topics))
     for topic, response in zip(topics, responses, strict=True):
         assert [result.title.partition(",")[0] for result in response.results] == [topic] * 10
-    assert set(engines.asked) <= {"duckduckgo", "yahoo", "bing"}
+    assert set(engines.asked) <= {"yahoo", "duckduckgo", *VENDORS, "bing"}
 
 
 def test_calls_queue_for_a_broad_engine_and_keep_its_interval(patient, plug, make_search):
@@ -242,13 +280,13 @@ def test_an_engine_at_its_allowance_is_spared_but_not_shunned(plug, make_search)
 @pytest.mark.parametrize(
     ("options", "first"),
     [
-        ({"query": "tides"}, BROAD),
+        ({"query": "tides"}, ("yahoo", "duckduckgo", "keenable", "parallel", "exa", "bing", "brave")),
         ({"query": "tides", "category": "news"}, ("bing_news", *BROAD)),
         ({"query": "tides", "category": "code"}, ("stackexchange", "github", *BROAD)),
         ({"query": "tides", "category": "papers"}, ("arxiv", *BROAD)),
-        ({"query": "机器学习"}, ("bing", "baidu", "so360", "duckduckgo")),
-        ({"query": "tides", "region": "CN"}, ("bing", "baidu", "so360", "duckduckgo")),
-        ({"query": "機器學習"}, ("duckduckgo", "yahoo", "bing", "baidu")),
+        ({"query": "机器学习"}, ("bing", "baidu", "so360", "yahoo")),
+        ({"query": "tides", "region": "CN"}, ("bing", "baidu", "so360", "yahoo")),
+        ({"query": "機器學習"}, ("yahoo", "duckduckgo", *VENDORS, "bing", "baidu")),
         ({"query": "東京の天気"}, BROAD),
     ],
 )

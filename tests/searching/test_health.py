@@ -67,9 +67,9 @@ def test_a_refusal_teaches_how_much_the_engine_bears():
 def test_the_file_carries_names_and_times_to_the_next_process(patient, make_search, engines, tmp_path):
     path = tmp_path / "state" / "cooldowns.json"
     engines["duckduckgo"].answer = "challenge"
-    make_search(cooldown_file=path)()
+    make_search("duckduckgo,bing", cooldown_file=path)()
     assert json.loads(path.read_text()) == {"duckduckgo": pytest.approx(time.time() + 1800, abs=100)}
-    assert statuses(make_search(cooldown_file=path)())["duckduckgo"] == "cooling_down"
+    assert statuses(make_search("duckduckgo,bing", cooldown_file=path)())["duckduckgo"] == "cooling_down"
     assert len(engines["duckduckgo"].visits) == 1
 
 

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("patient")
 
 
 def test_a_repeated_query_costs_nothing_for_five_minutes(make_search, engines):
-    search = make_search(speed=1)
+    search = make_search("duckduckgo,bing", speed=1)
     first = search()
     assert search() == first
     assert search(limit=3, engines="duckduckgo").results == first.results[:3]

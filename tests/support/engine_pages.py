@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from html import escape
 from urllib.parse import quote
 
+from support import vendors
 from support.web import Reply, json_reply
 
 XML = "application/xml; charset=utf-8"
@@ -31,6 +32,8 @@ class Dialect:
     write: Callable
     """From the rows, the words and the index of the next page's first row (None at the end) to a reply."""
     challenge: Reply
+    fields: Callable = lambda visit: visit.query | visit.form
+    """From the visit to the request's fields."""
 
 
 def document(body, title="Search"):
@@ -174,6 +177,16 @@ def single(words):
     return lambda fields: (fields[words], 0)
 
 
+def vendor(path, page_size, words, write):
+    """A free tier. With a key it is in `support.accounts.vendors`."""
+
+    def fields(visit):
+        assert not {"authorization", "x-api-key"} & {name.lower() for name in visit.headers}, "a key was sent"
+        return {"q": words(visit)}
+
+    return Dialect(path, page_size, single("q"), lambda rows, *_: write(rows), vendors.refusal(429), fields)
+
+
 ANOMALY = Reply(document('<form id="challenge-form" action="//duckduckgo.com/anomaly.js">Pick the ducks.</form>'), 202)
 TOO_MANY = Reply("Too many requests", 429, content_type="text/plain")
 THROTTLED = Reply(json.dumps({"error_id": 502, "error_message": "too many requests"}), 400, {}, "application/json")
@@ -191,6 +204,9 @@ DIALECTS = {
     "mojeek": Dialect("/search", 10, by_row("q", "s", 1), mojeek, MOJEEK_CHECK),
     "baidu": Dialect("/s", 10, by_row("wd", "pn", 0), baidu, Reply(document("", "百度安全验证"))),
     "so360": Dialect("/s", 10, by_page("q", "pn", 1, 10), so360, Reply(document("", "访问异常页面"))),
+    "keenable": vendor("/v1/search/public", 50, vendors.keenable_words, vendors.keenable),
+    "parallel": vendor("/mcp", 10, vendors.parallel_words, vendors.parallel),
+    "exa": vendor("/mcp", 30, vendors.exa_words, vendors.exa),
     "searxng": Dialect("/search", 10, by_page("q", "pageno", 1, 10), searxng, TOO_MANY),
     "mwmbl": Dialect("/api/v1/search/", 100, single("s"), mwmbl, TOO_MANY),
     "wikipedia": Dialect("/w/api.php", 20, by_row("srsearch", "sroffset", 0), wikipedia, TOO_MANY),

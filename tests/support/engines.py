@@ -40,6 +40,7 @@ class StandIn:
         self.rows = rows_about
         self.answer = "results"
         self.visits = []
+        self.breaches = []
 
     @property
     def queries(self):
@@ -47,10 +48,15 @@ class StandIn:
         return [self.asked(visit) for visit in self.visits]
 
     def asked(self, visit):
-        return self.dialect.read(visit.query | visit.form)
+        return self.dialect.read(self.dialect.fields(visit))
 
     def __call__(self, visit):
         self.visits.append(visit)
+        try:
+            self.dialect.fields(visit)
+        except Exception as breach:
+            self.breaches.append(f"{visit.path}: {breach!r}")
+            return Reply("The request breaks the contract.", 400)
         answer = self.answer(visit) if callable(self.answer) else self.answer
         if answer is None or isinstance(answer, Reply):
             return answer
@@ -81,6 +87,11 @@ class Engines(Site):
 
     def __getitem__(self, name):
         return self.stand_ins[name]
+
+    def __exit__(self, *exception):
+        super().__exit__(*exception)
+        breaches = [breach for stand_in in self.stand_ins.values() for breach in stand_in.breaches]
+        assert not breaches, breaches
 
     @property
     def asked(self):

@@ -19,7 +19,7 @@ TIMEOUT = Parameter(
     "timeout", "integer", "Seconds. Omit, unless a call ran out of time.", low=1, high=120, clamped=True
 )
 # Their own defaults suit every host. Any other source is backed by a model, or unknown.
-_QUICK = frozenset({*registry.KEYLESS, "kagi"})
+_QUICK = frozenset({*registry.KEYLESS, "kagi", "brave_api", "tavily"})
 _MAX_NOTE = 500
 
 _log = logging.getLogger(__name__)

@@ -25,10 +25,12 @@ _MAX_DETAILED_REPORTS = 6
 
 
 def _answer(call: Call, options: dict[str, Any]) -> str:
-    from agentwebsearch.searching.query import SearchQuery
+    from agentwebsearch.searching.query import ModelsChoice, SearchQuery
 
     named = SearchQuery.checked(options["query"], engines=options.get("engines")).engines
     call.require_enabled(named)
+    if named:
+        options["engines"] = ModelsChoice(named)
     call.bound_timeout(options, named or call.client.settings.engines)
     around = _CHARS_AROUND_LISTING + options.get("read", 0) * CHARS_AROUND_PAGE
     most = MAX_REPLY_CHARS if "max_chars" in options else REPLY_CHARS

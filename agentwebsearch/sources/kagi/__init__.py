@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from ada_url import URL
 
 from agentwebsearch.core.deadline import spawn
-from agentwebsearch.core.loose_json import Json, objects_at, text_at, value_at
+from agentwebsearch.core.loose_json import Json, objects_at, text_at, value_at, without_empty
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.fetching.api_reply import ServiceReply
 from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Hit, ResultPage, SearchQuery, quotable
@@ -58,21 +58,17 @@ def _body(query: SearchQuery, cursor: Cursor) -> Json:
     }
     lens = {"sites_included": list(query.include_domains), "sites_excluded": list(query.exclude_domains)}
     optional = {
-        "filters": _in_use(filters),
-        "lens": _in_use(lens),
-        "lens_id": None if _in_use(lens) else _LENSES.get(query.category),
+        "filters": without_empty(filters),
+        "lens": without_empty(lens),
+        "lens_id": None if without_empty(lens) else _LENSES.get(query.category),
     }
     return {
         "query": query.text,
         "workflow": "news" if query.category == "news" else "search",
         "page": cursor.page,
         "safe_search": query.safe_search != "off",
-        **_in_use(optional),
+        **without_empty(optional),
     }
-
-
-def _in_use(fields: Json) -> Json:
-    return {name: value for name, value in fields.items() if value}
 
 
 def _hit(item: Json) -> Hit:

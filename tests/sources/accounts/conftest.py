@@ -1,4 +1,4 @@
-"""All five sources are always stood in for, so that no test can reach a real one or the tester's own login."""
+"""All account sources are always stood in for, so that no test can reach a real one or the tester's own login."""
 
 import os
 import subprocess

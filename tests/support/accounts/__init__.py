@@ -19,6 +19,7 @@ from support.accounts.codex import Codex
 from support.accounts.google import Antigravity, Gemini
 from support.accounts.kagi import Kagi
 from support.accounts.service import ANSWER, PAGE_TEXT, PAGE_TITLE, SOURCES
+from support.accounts.vendors import BraveApi, Tavily
 
 __all__ = [
     "ANSWER",
@@ -40,7 +41,7 @@ PUBLIC_PAGE = f"https://{_PUBLIC_ADDRESS}/tides"
 
 
 class Accounts(contextlib.ExitStack):
-    """All five, by the names of their sources."""
+    """All of them, by the names of their sources."""
 
     def __init__(self, home):
         super().__init__()
@@ -50,6 +51,8 @@ class Accounts(contextlib.ExitStack):
             "gemini": self.enter_context(Gemini()),
             "kagi": self.enter_context(Kagi()),
             "codex": self.enter_context(Codex(home)),
+            "brave_api": self.enter_context(BraveApi()),
+            "tavily": self.enter_context(Tavily()),
         }
         self.environment = {name: value for one in self.stand_ins.values() for name, value in one.environment.items()}
 
