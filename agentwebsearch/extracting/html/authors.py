@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from agentwebsearch.core.text import one_line
+from agentwebsearch.core.dates import iso_date
+from agentwebsearch.core.text import letters_of, one_line
 from agentwebsearch.extracting.html.blocks import TextBlock
 from agentwebsearch.extracting.html.credits import Credits, names_of
-from agentwebsearch.extracting.html.dates import iso_date
-from agentwebsearch.extracting.html.metadata import key_of, site_keys
+from agentwebsearch.extracting.html.metadata import site_keys
 from agentwebsearch.extracting.html.page import ParsedPage
 from agentwebsearch.extracting.html.structured import listed, text_of, unescaped
 
@@ -52,7 +52,7 @@ def author_of(credits: Credits) -> str | None:
         return _joined([page.posts[0].author])
     site = None
     for name in filter(None, map(_joined, filter(None, _candidates(credits)))):
-        if key_of(name) not in site_keys(page):
+        if letters_of(name) not in site_keys(page):
             return name
         site = site or name
     guesses = (_joined([_by_class_name(page.blocks[at])]) for at in credits.opening)

@@ -1,9 +1,12 @@
 """A page as a browser would lay it out: runs of text, in nested boxes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from selectolax.lexbor import LexborNode
+
+Value = TypeVar("Value")
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 LINE_BREAK = "\u2028"
@@ -58,6 +61,19 @@ class Box:
     images: int = 0
     fields: int = 0
     """The pictures and the form fields in it, at any depth."""
+
+
+def inherited(box: Box, known: dict[Box, Value], initial: Value, derive: Callable[[Box, Value], Value]) -> Value:
+    """A value that each box derives from its parent's, and the outermost from `initial`. `known` is the cache."""
+    unknown = []
+    around: Box | None = box
+    while around is not None and around not in known:
+        unknown.append(around)
+        around = around.parent
+    value = initial if around is None else known[around]
+    for inner in reversed(unknown):
+        value = known[inner] = derive(inner, value)
+    return value
 
 
 @dataclass(slots=True, eq=False)

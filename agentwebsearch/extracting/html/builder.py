@@ -27,9 +27,9 @@ class LayoutBuilder:
         self.inline_names: list[str] = []
         self.closed_at = -1
         """How many parts there were when an inline element last ended."""
-        self.seam_at = -1
-        """The same, if another one began right there."""
-        self.last_closed = self.seam_left = self.seam_right = body
+        self.boundary_at = -1
+        """How many parts there were when an inline element last began right where another ended."""
+        self.last_closed = self.boundary_left = self.boundary_right = body
 
     def is_within(self, *tags: str) -> bool:
         """Whether the current box, or one close around it, is one of these."""
@@ -85,7 +85,7 @@ class LayoutBuilder:
             span.node is link for span in blocks[-1].spans[-_MAX_OPEN_SPANS:]
         )
 
-    def mend_seam(self, text: str) -> None:
+    def separate_neighbours(self, text: str) -> None:
         """Put what a visitor would see between two inline elements that have no space between them."""
         before, spans = self.parts[-1], self.open_spans
         if not before or not text or before[-1].isspace() or text[0].isspace():
@@ -99,7 +99,7 @@ class LayoutBuilder:
         if are_links and len(before) > 1 and len(text) > 1:
             self.parts[-1] += " "
         else:
-            self.parts[-1] += spacing.separator(self.parts, text, self.seam_left, self.seam_right)
+            self.parts[-1] += spacing.separator(self.parts, text, self.boundary_left, self.boundary_right)
 
     def break_line(self) -> None:
         """Two breaks in a row are how older pages end a paragraph."""
@@ -160,7 +160,7 @@ class LayoutBuilder:
         text = "".join(parts).strip()
         # No white space but the space itself is printable.
         if not text.isascii() or not text.isprintable() or "  " in text:
-            text = self._tidied(text)
+            text = self._normalized(text)
         link_chars = 0
         for start, end, kind, _ in spans:
             if kind == "link":
@@ -176,9 +176,9 @@ class LayoutBuilder:
             block = TextBlock("", 0, self.box, parts, spans, [], names)
             self.layout.pictures.setdefault(len(self.layout.blocks), []).append(block)
         self.parts, self.spans, self.inline_names = [], [], []
-        self.closed_at = self.seam_at = -1
+        self.closed_at = self.boundary_at = -1
 
-    def _tidied(self, text: str) -> str:
+    def _normalized(self, text: str) -> str:
         """With single spaces, and without invisible characters."""
         text = " ".join(text.split())
         shown = visible(text)

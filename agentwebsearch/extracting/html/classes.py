@@ -15,7 +15,7 @@ Hint = Literal[
     "code_line",
     "possible_line",
     "gutter",
-    "ornament",
+    "permalink",
     "ligature",
     "note",
     "note_marker",
@@ -24,7 +24,7 @@ Hint = Literal[
 ]
 
 _MAX_NAME_LENGTH = 60
-# Each hint has clues, one of which is in the lower-case form of every name that its pattern matches.
+# Each hint has substrings, one of which is in the lower-case form of every name that its pattern matches.
 _WHOLE_NAMES: dict[Hint, tuple[str, re.Pattern[str]]] = {
     "formula": ("katex|math|mjx", formulas.WRAPPER_CLASS),
     "tex": ("math|tex$|formula", formulas.SOURCE_CLASS),
@@ -36,7 +36,7 @@ _WHOLE_NAMES: dict[Hint, tuple[str, re.Pattern[str]]] = {
     "code_line": ("line|row|code", listings.LINE_CLASS),
     "possible_line": ("line|pre$|diff|hunk|ln|num", listings.POSSIBLE_LINE_CLASS),
     # Permalink signs and edit links only show under the pointer.
-    "ornament": ("link$|anchor$|mw-", re.compile(r"headerlink|hash-link|header-anchor|mw-editsection")),
+    "permalink": ("link$|anchor$|mw-", re.compile(r"headerlink|hash-link|header-anchor|mw-editsection")),
     # These icon fonts spell their glyphs as words.
     "ligature": ("material", re.compile(r"material-(?:icons|symbols)[-\w]*")),
     "note": ("note", notes.INLINE_NOTE_CLASS),
@@ -44,10 +44,14 @@ _WHOLE_NAMES: dict[Hint, tuple[str, re.Pattern[str]]] = {
     "checkbox": ("check|done|todo|complete", icons.CHECKBOX_CLASS),
     "mark": ("check|tick|times|cross|close|-x|_x|ok|yes|no", icons.MARK_CLASS),
 }
-_GUTTER_CLUES = "line|gutter|num|ln-|select-none"
-_CLUES = sorted(set("|".join([_GUTTER_CLUES, *(clues for clues, _ in _WHOLE_NAMES.values())]).split("|")))
+_GUTTER_SUBSTRINGS = "line|gutter|num|ln-|select-none"
+_SUBSTRINGS = sorted(
+    set("|".join([_GUTTER_SUBSTRINGS, *(substrings for substrings, _ in _WHOLE_NAMES.values())]).split("|"))
+)
 # `re` tries alternatives one by one, so they are grouped by their first letter.
-_CLUE = re.compile("|".join(f"(?:{'|'.join(clues)})" for _, clues in groupby(_CLUES, key=lambda clue: clue[0])))
+_ANY_SUBSTRING = re.compile(
+    "|".join(f"(?:{'|'.join(substrings)})" for _, substrings in groupby(_SUBSTRINGS, key=lambda text: text[0]))
+)
 _NO_HINTS: frozenset[Hint] = frozenset()
 
 
@@ -57,7 +61,7 @@ def hints_of(name: str) -> frozenset[Hint]:
 
 @lru_cache(maxsize=16384)
 def _hints_of(name: str) -> frozenset[Hint]:
-    if not _CLUE.search(name.lower()):  # A page has hundreds of names, and few have a clue.
+    if not _ANY_SUBSTRING.search(name.lower()):  # A page has hundreds of names, and few have any.
         return _NO_HINTS
     hints: set[Hint] = {hint for hint, (_, pattern) in _WHOLE_NAMES.items() if pattern.fullmatch(name)}
     if len(name) > 4 and name != "select-none" and code.GUTTER_CLASS.search(name):

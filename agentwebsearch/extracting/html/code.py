@@ -216,7 +216,7 @@ def _is_furniture(node: LexborNode, tag: str, attributes: Attributes, role: _Cla
 
 
 def _without_number_lines(text: str) -> str:
-    """Line numbers that no class gives away come out as every second line, when each has an element of its own."""
+    """Line numbers without a class of their own come out as every second line, when each has an element of its own."""
     if text.startswith("1\n"):
         lines = text.rstrip().split("\n")
         numbers = [line for line in lines if line.isdecimal()]

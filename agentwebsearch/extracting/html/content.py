@@ -8,7 +8,7 @@ from agentwebsearch.extracting.html import article, metadata
 from agentwebsearch.extracting.html.authors import author_of
 from agentwebsearch.extracting.html.credits import Credits
 from agentwebsearch.extracting.html.facts import facts_of
-from agentwebsearch.extracting.html.leftovers import Leftovers
+from agentwebsearch.extracting.html.omitted_blocks import OmittedBlocks
 from agentwebsearch.extracting.html.page import ParsedPage
 from agentwebsearch.extracting.html.pagination import next_url_of
 from agentwebsearch.extracting.html.publication import modified_of, published_of
@@ -33,7 +33,7 @@ def main_content(
         by_trafilatura = article.choose(page.layout, deadline) if style.extractor == "trafilatura" else None
         chosen = by_trafilatura or _chosen_by_model(page, title, model, deadline)
         omitted_chars = _omitted_chars(page, chosen, title)
-        omitted_prose = bool(omitted_chars) and Leftovers(page.blocks, chosen).has_prose()
+        omitted_prose = bool(omitted_chars) and OmittedBlocks(page.blocks, chosen).has_prose()
         _drop_title(page, chosen, title)
     sample = [block.text for block, is_chosen in zip(page.blocks, chosen, strict=True) if is_chosen]
     credits = Credits(page, chosen, title)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from agentwebsearch.core.text import letters_of
 from agentwebsearch.extracting.html.blocks import HEADINGS, TextBlock
-from agentwebsearch.extracting.html.metadata import key_of
 from agentwebsearch.extracting.html.page import ParsedPage
 from agentwebsearch.extracting.html.structured import has_type, listed, text_of, types_of, works_in
 
@@ -20,7 +20,7 @@ class Credits:
     def __init__(self, page: ParsedPage, chosen: Sequence[bool], title: str | None) -> None:
         self.page = page
         self._chosen = chosen
-        self._title = key_of(title or "")
+        self._title = letters_of(title or "")
 
     @cached_property
     def works(self) -> list[dict[str, Any]]:
@@ -44,7 +44,7 @@ class Credits:
             works = [work for work in works if not has_type(work, "Review")]
         if len(works) < 2:
             return works
-        names = [key_of(text_of(work.get("headline") or work.get("name")) or "") for work in works]
+        names = [letters_of(text_of(work.get("headline") or work.get("name")) or "") for work in works]
         own = [work for work, name in zip(works, names, strict=True) if name and self._is_title(name)]
         unnamed = [work for work, name in zip(works, names, strict=True) if not name]
         return own + unnamed[:1] if own or len(set(names) - {""}) > 2 else works
@@ -57,7 +57,7 @@ class Credits:
         """The block that shows the title, or else the `h1` before the text."""
         blocks = self.page.blocks
         for at, block in enumerate(blocks):
-            if block.box.tag in ("h1", "h2") and len(block.text) < 300 and key_of(block.text) == self._title:
+            if block.box.tag in ("h1", "h2") and len(block.text) < 300 and letters_of(block.text) == self._title:
                 return at
         start = self._text_start(0)
         return next((at for at in range(start, -1, -1) if blocks and blocks[at].tag == "h1"), max(0, start - _REACH))
@@ -98,7 +98,7 @@ class Credits:
     def _is_teaser(self, at: int) -> bool:
         block = self.page.blocks[at]
         is_linked = block.link_chars == len(block.text) > 25 and block.tag in HEADINGS
-        return is_linked and not self._is_title(key_of(block.text))
+        return is_linked and not self._is_title(letters_of(block.text))
 
 
 def names_of(block: TextBlock) -> str:

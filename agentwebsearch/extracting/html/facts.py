@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import Any
 
 from agentwebsearch.core import money
+from agentwebsearch.core.dates import iso_date
 from agentwebsearch.core.urls import absolute
-from agentwebsearch.extracting.html.dates import iso_date
 from agentwebsearch.extracting.html.page import ParsedPage
 from agentwebsearch.extracting.html.structured import listed, text_of, types_of
 from agentwebsearch.extracting.html.subjects import Item, Subjects

@@ -8,9 +8,8 @@ from urllib.parse import unquote, unquote_plus
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from agentwebsearch.core.text import one_line
-from agentwebsearch.extracting.html import mathml
+from agentwebsearch.extracting.html.latex import GlyphReader, from_mathml
 from agentwebsearch.extracting.html.styles import StyleSheet
-from agentwebsearch.extracting.html.typeset import Typeset
 from agentwebsearch.extracting.html.visibility import Attributes, Visibility
 
 WRAPPER_CLASS = re.compile(r"katex|katex-display|katex-html|mwe-math-element|MathJax\w*|mjx-chtml")
@@ -63,7 +62,7 @@ def formula_of(node: LexborNode, visibility: Visibility) -> Formula | None:
     if math is not None:
         annotation = math.css_first('annotation[encoding*="tex" i]')
         source = (annotation.text() if annotation else math.attributes.get("alttext")) or _source(attributes)
-        return _formula(source or mathml.latex_of(math, visibility), is_display)
+        return _formula(source or from_mathml(math, visibility), is_display)
     if source := _source(attributes):
         return _formula(source, is_display)
     if formula := _from_markup(attributes.get("data-mathml") or ""):
@@ -71,12 +70,12 @@ def formula_of(node: LexborNode, visibility: Visibility) -> Formula | None:
     if (picture := node.css_first("img[alt]")) is not None:
         return _formula(picture.attrs.sget("alt"), is_display)
     if (drawn := node.css_first('mjx-math, [data-mml-node="math"], .mjx-math, .math')) is not None:
-        return _formula(_source(drawn.attributes) or Typeset(visibility).mathjax(drawn), is_display)
+        return _formula(_source(drawn.attributes) or GlyphReader(visibility).mathjax(drawn), is_display)
     if (title := node.css_first("svg > title")) is not None:
         return _formula(title.text(), is_display)
     if "katex" in (attributes.get("class") or ""):
-        return _formula(Typeset(visibility).katex(node), is_display)
-    return _formula(attributes.get("aria-label") or Typeset(visibility).mathjax(node), is_display)
+        return _formula(GlyphReader(visibility).katex(node), is_display)
+    return _formula(attributes.get("aria-label") or GlyphReader(visibility).mathjax(node), is_display)
 
 
 def drawn_formula(svg: LexborNode, visibility: Visibility) -> Formula | None:
@@ -134,7 +133,7 @@ def _from_markup(markup: str) -> Formula | None:
         return None
     tree = LexborHTMLParser(markup)
     math, visibility = tree.css_first("math"), Visibility(tree, StyleSheet([]), None)
-    return None if math is None else _formula(mathml.latex_of(math, visibility), _is_display(math.attributes))
+    return None if math is None else _formula(from_mathml(math, visibility), _is_display(math.attributes))
 
 
 def _source(attributes: Attributes) -> str:

@@ -80,13 +80,13 @@ def is_rating(label: str) -> bool:
     return len(label) <= 100 and bool(_RATING.search(label))
 
 
-def is_verdict(label: str) -> bool:
+def is_status(label: str) -> bool:
     """Whether a label gives a state or a rating, which is a fact wherever it stands."""
     return bool(_STATE.fullmatch(label)) or is_rating(label)
 
 
 def is_decoration(label: str) -> bool:
-    return bool(_DECORATION.search(label)) and not is_verdict(label)
+    return bool(_DECORATION.search(label)) and not is_status(label)
 
 
 def is_emoji(glyphs: str) -> bool:

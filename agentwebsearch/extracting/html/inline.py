@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
+from agentwebsearch.core import markdown
 from agentwebsearch.core.text import one_line, visible
 from agentwebsearch.core.urls import absolute
 from agentwebsearch.extracting.document import Style
-from agentwebsearch.extracting.html import icons, markdown, pictures
+from agentwebsearch.extracting.html import icons, pictures
 from agentwebsearch.extracting.html.blocks import LINE_BREAK, Box, Span, SpanKind, TextBlock
 
 MAX_TARGET_LENGTH = 2000
@@ -21,7 +22,7 @@ _BREAKS = re.compile(rf" ?{LINE_BREAK}[ {LINE_BREAK}]*")
 _NOT_A_POWER = re.compile(r"st|nd|rd|th|er|re|e|ème|[oa]|TM|SM|[\W_]*|\[.*\]|\(.*\)")
 _WORD_END = re.compile(r"[^\W\d][.,;:!)”\"']?\Z")
 _PLAIN_PATH = re.compile(r"/((?:\w[-\w.]*+/?)*+)", re.ASCII)
-"""One that the URL parser would leave as it is. Most links have one, and parsing is the dearest part of a link."""
+"""One that the URL parser would leave as it is. Most links have one, and parsing is the slowest part of a link."""
 _FRACTION_BARS = ("/", "\N{FRACTION SLASH}")
 _PERMALINK_SIGNS = ("#", "¶", "§", "🔗", "")
 
@@ -70,7 +71,7 @@ class InlineWriter:
         for start, end in pairwise(sorted({0, len(parts), *opening, *closing})):
             for _ in range(opening.get(start, 0)):
                 stack.append([])
-            stack[-1].append(_Token("text", _tidied("".join(parts[start:end]))))
+            stack[-1].append(_Token("text", _normalized("".join(parts[start:end]))))
             for span in closing.get(end, ()):
                 inner = stack.pop()
                 stack[-1] += self._marked(span, inner, place)
@@ -157,10 +158,10 @@ class InlineWriter:
         description = one_line(attributes.get("alt") or "", icons.MAX_DESCRIPTION_LENGTH)
         if not icons.is_description(description):
             description = icons.label_of(span.node, attributes)
-        if pictures.is_speck(attributes):
+        if pictures.is_tracking_pixel(attributes):
             return []
         if not self._is_markdown:
-            return _label(description, span, place) if place.in_cell or icons.is_verdict(description) else []
+            return _label(description, span, place) if place.in_cell or icons.is_status(description) else []
         if not description and (place.block.text or not _is_in_figure(place.block.box)):
             return []
         addresses = pictures.addresses_of(span.node) if self._has_links else ()
@@ -195,11 +196,11 @@ class InlineWriter:
         for at, token in enumerate(tokens):
             value = token.value
             if token.kind == "text":
-                value = _tidied(value)
+                value = _normalized(value)
                 if self._is_markdown:
                     value = markdown.escape(value, in_label=in_label, before_markup=at + 1 < len(tokens))
             elif token.kind == "code":
-                value = markdown.code_span(_tidied(value))
+                value = markdown.code_span(_normalized(value))
             elif in_label and token.kind == "markup":
                 value = value.replace("[", "\\lbrack ").replace("]", "\\rbrack ")
             written.append(value)
@@ -246,9 +247,7 @@ def _label(label: str, span: Span, place: _Place) -> list[_Token]:
     """What an icon stands for. Beside words it is in brackets, so that it is not read as one of them."""
     text = place.block.text
     if span.kind != "checkbox" and len(label) > 1:
-        is_repeated = (
-            len(text) <= _MAX_COMPARED_LENGTH and label.lower() in text.lower() and not icons.is_verdict(label)
-        )
+        is_repeated = len(text) <= _MAX_COMPARED_LENGTH and label.lower() in text.lower() and not icons.is_status(label)
         is_noise = icons.is_decoration(label) and (text or not place.in_cell)
         if is_repeated or is_noise or label.lower() == text.lower():
             return []
@@ -264,7 +263,7 @@ def _bracketed(inner: list[_Token], kind: SpanKind, raw: str) -> list[_Token]:
     return _around_words(inner, lambda core: [_Token("text", opening), *core, _Token("text", closing)])
 
 
-def _tidied(text: str) -> str:
+def _normalized(text: str) -> str:
     return visible(text if text.isprintable() and "  " not in text else _SPACES.sub(" ", text))
 
 

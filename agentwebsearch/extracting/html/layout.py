@@ -1,7 +1,8 @@
 """The one walk over the tree, which splits the visible text into blocks.
 
-Most elements have nothing but a tag and a class that was seen before, and take the short way through `run`. All that
-is rare belongs in `inspect`, behind a tag, an attribute or a class that calls for it.
+Most elements have only a tag and a class that was seen before, and take the fast path in `run`. Every rare case
+belongs in `inspect`, which runs only for the tags, attributes and classes that can need it. A `take_` method consumes
+an element whole, so that the walk does not enter it.
 """
 
 import re
@@ -84,7 +85,7 @@ _Frame = tuple[LexborNode, Box | SpanKind | _Closers | None]
 
 
 class _Classes(NamedTuple):
-    """What a `class` attribute calls for."""
+    """The special handling that a `class` attribute needs."""
 
     hints: frozenset[Hint] = frozenset()
     is_styled: bool = False
@@ -96,10 +97,10 @@ _MAY_ONLY_HIDE = _Classes()
 
 
 def lay_out(tree: LexborHTMLParser, visibility: Visibility, deadline: Deadline | None = None) -> Layout:
-    return _Walk(tree.body, visibility).run(deadline) if tree.body else Layout()
+    return _TreeWalker(tree.body, visibility).run(deadline) if tree.body else Layout()
 
 
-class _Walk(LayoutBuilder):
+class _TreeWalker(LayoutBuilder):
     """A loop with a stack of its own, since pages nest deeper than Python can recurse."""
 
     def __init__(self, body: LexborNode, visibility: Visibility) -> None:
@@ -115,7 +116,7 @@ class _Walk(LayoutBuilder):
         self.plain_classes: set[str | None] = {None, ""}
         """Those that can neither hide an element nor make it special."""
         sheet = visibility.sheet
-        self.ids_with_rules = sheet.suspects.union(sheet.text_styled, sheet.inner_tags)
+        self.ids_with_rules = sheet.hiding_names.union(sheet.text_styled, sheet.inner_tags)
         self.tags_to_inspect = set(_SPECIAL_TAGS)
         self.styled_tags: set[str] = set()
         """Those for which the class of an open element may have a rule, as `.note p` has for `p`."""
@@ -141,8 +142,8 @@ class _Walk(LayoutBuilder):
                         self.closed_at, self.last_closed = len(self.parts), node
             elif (text := node.text_content) is not None:
                 if self.parts or not text.isspace():
-                    if self.seam_at == len(self.parts):
-                        self.mend_seam(text)
+                    if self.boundary_at == len(self.parts):
+                        self.separate_neighbours(text)
                     self.parts.append(text)
             elif (tag := node.tag or "") not in _SKIPPED_TAGS:
                 steps += 1
@@ -180,8 +181,8 @@ class _Walk(LayoutBuilder):
         # A custom element is a container, unless it stands in a sentence.
         if "-" in tag and not self.parts and self.box.tag not in _TEXT_BOX_TAGS:
             return self.open_box(node, tag, attributes)
-        if self.closed_at == len(self.parts) != self.seam_at:
-            self.seam_at, self.seam_left, self.seam_right = self.closed_at, self.last_closed, node
+        if self.closed_at == len(self.parts) != self.boundary_at:
+            self.boundary_at, self.boundary_left, self.boundary_right = self.closed_at, self.last_closed, node
         if len(self.inline_names) < _MAX_INLINE_NAMES and (
             name := "time" if tag == "time" else attributes.get("class")
         ):
@@ -283,7 +284,7 @@ class _Walk(LayoutBuilder):
             return self.appearances.of(node, attributes, by_ancestor=by_ancestor)
         return self.appearances.of_style(style) if (style := attributes.get("style")) else PLAIN
 
-    # Elements that are entered, but not as their tag alone would have it.
+    # Elements that are entered, and whose class, style or role changes their meaning.
 
     def enter_special(
         self, node: LexborNode, tag: str, attributes: Attributes, classes: _Classes, appearance: Appearance
@@ -508,7 +509,7 @@ class _Walk(LayoutBuilder):
             self.close(box)
         else:
             is_gutter = "gutter" in hints and tag in ("td", "div", "pre") and _is_beside_code(node)
-            return "ornament" in hints or (is_gutter and code.is_gutter(node))
+            return "permalink" in hints or (is_gutter and code.is_gutter(node))
         return True
 
     def take_atom(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
@@ -602,7 +603,7 @@ class _Walk(LayoutBuilder):
         label = icons.label_of(node, attributes)
         is_rating = icons.is_rating(label)
         glyphs, has_picture = inside or ("", False)
-        if not label or not (has_picture or icons.is_drawn(node, attributes) or (glyphs and icons.is_verdict(label))):
+        if not label or not (has_picture or icons.is_drawn(node, attributes) or (glyphs and icons.is_status(label))):
             return False
         if inside is None or (not is_rating and (icons.has_described_picture(node) or icons.is_emoji(glyphs))):
             if is_rating or (icons.is_emoji(glyphs) and self.is_within("td", "th")):
@@ -620,12 +621,12 @@ class _Walk(LayoutBuilder):
     def add_icon(self, node: LexborNode, attributes: Attributes, label: str) -> bool:
         """Add what an icon stands for, unless it only decorates or is the face of a button. Tell whether it was."""
         in_cell, in_link = self.is_within("td", "th"), "link" in self.open_spans
-        is_verdict = bool(label) and icons.is_verdict(label)
+        is_status = bool(label) and icons.is_status(label)
         if not label and not in_link and (in_cell or (not self.parts and self.is_within("li"))):
             label = icons.mark_of(node, attributes)
-        elif not is_verdict and not in_cell and (in_link or attributes.get("aria-hidden") == "true"):
+        elif not is_status and not in_cell and (in_link or attributes.get("aria-hidden") == "true"):
             return False
-        if not label or (not (is_verdict and in_cell) and ("control" in self.open_spans or icons.is_in_control(node))):
+        if not label or (not (is_status and in_cell) and ("control" in self.open_spans or icons.is_in_control(node))):
             return False
         self.add_label(label, "icon", node)
         return True

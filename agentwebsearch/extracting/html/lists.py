@@ -24,7 +24,7 @@ _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 _MAX_WRAPPERS = 3
 
 
-class Counter(NamedTuple):
+class ListCounter(NamedTuple):
     text: str
     """Such as `3`, `c` or `iii`."""
     is_drawn: bool
@@ -37,9 +37,9 @@ class Counters:
     def __init__(self, visibility: Visibility) -> None:
         self._visibility = visibility
         self._appearances = Appearances(visibility.sheet)
-        self._by_list: dict[Box, dict[int, Counter]] = {}
+        self._by_list: dict[Box, dict[int, ListCounter]] = {}
 
-    def of(self, item: Box) -> Counter | None:
+    def of(self, item: Box) -> ListCounter | None:
         """None for an item with a bullet."""
         holder = list_of(item)
         if holder is None:
@@ -48,7 +48,7 @@ class Counters:
             self._by_list[holder] = dict(self._counted(holder))
         return self._by_list[holder].get(item.node.mem_id)
 
-    def _counted(self, holder: Box) -> Iterator[tuple[int, Counter]]:
+    def _counted(self, holder: Box) -> Iterator[tuple[int, ListCounter]]:
         attributes, is_ordered = holder.node.attributes, holder.tag == "ol"
         list_type = self._type_of(holder.node, by_ancestor=is_ordered) or ("decimal" if is_ordered else "disc")
         if not is_ordered and list_type in (*_BULLETS, "none"):
@@ -62,9 +62,9 @@ class Counters:
             if own_type in ("none", "decimal"):
                 own_type = self._visibility.sheet.generated_content.list_type(item) or own_type
             if own_type in ("none", "decimal") and (marker := _own_marker(item)):
-                yield item.mem_id, Counter(marker, is_drawn=True)
+                yield item.mem_id, ListCounter(marker, is_drawn=True)
             elif own_type not in _BULLETS:
-                yield item.mem_id, Counter(counter_text(number, own_type), own_type != "none")
+                yield item.mem_id, ListCounter(counter_text(number, own_type), own_type != "none")
             number += step
 
     def _type_of(self, node: LexborNode, *, by_ancestor: bool) -> str:

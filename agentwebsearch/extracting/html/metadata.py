@@ -2,10 +2,10 @@
 
 import re
 
-from agentwebsearch.core.text import fold, one_line, terms
+from agentwebsearch.core.languages import guess_language, language_code
+from agentwebsearch.core.text import letters_of, one_line, terms
 from agentwebsearch.core.urls import host_of
 from agentwebsearch.extracting.html.blocks import TextBlock
-from agentwebsearch.extracting.html.languages import guess_language, language_code
 from agentwebsearch.extracting.html.page import ParsedPage
 from agentwebsearch.extracting.html.structured import has_type, text_of, unescaped, works_in
 
@@ -16,7 +16,6 @@ _LEAST_SHARED_TERMS = 3
 _SEPARATOR = re.compile(r" +(?:[-|–—·•»«›>/~]|::|--) +|[|｜]|(?<=[^\x00-\u2e7f])[_-](?=[^\x00-\u2e7f])")
 _TITLE_META = ("citation_title", "og:title", "twitter:title", "dc.title", "dcterms.title")
 _SITE_META = ("og:site_name", "application-name", "apple-mobile-web-app-title")
-_NOT_A_WORD = re.compile(r"\W+")
 _PLACEHOLDERS = frozenset({"", "untitled", "untitleddocument", "undefined", "null", "document", "notitle", "title"})
 
 
@@ -29,7 +28,7 @@ def title_of(page: ParsedPage) -> str | None:
     # A home page's title is the site's name, and what follows it is only a tagline.
     is_home = page.url is not None and page.url.count("/") == 3 and page.url.endswith("/")
     own = titles if is_home else [_without_site(title, sites) for title in titles]
-    own = [title for title in own if (key := key_of(title)) not in sites and key not in _PLACEHOLDERS]
+    own = [title for title in own if (key := letters_of(title)) not in sites and key not in _PLACEHOLDERS]
     headlines = [text for work in works_in(page.json_ld)[:3] if (text := text_of(work.get("headline")))]
     headlines = [one_line(headline, MAX_TITLE_LENGTH) for headline in headlines]
     headings = _headings(page, "h1", sites)
@@ -42,27 +41,22 @@ def title_of(page: ParsedPage) -> str | None:
 
 
 def repeats_title(block: TextBlock, title: str | None) -> bool:
-    return title is not None and len(block.text) <= MAX_TITLE_LENGTH and key_of(block.text) == key_of(title)
-
-
-def key_of(text: str) -> str:
-    """What stays the same however a name is punctuated."""
-    return _NOT_A_WORD.sub("", fold(text))
+    return title is not None and len(block.text) <= MAX_TITLE_LENGTH and letters_of(block.text) == letters_of(title)
 
 
 def site_keys(page: ParsedPage) -> set[str]:
-    """The names that the site goes by, as `key_of` gives them."""
+    """The names that the site goes by, as `letters_of` gives them."""
     names = [page.meta.get(name) for name in _SITE_META]
     names += [text_of(item.get("name")) for item in page.json_ld[:20] if has_type(item, "WebSite")]
     if page.url:
         host = host_of(page.url).removeprefix("www.")
         names += [host, *host.split(".")[-2:-1]]
-    return {key_of(name[:MAX_TITLE_LENGTH]) for name in names if name} - {""}
+    return {letters_of(name[:MAX_TITLE_LENGTH]) for name in names if name} - {""}
 
 
 def _headings(page: ParsedPage, tag: str, sites: set[str]) -> list[TextBlock]:
     found = [block for block in page.blocks if block.box.tag == tag and len(block.text) <= MAX_TITLE_LENGTH]
-    return [block for block in found[:_MAX_HEADINGS] if (key := key_of(block.text)) and key not in sites]
+    return [block for block in found[:_MAX_HEADINGS] if (key := letters_of(block.text)) and key not in sites]
 
 
 def _agreed(page: ParsedPage, headings: list[TextBlock], titles: list[str], sites: set[str]) -> str | None:
@@ -72,11 +66,11 @@ def _agreed(page: ParsedPage, headings: list[TextBlock], titles: list[str], site
         return _words(main)
     # A linked `h1` is often the site's logo, above an `h2` with the title.
     unlinked = [block for block in headings if not block.link_chars]
-    firsts = {key_of(_SEPARATOR.split(title, maxsplit=1)[0]) for title in titles}
-    if first := next((block for block in unlinked if key_of(block.text) in firsts), None):
+    firsts = {letters_of(_SEPARATOR.split(title, maxsplit=1)[0]) for title in titles}
+    if first := next((block for block in unlinked if letters_of(block.text) in firsts), None):
         return _words(first)
-    mains = {key_of(part) for title in titles for part in (title, max(_SEPARATOR.split(title), key=len))}
-    if lower := next((block for block in _headings(page, "h2", sites) if key_of(block.text) in mains), None):
+    mains = {letters_of(part) for title in titles for part in (title, max(_SEPARATOR.split(title), key=len))}
+    if lower := next((block for block in _headings(page, "h2", sites) if letters_of(block.text) in mains), None):
         return _words(lower)
     words = set(terms(unlinked[0].text)) if len(unlinked) == 1 else set()
     for declared in map(set, map(terms, titles if words else ())):
@@ -86,11 +80,11 @@ def _agreed(page: ParsedPage, headings: list[TextBlock], titles: list[str], site
 
 
 def _is_part(text: str, title: str) -> bool:
-    key, whole = key_of(text), key_of(title)
+    key, whole = letters_of(text), letters_of(title)
     return (
         bool(key)
         and key in whole
-        and (2 * len(key) >= len(whole) or key == key_of(max(_SEPARATOR.split(title), key=len)))
+        and (2 * len(key) >= len(whole) or key == letters_of(max(_SEPARATOR.split(title), key=len)))
     )
 
 
@@ -103,14 +97,14 @@ def _without_site(title: str, sites: set[str]) -> str:
     if not separators:
         return title
     first, last = separators[0], separators[-1]
-    if key_of(title[: first.start()]) in sites and key_of(title[last.end() :]) not in sites:
+    if letters_of(title[: first.start()]) in sites and letters_of(title[last.end() :]) not in sites:
         return title[first.end() :].strip() or title
     # The site's name may have a separator of its own, or a tagline after it.
     for separator in separators:
         rest = title[separator.end() :]
-        if key_of(rest) in sites or key_of(_SEPARATOR.split(rest, maxsplit=1)[0]) in sites:
+        if letters_of(rest) in sites or letters_of(_SEPARATOR.split(rest, maxsplit=1)[0]) in sites:
             return title[: separator.start()].strip() or title
-    ending = key_of(title[last.end() :])
+    ending = letters_of(title[last.end() :])
     has_site = any(len(site) > 3 and site in ending and len(ending) <= len(site) + 15 for site in sites)
     is_site = has_site or (last[0].strip() in "|｜" and len(title) - last.end() < last.start())
     return (title[: last.start()].strip() if is_site else title) or title

@@ -11,11 +11,9 @@ from agentwebsearch.core.text import one_line
 from agentwebsearch.core.urls import absolute
 from agentwebsearch.extracting.html import threads
 from agentwebsearch.extracting.html.blocks import Layout, TextBlock
-from agentwebsearch.extracting.html.data_elements import DataElements
 from agentwebsearch.extracting.html.layout import lay_out
 from agentwebsearch.extracting.html.limits import check_markup
-from agentwebsearch.extracting.html.microdata import read_microdata
-from agentwebsearch.extracting.html.structured import listed, paid_parts, read_json_ld
+from agentwebsearch.extracting.html.structured import listed, paid_parts, read_json_ld, read_microdata, types_of
 from agentwebsearch.extracting.html.styles import StyleSheet
 from agentwebsearch.extracting.html.visibility import Visibility
 
@@ -25,6 +23,20 @@ _OPENING_CHARS = 100_000
 _MAX_ENTRIES = 500
 _MAX_PROPERTIES = 100
 _POSTS = 'article, [itemtype*="DiscussionForumPosting"], [itemtype*="Comment"], [class*="post" i]'
+
+
+class DataElements:
+    """The elements that describe a page rather than show it. Each list is in page order."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self.titles: list[LexborNode] = []
+        self.metas: list[LexborNode] = []
+        self.scripts: list[LexborNode] = []
+        self.styles: list[LexborNode] = []
+        self.properties = tree.css("[itemprop]")
+        by_tag = {"title": self.titles, "meta": self.metas, "script": self.scripts, "style": self.styles}
+        for node in tree.css("title, meta, script, style"):
+            by_tag[node.tag or ""].append(node)
 
 
 @dataclass(frozen=True)
@@ -74,6 +86,11 @@ class ParsedPage:
     @cached_property
     def microdata(self) -> list[dict[str, Any]]:
         return read_microdata(self.data_elements.properties)
+
+    @cached_property
+    def declared_types(self) -> str:
+        """The types of all the JSON-LD objects, joined by spaces."""
+        return " ".join(kind for item in self.json_ld for kind in types_of(item))
 
     @cached_property
     def opening_text(self) -> str:
@@ -127,7 +144,7 @@ def parse(text: str, url: str | None, deadline: Deadline | None = None) -> Parse
     paid = paid_parts(json_ld)
     visibility = Visibility(tree, StyleSheet(data_elements.styles), paid)
     layout = lay_out(tree, visibility, deadline)
-    if not layout.blocks and visibility.raise_curtain(layout.hidden):
+    if not layout.blocks and visibility.show_loading_wrapper(layout.hidden):
         layout = lay_out(tree, visibility, deadline)
     shown_chars = sum(len(block.text) - block.link_chars for block in layout.blocks)
     posts = []

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, pairwise
+from typing import Literal, Self
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from selectolax.lexbor import LexborNode
 
@@ -12,10 +14,28 @@ from agentwebsearch.core.text import fold
 from agentwebsearch.core.urls import absolute, without_credentials, without_fragment
 from agentwebsearch.extracting.html.blocks import TextBlock
 from agentwebsearch.extracting.html.page import ParsedPage
-from agentwebsearch.extracting.html.page_numbers import Address, counting_of
-from agentwebsearch.extracting.html.structured import types_of
 
 MAX_NEXT_URL = 1000
+
+_Counting = Literal["page", "offset", "cursor", "number"]
+"""`number` is a bare number at the end of a path, which may as well be a post's id."""
+
+_PAGE_WORD = "pagina|página|pages?|paged|seite|strona|strana|stranica|sayfa|sida|side|sivu|oldal|halaman|trang|pag|pg"
+_PAGE_KEY = re.compile(
+    rf"(?:.*[-_.\[])?(?:current|cur)?(?:{_PAGE_WORD})[-_]?(?:no|nr|num|number|index|idx)?\]?|p|pn|pno|pagen_\d|_pgn"
+)
+_OFFSET_KEY = re.compile(r"(?:.*[-_\[]|limit)?(?:start|offset|skip)(?:[-_]?(?:index|at|row))?\]?|from|first|st|nao")
+_CURSOR_KEY = re.compile(r".*(?:cursor|token|continu).*|after|before|next|marker|max_id|until|updated-max|pagefrom")
+# These page a side list, or set a page's size.
+_OTHER_KEY = re.compile(r"comment|review|related|widget|question|per[-_]?page|csrf|access|auth|session")
+_IGNORED_KEY = re.compile(r"utm_.*|.*clid|sid|s|phpsessid|ref|srsltid")
+_PAGE_IN_PATH = re.compile(
+    rf"(?<!comment)(?:[-_/,.](?:{_PAGE_WORD})[-_/=:]?|/p[-/]?(?=\d{{1,3}}(?!\d))|[-_]p)(\d{{1,5}})(?=/|$)"
+)
+_NUMBER_IN_PATH = re.compile(r"[-_/,](\d{1,3})$")
+_ENDING = re.compile(r"(?:\.(?:s?html?|php|aspx?|jsp))?/*$")
+_MAX_KEY = 60
+_INDEX = re.compile(r"/(?:index|default)$")
 
 _NEXT_WORDS = fold(
     "next|older|more|continue|weiter|nächste|vorwärts|vor|ältere|suivante?|siguiente|próxim[ao]|seguinte|avançar"
@@ -53,18 +73,19 @@ _MAX_LABEL = 80
 _MAX_NUMBER_LABEL = 14
 _MAX_PAGER_TEXT = 200
 _MAX_SMALL_NUMBER = 30
+_MAX_NAMES = 300
 _NEAR = 4
 
 
 def next_url_of(page: ParsedPage) -> str | None:
     """By `rel=next`, else by a link to this address with the following number, else by a numbered pager."""
-    return _Search(page).run() if page.address else _declared_without_address(page)
+    return _NextPageFinder(page).run() if page.address else _declared_without_address(page)
 
 
 def _declared_without_address(page: ParsedPage) -> str | None:
     for node in page.tree.css("[rel~=next i]")[:_MAX_LINKS]:
         url = target_of(node.attributes.get("href"), page.base_url)
-        if url and Address.of(url).counting in ("page", "offset", "cursor"):
+        if url and _PagedUrl.of(url).counting in ("page", "offset", "cursor"):
             return url
     return None
 
@@ -80,11 +101,80 @@ def target_of(href: str | None, base: str | None) -> str | None:
     return _SESSION_IN_PATH.sub("", path) + (f"?{query}" if query else "")
 
 
+@dataclass(frozen=True)
+class _PagedUrl:
+    """An address, with its place among pages taken out of its path and parameters."""
+
+    host: str
+    path: str
+    parameters: frozenset[tuple[str, str]]
+    counting: _Counting | None
+    number: int | None
+    whole_path: str
+
+    @classmethod
+    def of(cls, url: str) -> Self:
+        parts = urlsplit(url)
+        path = whole_path = _ENDING.sub("", unquote(parts.path).lower(), count=1)
+        counting: _Counting | None = None
+        number, others = None, []
+        for key, value in parse_qsl(parts.query):
+            if kind := _counting_of(key.lower(), value):
+                if counting in (None, "cursor"):
+                    counting, number = kind, None if kind == "cursor" else int(value)
+            elif not _IGNORED_KEY.fullmatch(key.lower()) or (key == "s" and len(value) != 32):
+                others.append((key, value))
+        if counting is None and (found := _PAGE_IN_PATH.search(path) or _NUMBER_IN_PATH.search(path)):
+            counting, number = "page" if found.re is _PAGE_IN_PATH else "number", int(found[1])
+            path = path[: found.start()] + path[found.end() :]
+        host = parts.netloc.removeprefix("www.")
+        return cls(host, _INDEX.sub("", path), frozenset(others), counting, number, _INDEX.sub("", whole_path))
+
+    def has_path_of(self, current: "_PagedUrl") -> bool:
+        """Whether this is the current page's path, apart from a page number."""
+        return self.path in (current.path, current.whole_path)
+
+    def is_one_after(self, current: "_PagedUrl") -> bool:
+        """Whether the page numbers are consecutive, or the offset is a later one."""
+        if self.number is None:
+            return False
+        # In /thread/12 and /thread/12/2, the 12 is no page number.
+        is_first = current.counting is None or (current.counting == "number" and self.path == current.whole_path)
+        is_first = is_first or (
+            current.counting == "number" and self.counting != "number" and self.path != current.path
+        )
+        if self.counting == "offset":
+            return self.number > (1 if is_first else current.number or 0)
+        return self.number == (1 if is_first or current.number is None else current.number) + 1
+
+
+def _counting_of(key: str, value: str) -> _Counting | None:
+    """How a parameter, its key in lower case, counts pages; None if it is about something else."""
+    counting = _counting_by_key(key) if len(key) <= _MAX_KEY else None
+    if counting in (None, "cursor"):
+        return counting
+    if value.isascii() and value.isdecimal() and len(value) < 8:
+        # WordPress and forums number their posts with `p`.
+        return None if key == "p" and int(value) >= 100 else counting
+    return "cursor" if key in ("offset", "page") else None
+
+
+@lru_cache(maxsize=512)
+def _counting_by_key(key: str) -> _Counting | None:
+    if _OTHER_KEY.search(key):
+        return None
+    if _PAGE_KEY.fullmatch(key):
+        return "page"
+    if _OFFSET_KEY.fullmatch(key):
+        return "offset"
+    return "cursor" if _CURSOR_KEY.fullmatch(key) else None
+
+
 @dataclass
 class _Link:
     node: LexborNode
     url: str
-    address: Address
+    address: _PagedUrl
 
     @cached_property
     def labels(self) -> list[str]:
@@ -124,11 +214,11 @@ class _Link:
         return any(_SAYS_PAGE.sub("", label).strip(" []()第") == str(number) for label in self.labels)
 
 
-class _Search:
+class _NextPageFinder:
     def __init__(self, page: ParsedPage) -> None:
         self._page = page
         self._url = target_of(page.address, None) or ""
-        self._current = Address.of(self._url)
+        self._current = _PagedUrl.of(self._url)
 
     def run(self) -> str | None:
         link = self._best_link()
@@ -165,7 +255,7 @@ class _Search:
         links = []
         for node in nodes:
             url = target_of(node.attrs.get("href"), self._page.base_url or self._page.address)
-            if url and url != self._url and (address := Address.of(url)).host == self._current.host:
+            if url and url != self._url and (address := _PagedUrl.of(url)).host == self._current.host:
                 links.append(_Link(node, url, address))
         return links
 
@@ -253,7 +343,7 @@ class _Search:
             return False
         if box.tag == "aside" or re.search("sidebar|related|widget-area", box.names.lower()):
             return box.end - box.first < len(blocks) / 3
-        kinds = " ".join(kind for item in self._page.json_ld for kind in types_of(item))
+        kinds = self._page.declared_types
         is_article = "Article" in kinds or "BlogPosting" in kinds or self._page.meta.get("og:type") == "article"
         if not is_article or re.search("Discussion|QAPage|CollectionPage", kinds):
             return False
@@ -295,7 +385,7 @@ def _numbers_in(block: TextBlock, at: int) -> Iterator[_Number]:
 
 
 def _has_counting_parameter(href: str) -> bool:
-    return any(counting_of(key.lower(), value) for key, value in _PARAMETER.findall(href[:MAX_NEXT_URL]))
+    return any(_counting_of(key.lower(), value) for key, value in _PARAMETER.findall(href[:MAX_NEXT_URL]))
 
 
 def _prose_chars(blocks: list[TextBlock]) -> int:
@@ -311,6 +401,5 @@ def _outwards(node: LexborNode) -> Iterator[LexborNode]:
 
 def _names(node: LexborNode) -> str:
     attributes = node.attributes
-    return " ".join([node.tag or "", *(attributes.get(name) or "" for name in ("class", "id", "aria-label"))]).lower()[
-        :300
-    ]
+    names = [node.tag or "", *(attributes.get(name) or "" for name in ("class", "id", "aria-label"))]
+    return " ".join(names).lower()[:_MAX_NAMES]

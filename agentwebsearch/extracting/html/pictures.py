@@ -51,7 +51,7 @@ def picture_in(noscript: LexborNode) -> LexborNode | None:
     return next((inner for inner in islice(noscript.traverse(), 8) if inner.tag == "img"), None)
 
 
-def is_speck(attributes: Attributes) -> bool:
+def is_tracking_pixel(attributes: Attributes) -> bool:
     """Whether it counts visits or fills space. A placeholder has that size until its picture is loaded."""
     is_tiny = any((attributes.get(side) or "").removesuffix("px") in ("0", "1") for side in ("width", "height"))
     return is_tiny and not any(name in attributes for name in (*_LAZY_SOURCES, *_SOURCE_SETS))

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from agentwebsearch.core.dates import dates_in, iso_date
 from agentwebsearch.core.text import fold
 from agentwebsearch.extracting.html.blocks import TextBlock
 from agentwebsearch.extracting.html.credits import Credits, names_of
-from agentwebsearch.extracting.html.dates import dates_in, iso_date
 from agentwebsearch.extracting.html.page import ParsedPage
 from agentwebsearch.extracting.html.structured import text_of
 

@@ -7,7 +7,6 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
-from agentwebsearch.extracting.html import generated
 from agentwebsearch.extracting.html.css_rules import Rule, RuleIndex
 
 SCREEN_WIDTH = 1280
@@ -47,6 +46,10 @@ _TEXT_HINTS = [
         r"table-(?:row|cell|header)",
     )
 ]
+_CONTENT_HINTS = [re.compile(r"""content\s*:\s*(?:["'][-+−] ?["']|[^;{}]{0,30}counter\()""")]
+_BEFORE = re.compile(r"::?(?:before|marker)\s*$")
+_SIGN = re.compile(r"""content\s*:\s*["']([-+−]) ?["']""")
+_COUNTER = re.compile(r"counter\([^(),]{1,60},\s*((?:lower|upper)-(?:alpha|latin|roman|greek))\s*\)")
 _TINY = re.compile(r"(?:0*+(?:\.0++)?(?<=0)[a-z%]*|[01](?:\.\d+)?p[xt]|0?\.0\d+r?em)")
 _FAR_OFF = re.compile(r"-(?:999|\d{4})[.\d]*+(?:px|r?em|pt)")
 _CLIPPED = re.compile(r"rect\((?:[01](?:px)?[ ,]*){4}\)|inset\((?:50|100)%\)")
@@ -88,13 +91,13 @@ def hides(declarations: str, *, has_children: bool = False) -> bool:
         return True
     if any(_FAR_OFF.fullmatch(style.get(side, "")) for side in ("left", "top", "right", "text-indent", "margin-left")):
         return not has_children or style.get("position") in ("absolute", "fixed")
-    if style.get("overflow") == "hidden" and "padding-" not in declarations and _is_flat(style):
+    if style.get("overflow") == "hidden" and "padding-" not in declarations and _has_no_size(style):
         return True
     # Children can set a size or a colour of their own.
     return not has_children and (bool(_TINY.fullmatch(style.get("font-size", ""))) or _has_no_contrast(style))
 
 
-def _is_flat(style: dict[str, str]) -> bool:
+def _has_no_size(style: dict[str, str]) -> bool:
     return any(_TINY.fullmatch(style.get(size, "")) for size in ("height", "max-height", "width"))
 
 
@@ -108,6 +111,34 @@ def _has_no_contrast(style: dict[str, str]) -> bool:
     )
 
 
+class GeneratedContent:
+    """What CSS writes before an element, where that carries meaning: a diff's sign, or a list's letter."""
+
+    def __init__(self, rules: Iterable[tuple[str, str]]) -> None:
+        """`rules` are selectors with their declarations, in page order."""
+        self._counters = RuleIndex()
+        self.signs: dict[str, str] = {}
+        """By class."""
+        for order, (selectors, declarations) in enumerate(rules):
+            for selector in filter(_BEFORE.search, selectors.split(",")):
+                element = _BEFORE.sub("", selector)
+                if sign := _SIGN.search(declarations):
+                    if name := re.search(r"\.([-\w]{1,60})$", element):
+                        self.signs[name[1]] = "+" if sign[1] == "+" else "-"
+                elif counter := _COUNTER.search(declarations):
+                    self._counters.add(element, counter[1], order)
+        # A dash alone is a bullet, and a plus alone opens a section.
+        if len(set(self.signs.values())) < 2:
+            self.signs = {}
+
+    def list_type(self, item: LexborNode) -> str:
+        """The style of the counter before a list item, as `list-style-type` names it; else empty."""
+        if not (self._counters.by_name or self._counters.by_ancestor):
+            return ""
+        rule = max(self._counters.matching(item, by_ancestor=True), key=lambda rule: rule.rank, default=None)
+        return rule.declarations if rule else ""
+
+
 class StyleSheet:
     """The rules of a page's `style` elements that hide elements, or that give their text a meaning by its looks."""
 
@@ -119,7 +150,7 @@ class StyleSheet:
                 self._hiding.add(selectors, declarations, order)
         for order, (selectors, declarations, _) in self._rules(_TEXT_HINTS):
             self._text.add(selectors, declarations, order)
-        self.suspects = frozenset(name for name in self._hiding.by_name if name.startswith((".", "#")))
+        self.hiding_names = frozenset(name for name in self._hiding.by_name if name.startswith((".", "#")))
         """The `.class` and `#id` names of which a hidden element has at least one, unless an ancestor's hides it."""
         self.text_styled = frozenset(self._text.by_name)
         """Likewise for the elements that `text_style` has a rule for."""
@@ -148,9 +179,9 @@ class StyleSheet:
         return ";".join(rule.declarations for rule in rules[-4:])
 
     @cached_property
-    def generated_content(self) -> generated.GeneratedContent:
-        rules = self._rules(generated.HINTS)
-        return generated.GeneratedContent((selectors, declarations) for _, (selectors, declarations, _) in rules)
+    def generated_content(self) -> GeneratedContent:
+        rules = self._rules(_CONTENT_HINTS)
+        return GeneratedContent((selectors, declarations) for _, (selectors, declarations, _) in rules)
 
     @cached_property
     def _showing(self) -> RuleIndex:

@@ -9,9 +9,8 @@ from selectolax.lexbor import LexborNode
 
 from agentwebsearch.core.text import terms
 from agentwebsearch.core.urls import absolute
-from agentwebsearch.extracting.html.microdata import NODE
 from agentwebsearch.extracting.html.page import ParsedPage
-from agentwebsearch.extracting.html.structured import has_type, listed, text_of, types_of
+from agentwebsearch.extracting.html.structured import NODE, has_type, listed, text_of, types_of
 
 Item = dict[str, Any]
 
@@ -71,9 +70,7 @@ class Subjects:
         if sum(NODE in item and not name for item, name, _, _ in typed) > 1:
             return None
         # An article may advertise something; a lone product with another name may be the page's in another language.
-        is_article = any(
-            "Article" in kind or "Posting" in kind for item in self._page.json_ld for kind in types_of(item)
-        )
+        is_article = "Article" in self._page.declared_types or "Posting" in self._page.declared_types
         return [
             item
             for item, name, alike, is_here in typed
@@ -127,7 +124,7 @@ class Subjects:
         paths = [_path(url) for address in addresses if address and (url := absolute(address, self._page.address))]
         if not set(own).isdisjoint(paths):
             return True
-        # An offer's address may be a till's or another seller's, and an id need not be an address.
+        # An offer's address may be a checkout's or another seller's, and an id need not be an address.
         return False if written else None
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from agentwebsearch.extracting.html import lists, markdown, tables
+from agentwebsearch.core import markdown
+from agentwebsearch.extracting.html import lists, tables
 from agentwebsearch.extracting.html.blocks import Box, TextBlock
 from agentwebsearch.extracting.html.inline import InlineWriter
 from agentwebsearch.extracting.html.page import ParsedPage
@@ -101,7 +102,7 @@ class TableWriter:
             lines.append(row_text if self._is_markdown else f"{row_text};")
         text = "\n".join(lines)
         if self._is_markdown:
-            return text.replace("|", "\\|").replace("\n", "<br>")
+            return text.replace("\n", "<br>")
         return (text.removesuffix(";") if contents[-1][0].inner_row else text).replace("\n", " ")
 
     def _with_empty_cells(self, row: Box, texts: dict[int | None, str]) -> list[str]:
@@ -120,8 +121,7 @@ class TableWriter:
         starts_with_data = grid.has_row_headers or len(rows[0]) <= 2
         if not grid.has_header and starts_with_data and not all(cell.startswith("**") for cell in rows[0]):
             rows = [[""] * len(rows[0]), *rows]
-        rows = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
-        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        return "\n".join([markdown.table_head(rows[0]), *map(markdown.table_row, rows[1:])])
 
 
 def _position_of(box: Box, table: Box, known: dict[Box, _Position | None]) -> _Position | None:

@@ -17,7 +17,7 @@ _MAX_REPEATED_LENGTH = 60
 _MAX_SLOTS_PER_CELL = 20
 _MAX_WRAPPERS = 5
 CELLS = ("td", "th")
-_TELLING_TAGS = frozenset({"table", "thead", "tr", "h1", "h2", *CELLS})
+_RELEVANT_TAGS = frozenset({"table", "thead", "tr", "h1", "h2", *CELLS})
 _GROUP_ORDER = {"thead": 0, "tfoot": 2}
 
 
@@ -44,7 +44,7 @@ def data_tables(layout: Layout) -> list[Box]:
 def _parts(layout: Layout) -> dict[Box, _Parts]:
     found: dict[Box, _Parts] = {}
     around: list[Box] = []
-    for box in [box for box in layout.boxes if box.tag in _TELLING_TAGS]:
+    for box in [box for box in layout.boxes if box.tag in _RELEVANT_TAGS]:
         while around and box.first >= around[-1].end:
             around.pop()
         parts = found[around[-1]] if around else _Parts()

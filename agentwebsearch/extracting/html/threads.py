@@ -8,7 +8,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-from agentwebsearch.extracting.html.dates import iso_date
+from agentwebsearch.core.dates import iso_date
 from agentwebsearch.extracting.html.structured import has_type, listed, name_of, text_of
 
 _REPLY_KEYS = ("acceptedAnswer", "suggestedAnswer", "comment")

@@ -41,13 +41,13 @@ class Visibility:
         """`paid_parts` are the selectors of what is behind a paywall; None if the page declares no paywall."""
         self._tree = tree
         self.sheet = sheet
-        self._sheet_classes = {name[1:] for name in self.sheet.suspects if name.startswith(".")}
+        self._sheet_classes = {name[1:] for name in self.sheet.hiding_names if name.startswith(".")}
         self._withheld_names = {name for selector in paid_parts or () for name in re.findall(r"[-\w]+", selector)}
         self._is_paid = paid_parts is not None
-        self._suspect_classes: dict[str, bool] = {}
-        self._suspect_styles: dict[str, bool] = {}
-        self._namings: dict[int, str] = {}
-        self._curtain: int | None = None
+        self._classes_may_hide: dict[str, bool] = {}
+        self._styles_may_hide: dict[str, bool] = {}
+        self._names_by_node: dict[int, str] = {}
+        self._loading_wrapper: int | None = None
         self._opened: set[int] = set()
         self._pop_ups = notes.PopUps(tree)
         self.notes: set[int] = set()
@@ -55,16 +55,16 @@ class Visibility:
         self.shown_noscripts: set[int] = set()
         """The `noscript` elements that hold the page's content, by `mem_id`."""
 
-    def raise_curtain(self, hidden: list[tuple[LexborNode, int]]) -> bool:
+    def show_loading_wrapper(self, hidden: list[tuple[LexborNode, int]]) -> bool:
         """On a page that shows no text at all, count as shown the wrapper that hides the whole site while it loads."""
         if self._is_paid or self._tree.css_first("script") is None:
             return False
         for node, chars in hidden:
             is_wrapper = node.parent is not None and node.parent.tag == "body" and chars > _WHOLE_PAGE_CHARS
             if is_wrapper and node.css_first("h1") and node.css_first("nav, header, footer"):
-                self._curtain = None if self._is_withheld(_naming(node)) else node.mem_id
+                self._loading_wrapper = None if self._is_withheld(_names_of(node)) else node.mem_id
                 break
-        return self._curtain is not None
+        return self._loading_wrapper is not None
 
     def is_hidden(self, node: LexborNode) -> bool:
         """Whether this node, or one around it, is hidden."""
@@ -85,14 +85,14 @@ class Visibility:
             return not self._opens_on_request(node, attributes)
         if "hidden" not in attributes and not self._is_styled_away(node, attributes, by_ancestor):
             return node.tag == "dialog" and "open" not in attributes and not self._is_note_dialog(node, attributes)
-        if node.mem_id == self._curtain or self._opens_on_request(node, attributes):
+        if node.mem_id == self._loading_wrapper or self._opens_on_request(node, attributes):
             self._opened.add(node.mem_id)
             return False
         # A rule such as `.answer p` closes a section's paragraphs along with the section.
         return bool(attributes) or node.tag != "p" or node.parent is None or node.parent.mem_id not in self._opened
 
     def _is_note_dialog(self, node: LexborNode, attributes: Attributes) -> bool:
-        names = _naming(node)
+        names = _names_of(node)
         return not self._is_withheld(names) and self._pop_ups.is_note(node, attributes, names, "")
 
     def _is_styled_away(self, node: LexborNode, attributes: Attributes, by_ancestor: bool) -> bool:
@@ -101,8 +101,8 @@ class Visibility:
             is_animated = "data-w-id" in attributes and "opacity" in style and "none" not in style
             if not is_animated and styles.hides(style, has_children=_has_children(node)):
                 return True
-        is_suspect = self.may_hide(classes) or ("id" in attributes and f"#{attributes['id']}" in self.sheet.suspects)
-        if not (is_suspect or by_ancestor) or _SHOWN_WHEN_WIDE.search(classes) or (style and "display" in style):
+        may_hide = self.may_hide(classes) or ("id" in attributes and f"#{attributes['id']}" in self.sheet.hiding_names)
+        if not (may_hide or by_ancestor) or _SHOWN_WHEN_WIDE.search(classes) or (style and "display" in style):
             return False
         if _hides_by_convention(classes):
             return True
@@ -110,17 +110,17 @@ class Visibility:
 
     def style_may_hide(self, style: str) -> bool:
         """Whether a `style` attribute could hide its element."""
-        is_suspect = self._suspect_styles.get(style)
-        if is_suspect is None:
-            is_suspect = self._suspect_styles[style] = styles.hides(style)
-        return is_suspect
+        may_hide = self._styles_may_hide.get(style)
+        if may_hide is None:
+            may_hide = self._styles_may_hide[style] = styles.hides(style)
+        return may_hide
 
     def may_hide(self, classes: str) -> bool:
         """Whether a `class` attribute could have a part in hiding its element."""
-        is_suspect = self._suspect_classes.get(classes)
-        if is_suspect is None:
-            is_suspect = self._suspect_classes[classes] = any(map(self.class_may_hide, classes.split()))
-        return is_suspect
+        may_hide = self._classes_may_hide.get(classes)
+        if may_hide is None:
+            may_hide = self._classes_may_hide[classes] = any(map(self.class_may_hide, classes.split()))
+        return may_hide
 
     def class_may_hide(self, name: str) -> bool:
         return name in self._sheet_classes or _is_hiding_class(name)
@@ -129,10 +129,10 @@ class Visibility:
         own_id = attributes.get("id") or ""
         if _STREAMED_ID.fullmatch(own_id):  # React sends late parts of a page like this, and shows them at once.
             return True
-        own_names = _naming(node)
+        own_names = _names_of(node)
         if is_for_screen_readers(own_names) or self._is_withheld(own_names):
             return False
-        around = " ".join(map(self._outer_naming, islice(_ancestors(node), _PANEL_ANCESTORS)))
+        around = " ".join(map(self._ancestor_names, islice(_ancestors(node), _PANEL_ANCESTORS)))
         if self._is_withheld(around):
             return False
         if self._pop_ups.is_note(node, attributes, own_names, around):
@@ -160,10 +160,10 @@ class Visibility:
         around = " ".join(map(panels.data_names, islice(_ancestors(node), _PANEL_ANCESTORS)))
         return not _OVERLAY.search(names) and not self._is_withheld(f"{names} {around}")
 
-    def _outer_naming(self, node: LexborNode) -> str:
-        if node.mem_id not in self._namings:
-            self._namings[node.mem_id] = _naming(node)
-        return self._namings[node.mem_id]
+    def _ancestor_names(self, node: LexborNode) -> str:
+        if node.mem_id not in self._names_by_node:
+            self._names_by_node[node.mem_id] = _names_of(node)
+        return self._names_by_node[node.mem_id]
 
     def _is_withheld(self, names: str) -> bool:
         return _names_paid_text(names) or not self._withheld_names.isdisjoint(names.split())
@@ -199,7 +199,7 @@ def _is_hiding_class(name: str) -> bool:
     return name.lower().endswith(_SCREEN_READER_ENDINGS) and bool(_SCREEN_READER_CLASS.match(name))
 
 
-def _naming(node: LexborNode) -> str:
+def _names_of(node: LexborNode) -> str:
     attributes = node.attributes
     return " ".join([(attributes.get(name) or "")[:_MAX_NAMING_LENGTH] for name in ("class", "id", "role")])
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from agentwebsearch.core import markdown
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.text import one_line
 from agentwebsearch.extracting.document import Block, BlockKind, Style
-from agentwebsearch.extracting.html import icons, lists, markdown, tables
-from agentwebsearch.extracting.html.blocks import HEADINGS, Box, TextBlock
+from agentwebsearch.extracting.html import icons, lists, tables
+from agentwebsearch.extracting.html.blocks import HEADINGS, Box, TextBlock, inherited
 from agentwebsearch.extracting.html.code import code_language
 from agentwebsearch.extracting.html.inline import InlineWriter
 from agentwebsearch.extracting.html.page import ParsedPage
@@ -32,6 +33,9 @@ class _Context(NamedTuple):
     """Of the heading that it is, or is in."""
     entry: Box | None = None
     """The nearest term or definition of a definition list."""
+
+
+_NO_CONTEXT = _Context()
 
 
 class _Marker(NamedTuple):
@@ -148,7 +152,7 @@ class _Writer:
     def stands_alone(self, run: TextBlock) -> bool:
         """Whether icons with no words beside them say something: a state, a rating, or what a drawing shows."""
         labels = [self.layout.labels[span.node.mem_id] for span in run.spans if span.kind == "icon"]
-        return any(icons.is_verdict(label) or (self.is_markdown and label.count(" ") > 2) for label in labels)
+        return any(icons.is_status(label) or (self.is_markdown and label.count(" ") > 2) for label in labels)
 
     def add_block(self, block: TextBlock, at: int, lead: str = "") -> None:
         context = self.context(block.box)
@@ -274,20 +278,11 @@ class _Writer:
         return _Marker(f"{self.bullet.first}{counter.text}. ", self.bullet.rest)
 
     def context(self, box: Box) -> _Context:
-        contexts = self.contexts
-        unknown = []
-        current: Box | None = box
-        while current is not None and current not in contexts:
-            unknown.append(current)
-            current = current.parent
-        context = contexts[current] if current else _Context()
-        for inner in reversed(unknown):
-            if inner.tag in _CONTEXT_TAGS:
-                context = self.inner_context(inner, context)
-            contexts[inner] = context
-        return context
+        return inherited(box, self.contexts, _NO_CONTEXT, self.inner_context)
 
     def inner_context(self, box: Box, outer: _Context) -> _Context:
+        if box.tag not in _CONTEXT_TAGS:
+            return outer
         containers, level, entry = outer
         if box.tag in HEADINGS:
             return _Context(containers, HEADINGS[box.tag], entry)

@@ -12,7 +12,7 @@ from agentwebsearch.core.text import letters_of
 from agentwebsearch.extracting.document import Content, Markup
 from agentwebsearch.extracting.html import parse
 from agentwebsearch.extracting.html.blocks import HEADINGS, Box
-from agentwebsearch.extracting.html.leftovers import Leftovers
+from agentwebsearch.extracting.html.omitted_blocks import OmittedBlocks
 from agentwebsearch.extracting.html.writer import write
 from agentwebsearch.extracting.walls.paywall_markup import PaywallMarkup
 
@@ -28,7 +28,7 @@ class OmittedText:
         self._markup = markup
         self._deadline = deadline
         self._page = page = parse(markup.source, markup.url, deadline)
-        self._leftovers = Leftovers(page.blocks, markup.chosen)
+        self._omitted_blocks = OmittedBlocks(page.blocks, markup.chosen)
         policy = PaywallMarkup(page)
         first = markup.chosen.rfind(1) + 1 if after_main else 0
         self._offered = [
@@ -86,7 +86,7 @@ class OmittedText:
         return {
             at
             for at in self._offered
-            if self._leftovers.is_menu(blocks[at])
+            if self._omitted_blocks.is_menu(blocks[at])
             or (blocks[at].tag in HEADINGS and letters_of(blocks[at].text) == title)
         }
 

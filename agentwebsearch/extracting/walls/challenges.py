@@ -18,7 +18,7 @@ _SHORT_SCRIPT = 4000
 _MANY_OBFUSCATED_NAMES = 50
 _MAX_LIBRARIES = 3
 # Statuses that no app is served with.
-_HOLDING_STATUSES = (202, 412)
+_CHALLENGE_STATUSES = (202, 412)
 
 _WIDGETS = (
     ".g-recaptcha:not([data-size=invisible]), .h-captcha, .cf-turnstile, .frc-captcha, .smart-captcha, altcha-widget, "
@@ -30,7 +30,7 @@ _KEEPS_ANSWER = re.compile(r"document\s{0,3}(?:\.cookie|\[.cookie.\])\s{0,3}=(?!
 _SENDS_ANSWER = re.compile(r"\bfetch\(|XMLHttpRequest|sendBeacon\(")
 _SUBMITS = re.compile(r"\.(?:submit|requestSubmit)\(\)")
 _RELOADS = re.compile(r"location\.reload\(|location(?:\.href)?\s{0,3}[=(]\s{0,3}(?:window\.|document\.)?location\b")
-_LEAVES = re.compile(r"location(?:\.href)?\s{0,3}=(?!=)|location\.(?:replace|assign)\(")
+_NAVIGATES = re.compile(r"location(?:\.href)?\s{0,3}=(?!=)|location\.(?:replace|assign)\(")
 _COMPUTES = re.compile(
     r"subtle\.digest|sha-?(?:1|256)|md5|decrypt|fromCharCode|\batob\(|\bbtoa\(|challenge|\bnonce\b|proof|answer|solution"
     r"|clearance|webdriver|verif",
@@ -46,11 +46,11 @@ _CHECKING_SCRIPT = re.compile(r"challenge|anti-?bot|bot-?(?:check|detect|protect
 def find(view: PageView, notices: Notices) -> Detection | None:
     if view.prose > _MAX_PROSE:
         words = notices.find("challenge", headline_only=True)
-        return _asks(words) if words else None
+        return _human_check(words) if words else None
     # On a contact or sign-in form, a CAPTCHA guards the form and not the page.
     has_form = len(view.fields) > 1 or "password" in view.fields
     if words := notices.find("challenge", headline_only=has_form):
-        return _asks(words)
+        return _human_check(words)
     if view.response.status in (404, 410):
         return None
     if not has_form and _has_widget(view) and (_is_only_a_widget(view) or notices.find("suspicion")):
@@ -62,13 +62,13 @@ def find(view: PageView, notices: Notices) -> Detection | None:
         return Detection("challenge", "The page forwards to a human check")
     for node in view.page.tree.css("noscript")[:3]:
         if not view.prose and (wording := Wording(node.text(separator=" ").strip())).says("challenge"):
-            return _asks(wording.text)
+            return _human_check(wording.text)
     if _is_self_solving(view):
         return Detection("challenge", "The page is a script that tests the browser before it lets anyone in")
     return None
 
 
-def _asks(words: str) -> Detection:
+def _human_check(words: str) -> Detection:
     return Detection("challenge", f"The page is a human check ({quoted(words)})")
 
 
@@ -94,19 +94,19 @@ def _is_self_solving(view: PageView) -> bool:
     if view.has_empty_slot or _DRAWS.search(code):
         # An app may store a preference and reload too, but it does so beside a bundle, and without a puzzle.
         is_whole = len(code) < _SHORT_SCRIPT and not libraries
-        return bool(is_whole and answers and computes and (_RELOADS.search(code) or _LEAVES.search(code)))
+        return bool(is_whole and answers and computes and (_RELOADS.search(code) or _NAVIGATES.search(code)))
     is_waiting = not view.prose or view.response.status != 200 or _says_to_wait(view)
     is_waiting = is_waiting or (view.prose < _FEW_WORDS and not _AWAITS_A_CLICK.search(code))
     if answers and _RELOADS.search(code) and (is_waiting or computes):
         return True
-    if is_waiting and computes and ((answers and _LEAVES.search(code)) or _SUBMITS.search(code)):
+    if is_waiting and computes and ((answers and _NAVIGATES.search(code)) or _SUBMITS.search(code)):
         return True
     if view.prose >= _FEW_WORDS and not _says_to_wait(view):
         return False
     # Cloudflare adds its background script to ordinary pages.
     is_named = any(_CHECKING_SCRIPT.search(source) and "/cdn-cgi/" not in source for source in libraries)
     is_obfuscated = len(_OBFUSCATED.findall(code)) > _MANY_OBFUSCATED_NAMES or (computes and _EVALUATES.search(code))
-    return bool(is_named or is_obfuscated or view.response.status in _HOLDING_STATUSES)
+    return bool(is_named or is_obfuscated or view.response.status in _CHALLENGE_STATUSES)
 
 
 def _says_to_wait(view: PageView) -> bool:

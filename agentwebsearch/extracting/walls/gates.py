@@ -19,7 +19,7 @@ _BUTTONS = "button, input[type=submit], input[type=button], [role=button], a[cla
 def login(view: PageView, notices: Notices) -> Detection | None:
     if view.prose > _PROSE_BESIDE_A_LOGIN:
         return None
-    if protocol.diverted_to(view.response) == "login" and (view.fields or view.prose <= _PROSE_OF_A_FORM):
+    if protocol.redirected_to(view.response) == "login" and (view.fields or view.prose <= _PROSE_OF_A_FORM):
         return Detection("login", "The site redirected to its sign-in page")
     if words := notices.find("login", labels=False) or notices.find("credentials"):
         return Detection("login", f"The page asks for a sign-in ({quoted(words)})")
@@ -60,9 +60,9 @@ def _is_only_a_form(view: PageView, *, is_named: bool) -> bool:
     """Whether a password form is in the page's main part, with nothing to read beside it."""
     forms = [box for box in view.page.layout.boxes if box.tag == "form" and box.node.css_first("[type=password i]")]
     inside = {block for form in forms[:5] for block in view.blocks[form.first : form.end]}
-    if inside and not any(view.region(block) == "main" for block in inside):
+    if inside and not any(view.zone(block) == "main" for block in inside):
         return False
-    beside = [block for block in view.blocks if block not in inside and view.region(block) == "main"]
+    beside = [block for block in view.blocks if block not in inside and view.zone(block) == "main"]
     if sum(block.link_chars > 0 for block in beside) > _MAX_LINKS and not is_named:
         return False
     statements = [block for block in beside if size_of(block.text) - block.link_chars > 30]
@@ -73,9 +73,9 @@ def _is_only_a_form(view: PageView, *, is_named: bool) -> bool:
 def consent(view: PageView, notices: Notices) -> Detection | None:
     if view.prose > MAX_PROSE_MEASURED:
         return None
-    is_diverted = protocol.diverted_to(view.response) == "consent"
-    has_address = is_diverted or protocol.kind_of_address(view.response.url) == "consent"
-    if is_diverted and (view.prose <= _PROSE_OF_A_FORM or _can_accept(view) or _posts_a_choice(view)):
+    is_redirected = protocol.redirected_to(view.response) == "consent"
+    has_address = is_redirected or protocol.kind_of_address(view.response.url) == "consent"
+    if is_redirected and (view.prose <= _PROSE_OF_A_FORM or _can_accept(view) or _posts_a_choice(view)):
         return Detection("consent", "The site redirected to its consent form")
     if view.prose <= _PROSE_OF_A_FORM and (words := notices.find("age")):
         return Detection("consent", f"The page asks for the visitor's age ({quoted(words)})")

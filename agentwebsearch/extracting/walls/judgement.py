@@ -65,10 +65,10 @@ def _by_page(view: PageView) -> Detection | None:
 
 def _in_place_of_content(view: PageView, notices: Notices) -> Detection | None:
     """The walls that come with a status of success."""
-    diverted_to = protocol.diverted_to(view.response)
-    if diverted_to == "challenge" and view.prose <= _SPARSE:
+    redirected_to = protocol.redirected_to(view.response)
+    if redirected_to == "challenge" and view.prose <= _SPARSE:
         return Detection("challenge", "The site redirected to a human check")
-    if diverted_to == "missing":
+    if redirected_to == "missing":
         return Detection("missing", "The site redirected to its not-found page")
     return (
         _announced(notices, _MISSING)
@@ -77,13 +77,13 @@ def _in_place_of_content(view: PageView, notices: Notices) -> Detection | None:
         or gates.consent(view, notices)
         or gates.login(view, notices)
         or _announced(notices, _REFUSAL, _OUTAGE)
-        or protocol.sent_home(view.response)
+        or protocol.redirected_home(view.response)
         or shells.find(view)
     )
 
 
 def _declared_missing(view: PageView) -> Detection | None:
-    """A not-found template gives itself away in any language."""
+    """By the body's class or a `meta` element, which work in any language."""
     if view.prose > _SPARSE:
         return None
     page = view.page

@@ -8,7 +8,6 @@ from itertools import islice
 from urllib.parse import unquote
 
 from agentwebsearch.extracting.html import TextBlock
-from agentwebsearch.extracting.html.structured import types_of
 from agentwebsearch.extracting.walls.phrases import Wording, words_of
 from agentwebsearch.extracting.walls.view import MAX_PROSE_MEASURED, PageView, size_of
 
@@ -108,8 +107,7 @@ class Notices:
         view = self._view
         if view.prose <= 2 * _BARE:
             return False
-        kinds = " ".join(kind for item in view.page.json_ld for kind in types_of(item))
-        if "article:published_time" in view.page.meta or re.search("Article|Posting|QAPage", kinds):
+        if "article:published_time" in view.page.meta or re.search("Article|Posting|QAPage", view.page.declared_types):
             return True
         runs = Counter(block.box.parent for block, size in islice(view.own_text(), 3 * _MAX_LINES) if size > _BARE)
         return headline.text.endswith(("?", "？")) or max(runs.values(), default=0) >= 3

@@ -7,8 +7,8 @@ from functools import cached_property
 from selectolax.lexbor import LexborNode, SelectolaxError
 
 from agentwebsearch.extracting.html import ParsedPage
-from agentwebsearch.extracting.html.blocks import Box
-from agentwebsearch.extracting.html.structured import paid_parts, types_of
+from agentwebsearch.extracting.html.blocks import Box, inherited
+from agentwebsearch.extracting.html.structured import paid_parts
 from agentwebsearch.extracting.walls.view import size_of
 
 _LETTERS_PER_WORD = 6
@@ -54,7 +54,7 @@ class PaywallMarkup:
     @cached_property
     def is_article(self) -> bool:
         """A paper's front page and its videos carry the flag too."""
-        types = " ".join(kind for item in self._page.json_ld for kind in types_of(item))
+        types = self._page.declared_types
         return "Article" in types or "Posting" in types or self._page.meta.get("og:type") == "article"
 
     def declared_size(self) -> int:
@@ -104,15 +104,7 @@ class PaywallMarkup:
 
     def obscures(self, box: Box) -> bool:
         """Whether the text in this box is blurred, scrambled, or shown to subscribers alone."""
-        unknown = []
-        around: Box | None = box
-        while around is not None and around not in self._obscured:
-            unknown.append(around)
-            around = around.parent
-        is_obscured = around is not None and self._obscured[around]
-        for around in reversed(unknown):
-            is_obscured = self._obscured[around] = is_obscured or self._is_obscured(around)
-        return is_obscured
+        return inherited(box, self._obscured, False, lambda inner, outer: outer or self._is_obscured(inner))
 
     def _is_obscured(self, box: Box) -> bool:
         if box.first == 0:  # A wrapper round the whole page is blurred only while a dialog is open.

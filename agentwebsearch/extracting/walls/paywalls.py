@@ -170,7 +170,7 @@ class Article:
         return None
 
     def _sign_of_a_teaser(self, paragraphs: list[TextBlock], shown: int, end: int) -> str | None:
-        """Weaker signs, for a short text. Being short is none: papers mark their briefs as paid too."""
+        """Weaker signs, for a short text. Shortness alone is no sign, since papers mark brief news as paid too."""
         if self._markup.lacks_its_paid_part():
             return "the paid part is missing"
         if any(own_wording(block).says("offer") for block in self._blocks[end : end + _NEARBY_LINES]):
@@ -199,7 +199,7 @@ class Article:
             return False
         if own_size(block) < least and not (is_fragment and not Wording(block.text).is_label("loading")):
             return False
-        return self._view.region(block) == "main"
+        return self._view.zone(block) == "main"
 
 
 def _container(block: TextBlock) -> Box:

@@ -37,7 +37,7 @@ _ADDRESSES: dict[Kind, re.Pattern[str]] = {
     ),
     "missing": re.compile(rf"/(?:(?:error|page)?[-_]?404|(?:page)?[-_]?not[-_]?found){_SEGMENT_END}$"),
 }
-_WAY_BACK = re.compile(r"[?&][-\w.]{0,20}(?:next|continue|redir|return|back|dest|goto|service|came_from)[-\w]{0,20}=")
+_RETURN_TO = re.compile(r"[?&][-\w.]{0,20}(?:next|continue|redir|return|back|dest|goto|service|came_from)[-\w]{0,20}=")
 _HOME = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2})?/?)?(?:(?:index|home|default)(?:\.[a-z]{3,4})?/?)?")
 _DEEP = re.compile(r"[^/]/[^/]|\w-\w+-\w|\d{4}|\.html?$")
 _ALIAS_OF_HOME = re.compile(r"index|home|default|main|start|welcome|latest|stable|current|lang|locale|logout|page/1/?$")
@@ -60,16 +60,16 @@ def kind_of_address(url: str) -> Kind | None:
     return next((kind for kind, pattern in _ADDRESSES.items() if pattern.search(place)), None)
 
 
-def diverted_to(response: Response) -> Kind | None:
-    """The wall at whose address we were sent: by a redirect that we saw, or one that left a return address."""
+def redirected_to(response: Response) -> Kind | None:
+    """The kind of wall that the final URL names, if we saw a redirect to it or it has a return parameter."""
     kind = kind_of_address(response.url)
     if kind is None:
         return None
     was_redirected = bool(response.redirected_from) and kind_of_address(response.redirected_from[0]) != kind
-    return kind if was_redirected or _WAY_BACK.search(response.url.lower()) else None
+    return kind if was_redirected or _RETURN_TO.search(response.url.lower()) else None
 
 
-def sent_home(response: Response) -> Detection | None:
+def redirected_home(response: Response) -> Detection | None:
     """Many sites answer a dead link with a redirect to their home page."""
     if not response.redirected_from or not absolute(response.redirected_from[0]) or not absolute(response.url):
         return None

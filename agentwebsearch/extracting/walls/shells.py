@@ -37,7 +37,7 @@ class _SortedLines:
     rest: list[tuple[TextBlock, int]]
 
     @property
-    def said(self) -> int:
+    def size(self) -> int:
         return sum(size for _, size in self.rest)
 
     @property
@@ -49,7 +49,7 @@ def find(view: PageView) -> Detection | None:
     if view.prose > _MAX_PROSE or view.refresh_target:
         return None
     # Links are content too, where they fill the page's main part; and what we took for a menu may be the content.
-    linked = sum(block.link_chars for block in view.blocks if view.region(block) == "main")
+    linked = sum(block.link_chars for block in view.blocks if view.zone(block) == "main")
     aside = sum(size for _, size in view.own_text("frame") if size > _A_PARAGRAPH)
     if max(linked, aside) > _MAX_OTHER_TEXT:
         return None
@@ -58,7 +58,7 @@ def find(view: PageView) -> Detection | None:
         return _after_rendering(view, shown)
     if view.scripts:
         return _by_words(view, shown) or _by_structure(view, shown)
-    is_only_a_request = shown.said < _FEW_WORDS and (shown.asks_for_scripts or (not shown.said and _has_request(view)))
+    is_only_a_request = shown.size < _FEW_WORDS and (shown.asks_for_scripts or (not shown.size and _has_request(view)))
     if is_only_a_request or (not view.size and not view.page.hidden_chars and view.has_empty_slot):
         return _shell("The page has no text without JavaScript")
     return None
@@ -81,47 +81,47 @@ def _sort_lines(view: PageView) -> _SortedLines:
 
 
 def _by_words(view: PageView, shown: _SortedLines) -> Detection | None:
-    said = shown.said
+    size = shown.size
     has_only_headings = all(block.tag in HEADINGS for block, _ in shown.rest)
-    is_waiting = shown.loading or has_only_headings or (said < _A_SENTENCE and _has_skeleton(view))
-    if is_waiting and _hides_its_text(view, said):
+    is_waiting = shown.loading or has_only_headings or (size < _A_SENTENCE and _has_skeleton(view))
+    if is_waiting and _hides_its_text(view, size):
         return Detection("unfinished", "The page keeps its text hidden until a script reveals it")
     if shown.asks_for_scripts or _has_request(view):
-        if said < _FEW_WORDS or (said < _A_PARAGRAPH and (shown.asks_for_scripts or view.has_empty_slot)):
+        if size < _FEW_WORDS or (size < _A_PARAGRAPH and (shown.asks_for_scripts or view.has_empty_slot)):
             return _shell("The page shows next to nothing and asks for JavaScript")
         if view.has_empty_slot:
             return Detection("unfinished", "The page asks for JavaScript to fill the place for its content")
-    if shown.failure and said < _A_SENTENCE:
+    if shown.failure and size < _A_SENTENCE:
         return _shell(f"The page shows only {quoted(shown.failure.text)} until its scripts run")
     if shown.loading and shown.sentences < _A_PARAGRAPH:
-        return _waiting(view, said, f"shows {quoted(shown.loading.text)} in place of its content")
+        return _not_yet_loaded(view, size, f"shows {quoted(shown.loading.text)} in place of its content")
     return None
 
 
 def _by_structure(view: PageView, shown: _SortedLines) -> Detection | None:
     if not view.size:
         return _shell("The page has no text until its scripts run")
-    if shown.said >= _A_SENTENCE:
+    if shown.size >= _A_SENTENCE:
         return None
     # A list of links is content, unless the page says that more is to come.
-    is_list = sum(view.region(block) == "main" for block in view.blocks) >= _LONG_LIST
+    is_list = sum(view.zone(block) == "main" for block in view.blocks) >= _LONG_LIST
     if not shown.sentences and (view.has_empty_slot or (_has_skeleton(view) and not (is_list and shown.rest))):
-        return _waiting(view, shown.said, "has an empty place where a script will put its content")
-    if not is_list and (_is_mostly_code(view) or (shown.said < _FEW_WORDS and _is_drawn_by_script(view))):
+        return _not_yet_loaded(view, shown.size, "has an empty place where a script will put its content")
+    if not is_list and (_is_mostly_code(view) or (shown.size < _FEW_WORDS and _is_drawn_by_script(view))):
         return _shell("The page is mostly scripts, with next to no text")
     return None
 
 
 def _after_rendering(view: PageView, shown: _SortedLines) -> Detection | None:
-    if shown.loading and shown.said < _A_SENTENCE:
+    if shown.loading and shown.size < _A_SENTENCE:
         evidence = f"The page still showed {quoted(shown.loading.text)} after its scripts ran"
         return Detection("unfinished", evidence, _TRY_LATER)
-    if shown.failure and shown.said < _FEW_WORDS:
+    if shown.failure and shown.size < _FEW_WORDS:
         return Detection("outage", f"The page showed only {quoted(shown.failure.text)} after its scripts ran")
-    regions = {view.region(block) for block in view.blocks}
-    if view.scripts and regions <= {"overlay"}:
+    zones = {view.zone(block) for block in view.blocks}
+    if view.scripts and zones <= {"overlay"}:
         return Detection("shell", "The page still had no text after its scripts ran", _TRY_LATER)
-    if view.scripts and "main" not in regions and view.has_empty_slot:
+    if view.scripts and "main" not in zones and view.has_empty_slot:
         return Detection(
             "unfinished", "The place for the page's content was still empty after its scripts ran", _TRY_LATER
         )
@@ -132,10 +132,10 @@ def _shell(evidence: str) -> Detection:
     return Detection("shell", evidence)
 
 
-def _waiting(view: PageView, said: int, evidence: str) -> Detection:
-    """With its navigation or some text of its own the page is partly there; without, it is not there at all."""
+def _not_yet_loaded(view: PageView, size: int, evidence: str) -> Detection:
+    """`unfinished` if the page shows navigation or some text of its own, else `shell`."""
     has_navigation = view.page.tree.css_first("nav, header, [role=navigation]") and _count_links(view) > 1
-    return Detection("unfinished" if has_navigation or said >= _FEW_WORDS else "shell", f"The page {evidence}")
+    return Detection("unfinished" if has_navigation or size >= _FEW_WORDS else "shell", f"The page {evidence}")
 
 
 def _count_links(view: PageView) -> int:
@@ -164,7 +164,7 @@ def _has_skeleton(view: PageView) -> bool:
     return any(view.visible_nodes(_SKELETONS))
 
 
-def _hides_its_text(view: PageView, said: int) -> bool:
+def _hides_its_text(view: PageView, size: int) -> bool:
     """Whether paragraphs lie hidden that outweigh what shows, and a script could reveal them."""
     hidden = sum(
         chars
@@ -174,7 +174,7 @@ def _hides_its_text(view: PageView, said: int) -> bool:
         and sum(len(link.text()) for link in node.css("a")) < chars / 2
     )
     can_reveal = any("src" in node.attrs or _REVEALS.search(node.text()) for node in view.scripts)
-    return hidden > 2 * said and can_reveal
+    return hidden > 2 * size and can_reveal
 
 
 def _is_drawn_by_script(view: PageView) -> bool:

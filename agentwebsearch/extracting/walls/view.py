@@ -14,9 +14,9 @@ from selectolax.lexbor import LexborNode
 from agentwebsearch.core.text import DENSE
 from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.html import ParsedPage, TextBlock
-from agentwebsearch.extracting.html.blocks import HEADINGS, Box
+from agentwebsearch.extracting.html.blocks import HEADINGS, Box, inherited
 
-Region = Literal["main", "frame", "overlay"]
+Zone = Literal["main", "frame", "overlay"]
 
 MAX_PROSE_MEASURED = 6000
 """Text is not measured past this size."""
@@ -59,22 +59,14 @@ class PageView:
         self.response = response
         self.page = page
         self.blocks = page.blocks
-        self._regions: dict[Box, Region] = {}
+        self._zones: dict[Box, Zone] = {}
 
-    def region(self, block: TextBlock) -> Region:
-        unplaced = []
-        box: Box | None = block.box
-        while box is not None and box not in self._regions:
-            unplaced.append(box)
-            box = box.parent
-        region: Region = "main" if box is None else self._regions[box]
-        for box in reversed(unplaced):
-            if region == "main":
-                region = self._region_of(box)
-            self._regions[box] = region
-        return region
+    def zone(self, block: TextBlock) -> Zone:
+        return inherited(block.box, self._zones, "main", self._zone_of)
 
-    def _region_of(self, box: Box) -> Region:
+    def _zone_of(self, box: Box, outer: Zone) -> Zone:
+        if outer != "main":
+            return outer
         holds_headline = self.headline_at is not None and box.first <= self.headline_at < box.end
         if box.parent is None or box.tag == "main" or holds_headline:
             return "main"
@@ -107,10 +99,10 @@ class PageView:
         headings = [at for at, block in enumerate(self.blocks) if block.box.tag == "h1"]
         return next((at for at in headings if own_size(self.blocks[at])), None)
 
-    def own_text(self, region: Region = "main") -> Iterator[tuple[TextBlock, int]]:
-        """The region's blocks that are not just links, each with its size."""
+    def own_text(self, zone: Zone = "main") -> Iterator[tuple[TextBlock, int]]:
+        """The zone's blocks that are not just links, each with its size."""
         for block in self.blocks:
-            if (size := own_size(block)) and self.region(block) == region:
+            if (size := own_size(block)) and self.zone(block) == zone:
                 yield block, size
 
     @cached_property

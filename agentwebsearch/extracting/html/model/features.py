@@ -9,7 +9,6 @@ from agentwebsearch.extracting.html.model import shape as kinds
 from agentwebsearch.extracting.html.model.shape import Shape, shifted
 from agentwebsearch.extracting.html.model.words import ROLES, PageWords, text_words
 from agentwebsearch.extracting.html.page import ParsedPage
-from agentwebsearch.extracting.html.structured import types_of
 
 Columns = dict[str, NDArray[np.number | np.bool_] | float]
 
@@ -165,7 +164,7 @@ def _groups(page: ParsedPage, shape: Shape) -> Columns:
 
 
 def _page(page: ParsedPage, shape: Shape) -> Columns:
-    declared = " ".join([page.meta.get("og:type", ""), *(kind for item in page.json_ld for kind in types_of(item))])
+    declared = f"{page.meta.get('og:type', '')} {page.declared_types}"
     address = (page.url or "").lower().partition("//")[2].partition("?")[0]
     return {
         **{f"declared_{kind}": float(bool(words.search(declared.lower()))) for kind, words in _PAGE_KINDS.items()},

@@ -77,7 +77,6 @@ class Shape:
         """For each block, its heading."""
         self.group_length = self.in_groups(self.length)
         box_kinds = numbered([box.tag + box.classes[:24].partition(" ")[0].rstrip("0123456789") for box in boxes])
-        self.box_template = box_kinds
         self.template = box_kinds[self.outer_box]
         """Equal for groups that the page made from one template."""
         kinds = len(boxes) + 1
@@ -92,9 +91,8 @@ class Shape:
         self.tables = data_tables(layout)
         is_structure = self.has_tag("pre") | self.has_tag("dl") | self.has_tag("blockquote")
         is_structure[[table.index for table in self.tables]] = True
-        self.box_is_structure = is_structure
-        """Code, a table of data, a definition list or a quotation."""
         self.in_structure = self.over_boxes(is_structure) > 0
+        """In code, a table of data, a definition list or a quotation."""
 
     def has_tag(self, tag: str) -> Mask:
         """For each box."""

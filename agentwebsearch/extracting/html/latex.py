@@ -1,14 +1,29 @@
-"""LaTeX from what MathJax and KaTeX draw, for pages that keep neither the source nor MathML."""
+"""LaTeX for a formula without its source: from MathML, or from the glyphs that MathJax and KaTeX draw."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 
 from selectolax.lexbor import LexborNode
 
-from agentwebsearch.extracting.html import mathml
 from agentwebsearch.extracting.html.visibility import NEVER_SHOWN, Visibility
+
+_MAX_MATHML_DEPTH = 40
+_TOKENS = ("mi", "mn", "mo", "ms", "mtext")
+_LAYOUTS = {
+    "mfrac": (2, "\\frac{{{0}}}{{{1}}}"),
+    "mroot": (2, "\\sqrt[{1}]{{{0}}}"),
+    "msup": (2, "{0}^{{{1}}}"),
+    "msub": (2, "{0}_{{{1}}}"),
+    "msubsup": (3, "{0}_{{{1}}}^{{{2}}}"),
+    "munderover": (3, "{0}_{{{1}}}^{{{2}}}"),
+    "munder": (2, "\\underset{{{1}}}{{{0}}}"),
+    "mover": (2, "\\overset{{{1}}}{{{0}}}"),
+}
+_SYMBOLS = {"∑": "\\sum ", "∏": "\\prod ", "∫": "\\int ", "{": "\\{", "}": "\\}", "%": "\\%", "−": "-"}
+_ACCENTS = {"^": "hat", "ˆ": "hat", "¯": "bar", "ˉ": "bar", "‾": "bar", "~": "tilde", "˜": "tilde", "˙": "dot"}
+_ACCENTS |= {"¨": "ddot", "→": "vec", "\u20d7": "vec"}
 
 _MAX_DEPTH = 120
 _MAX_COLUMNS = 60
@@ -24,7 +39,50 @@ _WRAPPERS = {"frac", "dbox", "dtable", "row", "box", "stack", "cell", "itable", 
 _WITH_PARTS = {"mfrac", "msub", "msup", "msubsup", "munder", "mover", "munderover", "mroot"}
 
 
-class Typeset:
+def _token(kind: str, text: str) -> str:
+    """An identifier, number, operator or text."""
+    if kind == "mtext" and text.strip():
+        return f"\\text{{{text}}}"
+    text = text.strip()
+    return f"\\mathrm{{{text}}}" if kind == "mi" and len(text) > 1 else _SYMBOLS.get(text, text)
+
+
+def _combined(kind: str, children: Sequence[str]) -> str:
+    r"""The MathML element of this name, from its children in MathML's order.
+
+    >>> print(_combined("mfrac", ["1", _combined("msup", ["x", "2"])]))
+    \frac{1}{x^{2}}
+    """
+    count, template = _LAYOUTS.get(kind, (-1, ""))
+    if len(children) == count:
+        if kind == "mover" and children[1] in _ACCENTS:
+            return f"\\{_ACCENTS[children[1]]}{{{children[0]}}}"
+        return template.format(*children)
+    if kind == "msqrt":
+        return f"\\sqrt{{{''.join(children)}}}"
+    if kind == "mtable":
+        return "\\begin{matrix}" + " \\\\ ".join(children) + "\\end{matrix}"
+    return (" & " if kind in ("mtr", "mlabeledtr") else "").join(children)
+
+
+def from_mathml(node: LexborNode, visibility: Visibility, depth: int = 0) -> str:
+    tag, attributes = node.tag or "", node.attributes
+    if tag in ("annotation", "annotation-xml", "mphantom") or depth > _MAX_MATHML_DEPTH:
+        return ""
+    if depth and attributes and visibility.hides(node, attributes):
+        return ""
+    if tag in _TOKENS:
+        return _token(tag, node.text(deep=False))
+    children = [from_mathml(child, visibility, depth + 1) for child in node.iter() if child.is_element_node]
+    if tag == "mfenced":
+        opening, closing = attributes.get("open", "(") or "", attributes.get("close", ")") or ""
+        return f"{_token('mo', opening[:1])}{', '.join(children)}{_token('mo', closing[:1])}"
+    if tag == "mfrac" and len(children) == 2 and attributes.get("linethickness") in ("0", "0px", "0pt", "0em"):
+        return f"{{{children[0]} \\atop {children[1]}}}"
+    return _combined(tag, children) if children else _token("mo", node.text(deep=False))
+
+
+class GlyphReader:
     def __init__(self, visibility: Visibility) -> None:
         self._visibility = visibility
 
@@ -33,17 +91,17 @@ class Typeset:
         kind = _kind(node)
         if kind in _NOT_DRAWN or kind == "surd" or self._is_hidden(node, depth):
             return ""
-        if kind in mathml.TOKENS:
-            return mathml.token(kind, self._glyphs(node, depth))
+        if kind in _TOKENS:
+            return _token(kind, self._glyphs(node, depth))
         if kind in _WITH_PARTS or (kind == "msqrt" and node.tag == "g"):
             return self._svg_layout(node, kind, depth) if node.tag == "g" else self._html_layout(node, kind, depth)
         if kind in ("mtable", "mtr", "mlabeledtr"):
-            return mathml.combined(kind, [self.mathjax(part, depth + 1) for part in _unwrapped(node) if _kind(part)])
+            return _combined(kind, [self.mathjax(part, depth + 1) for part in _unwrapped(node) if _kind(part)])
         children = [
             self.mathjax(child, depth + 1) if child.is_element_node else (child.text_content or "").strip()
             for child in node.iter(include_text=True)
         ]
-        return mathml.combined(kind, children) if children else mathml.token("mo", _glyph(node))
+        return _combined(kind, children) if children else _token("mo", _glyph(node))
 
     def _is_hidden(self, node: LexborNode, depth: int) -> bool:
         return depth > _MAX_DEPTH or (depth > 0 and self._visibility.hides(node, node.attributes))
@@ -78,25 +136,25 @@ class Typeset:
             groups = [group for group in groups if group not in signs[-1:]] if signs else groups
         elif len(groups) == 3:
             groups[1:] = sorted(groups[1:], key=_height)
-        return mathml.combined(kind, [self.mathjax(group, depth + 1) for group in groups])
+        return _combined(kind, [self.mathjax(group, depth + 1) for group in groups])
 
     def katex(self, node: LexborNode, depth: int = 0) -> str:
         """From its HTML output, which stacks the parts of a layout from the bottom up."""
         if not node.is_element_node:
-            return mathml.token("mo", (node.text_content or "").replace("\u200b", "").replace("\ue020", "\\not "))
+            return _token("mo", (node.text_content or "").replace("\u200b", "").replace("\ue020", "\\not "))
         if node.tag in _NOT_DRAWN or node.tag == "svg" or self._is_hidden(node, depth):
             return ""
         classes = _katex_classes(node)
         if "mtable" in classes:
             columns = [self._stacked(column, depth)[::-1] for column in node.iter()]
             rows = zip_longest(*filter(None, columns[:_MAX_COLUMNS]), fillvalue="")
-            return mathml.combined("mtable", [mathml.combined("mtr", row) for row in rows])
+            return _combined("mtable", [_combined("mtr", row) for row in rows])
         if not classes.isdisjoint(("mfrac", "msupsub", "op-limits", "sqrt", "accent")) and _katex_stack(node):
             return self._katex_layout(node, classes, depth)
         if "text" in classes:
-            return mathml.token("mtext", self._glyphs(node, depth))
+            return _token("mtext", self._glyphs(node, depth))
         text = "".join([self.katex(child, depth + 1) for child in node.iter(include_text=True)])
-        return mathml.token("mi", text) if "mop" in classes and text.isalpha() else text
+        return _token("mi", text) if "mop" in classes and text.isalpha() else text
 
     def _stacked(self, node: LexborNode, depth: int) -> list[str]:
         return [self.katex(level, depth + 4) for level in _katex_stack(node)]
@@ -110,7 +168,7 @@ class Typeset:
             index = next((self.katex(child, depth + 1) for child in node.iter() if "root" in _katex_classes(child)), "")
             return _laid_out("mroot", "".join(levels), "", index)
         if "accent" in classes:
-            return mathml.combined("mover", [levels[0], "".join(levels[1:]) or "→"])
+            return _combined("mover", [levels[0], "".join(levels[1:]) or "→"])
         # Only a stack that reaches below the baseline has a second row.
         reaches_below = any("vlist-t2" in _katex_classes(child) for child in node.iter())
         if "msupsub" in classes:
@@ -124,15 +182,15 @@ class Typeset:
 
 def _laid_out(kind: str, base: str, below: str, above: str) -> str:
     if kind == "mfrac":
-        return mathml.combined(kind, [base, below])
+        return _combined(kind, [base, below])
     if kind == "mroot":
-        return mathml.combined(kind, [base, above]) if above else mathml.combined("msqrt", [base])
+        return _combined(kind, [base, above]) if above else _combined("msqrt", [base])
     if below and above:
-        return mathml.combined("msubsup", [base, below, above])
+        return _combined("msubsup", [base, below, above])
     if not below and not above:
         return base
     names = ("msub", "msup") if kind.startswith("msu") else ("munder", "mover")
-    return mathml.combined(names[not below], [base, below or above])
+    return _combined(names[not below], [base, below or above])
 
 
 def _kind(node: LexborNode) -> str:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from agentwebsearch.core.text import UNSPACED
-from agentwebsearch.extracting.html.blocks import HEADINGS, Box, TextBlock
+from agentwebsearch.core.text import DENSE, UNSPACED
+from agentwebsearch.extracting.html.blocks import HEADINGS, Box, TextBlock, inherited
 
-Region = Literal["menu", "notice", "comments", "other"]
+_Role = Literal["menu", "notice", "comments", "other"]
 
 _MENU_NAME = re.compile(
     r"nav(?<![a-z]nav)(?:bar|igation)?(?![a-z])|menu|breadcrumb|cookie|consent|gdpr|onetrust|didomi|usercentrics|cmpbox"
@@ -25,7 +25,6 @@ _NOTICE_TEXT = re.compile(
 _CONSENT_TEXT = re.compile(r"(?:uses?|verwende[nt]|utilis\w+|utiliz\w+|usamos|these|accept|allow)(?: \w+)? cookies")
 _SENTENCE_END = re.compile(f"[.!?…。！？؟।{UNSPACED}]")
 _MAX_NOTICE = 1000
-_DENSE = re.compile(f"[{UNSPACED}\uac00-\ud7af]")
 _MAX_NAMES = 300
 _COMMENT_CHARS = 40
 _PARAGRAPH_CHARS = 70
@@ -33,11 +32,11 @@ _PROSE_CHARS = 400
 _COMMENT_WEIGHT = 6
 
 
-class Leftovers:
+class OmittedBlocks:
     def __init__(self, blocks: Sequence[TextBlock], chosen: Sequence[int]) -> None:
         self._blocks = blocks
         self._chosen = bytes(chosen)
-        self._regions: dict[Box, Region] = {}
+        self._roles: dict[Box, _Role] = {}
 
     def has_prose(self) -> bool:
         """Whether a comment was left out, or a few paragraphs of anything but notices and teasers."""
@@ -46,14 +45,14 @@ class Leftovers:
             text = block.text
             if self._chosen[at] or 2 * block.link_chars > len(text) or text in seen:
                 continue
-            size = (len(text) - block.link_chars) * (3 if not text.isascii() and _DENSE.search(text[:20]) else 1)
+            size = (len(text) - block.link_chars) * (3 if not text.isascii() and DENSE.search(text[:20]) else 1)
             if size < _COMMENT_CHARS or block.tag in HEADINGS:
                 continue
             seen.add(text)
-            region = self.region(block.box)
-            if region == "comments" and not _NOTICE_TEXT.search(text[:40].lower()):
+            role = self._role(block.box)
+            if role == "comments" and not _NOTICE_TEXT.search(text[:40].lower()):
                 total += size * _COMMENT_WEIGHT
-            elif region == "other" and size >= _PARAGRAPH_CHARS and not self._is_notice_or_teaser(at):
+            elif role == "other" and size >= _PARAGRAPH_CHARS and not self._is_notice_or_teaser(at):
                 total += size
             if total >= _PROSE_CHARS:
                 return True
@@ -61,28 +60,20 @@ class Leftovers:
 
     def is_menu(self, block: TextBlock) -> bool:
         """Whether it only leads elsewhere, or asks for consent. A commenter's linked name belongs to the comment."""
-        region = self.region(block.box)
-        if region == "comments":
+        role = self._role(block.box)
+        if role == "comments":
             return False
         if _CONSENT_TEXT.search(block.text[:_MAX_NOTICE].lower()):
             return True
         is_link = 5 * block.link_chars >= 4 * len(block.text)
-        return region == "menu" or (
+        return role == "menu" or (
             is_link and not any(map(_is_contact, (span.node.attrs.get("href") for span in block.spans)))
         )
 
-    def region(self, box: Box) -> Region:
-        unknown = []
-        around: Box | None = box
-        while around is not None and around not in self._regions:
-            unknown.append(around)
-            around = around.parent
-        region: Region = "other" if around is None else self._regions[around]
-        for inner in reversed(unknown):
-            region = self._regions[inner] = self._region_inside(region, inner)
-        return region
+    def _role(self, box: Box) -> _Role:
+        return inherited(box, self._roles, "other", self._role_inside)
 
-    def _region_inside(self, outer: Region, box: Box) -> Region:
+    def _role_inside(self, box: Box, outer: _Role) -> _Role:
         # A wrapper round the main content is often named for the page's state, such as `menu-closed`.
         if outer == "menu" or self._chosen.find(1, box.first, box.end) >= 0:
             return outer
