@@ -10,11 +10,16 @@ from ada_url import URL
 from agentwebsearch.core.urls import has_public_suffix, host_of, parse_typed
 from agentwebsearch.errors import Failure
 
-_PHRASE = r'"[^"]*"|[“„][^“”]*[“”]'
+# After a digit, the mark stands for inches.
+_PHRASE = r'(?<!\d)"[^"]*"|[“„][^“”]*[“”]'
 # A Chinese keyboard gives the wide colon, and needs no space before the operator.
 _START = r"(?<![A-Za-z0-9_/.:=&?@-])"
-_SITE = r'(?i:site)[:：](?P<value>"[^"\s]+"|(?:[^\s()"|]|\([^\s()]*\))++)'
-_NEGATION = r"(?:-|NOT\s+)"
+# Nor do Chinese, Japanese and Korean need one after a host.
+_HOST_BEFORE_CJK = r"[A-Za-z0-9.-]+\.[A-Za-z]{2,}(?=[\u3040-\u9fff\uac00-\ud7af][^\s./]*+(?!\S))"
+_ADDRESS = r'(?:[^\s()"|;，。、；？！（）]|\([^\s()]*\))++'
+_SITE = rf'\+?(?i:site)[:：](?P<value>"[^"\s]+"|{_HOST_BEFORE_CJK}|{_ADDRESS})[;，。、；？！]?'
+# Editors and keyboards turn the hyphen into other dashes.
+_NEGATION = r"(?:[-–−－]|NOT\s+)"
 _SITE_TOKEN = re.compile(
     rf"{_PHRASE}|{_START}(?P<negated>{_NEGATION})?{_SITE}|(?P<opens>{_START}{_NEGATION}\()|(?P<closes>\))"
 )
@@ -86,8 +91,9 @@ def parse_operators(query: str) -> Operators:
             return token[0]
         (excluded if token["negated"] or in_negated_group else included).extend(sites)
         sign, joint = ("-", " ") if token["negated"] else ("", " OR ")
-        space = " " if query[: token.start()][-1:].strip(" (") else ""
-        spellings.append(space + joint.join(f"{sign}site:{value}" for value in values))
+        before = " " if query[: token.start()][-1:].strip(" (") else ""
+        after = " " if query[token.end() :][:1].strip(" )") else ""
+        spellings.append(before + joint.join(f"{sign}site:{value}" for value in values) + after)
         return "\0"
 
     marked = _LOWER_CASE_OR.sub(" OR ", _SITE_TOKEN.sub(take, query.replace("\0", " ")))
@@ -118,7 +124,7 @@ def is_domain(name: str) -> bool:
 
 def _values(typed: str) -> list[str]:
     """The addresses of one operator, without scheme or the sentence's punctuation. Hosts may be joined by commas."""
-    value = re.sub(r"^(?i:https?)://", "", typed.strip('"').rstrip(".,;:!?，。"))
+    value = re.sub(r"^(?i:https?)://", "", typed.strip('"').rstrip(".,:!?"))
     return [value] if "/" in value else value.split(",")
 
 

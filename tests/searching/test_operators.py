@@ -40,6 +40,13 @@ def ask(make_search, engines):
         ("tides site:*.a.com", OF_A),
         ("when are tides, site:a.com?", OF_A),
         ("潮汐site：a.com", OF_A),
+        ("潮汐 site:a.com，时间", OF_A),
+        ("潮汐（site:a.com）", OF_A),
+        ("site:a.comの潮汐", OF_A),
+        ("tides site:a.com;moon", OF_A),
+        ("tides +site:a.com", OF_A),
+        ('5" pipe site:a.com 3" nut', OF_A),
+        ("tides –site:a.com －site:b.org", "lookalike college idn"),
         ("tides site:www.a.com", "www"),
         ("tides site:a.com -site:www.a.com", "bare sub longer version"),
         ("tides site:a.com/docs", "www sub"),
@@ -60,6 +67,20 @@ def ask(make_search, engines):
 )
 def test_which_addresses_a_query_admits(query, admitted):
     assert [name for name, url in PAGES.items() if SearchQuery.checked(query).admits(url)] == admitted.split()
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent", "words"),
+    [
+        ("潮汐site：a.com时间表", "潮汐 site:a.com 时间表", "潮汐 时间表"),
+        ("site:a.com，潮汐", "site:a.com 潮汐", "潮汐"),
+        ("潮汐 site:www.abc中文.com", "潮汐 site:www.abc中文.com", "潮汐"),
+        ("tides +site:a.com –site:www.a.com", "tides site:a.com -site:www.a.com", "tides"),
+    ],
+)
+def test_engines_get_the_usual_spelling(typed, sent, words):
+    query = SearchQuery.checked(typed)
+    assert (query.text_with_sites, query.words) == (sent, words)
 
 
 def test_the_operators_and_the_domain_filters_both_hold():
