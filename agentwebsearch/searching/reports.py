@@ -28,7 +28,7 @@ def respond(
     if results or extras.answer:
         status, detail = "ok", _caveat(pagers, in_batch, reports, batch, deadline)
     elif _nothing_matched(_final(pagers, retry), reports):
-        status, detail = "no_results", _why_empty(reports, batch)
+        status, detail = "no_results", _why_empty(_final(pagers, retry), reports, batch)
     else:
         status, detail = "failed", _why_failed(reports, deadline)
     return SearchResponse(
@@ -116,12 +116,18 @@ def _caveat(
     return joined(DOUBTFUL if is_doubtful else None, narrow, short)
 
 
-def _why_empty(reports: Sequence[EngineReport], batch: Batch) -> str | None:
+def _why_empty(pagers: Sequence[EnginePager], reports: Sequence[EngineReport], batch: Batch) -> str | None:
     if any(report.status == "ok" for report in reports):
         return "There are no results beyond those of the earlier batches; try other words."
     query = batch.query
     filtered = query.filters or query.restricts_sites
-    return joined(f"Nothing matched; try other words{' or fewer filters' if filtered else ''}.", _failures(reports))
+    doubted = [pager.name for pager in pagers if pager.pages and pager.pages[0].inconclusive]
+    is_unconfirmed = doubted and not any(pager.has_answered and not pager.is_narrow for pager in pagers)
+    return joined(
+        f"Nothing matched; try other words{' or fewer filters' if filtered else ''}.",
+        f"That is not certain: an empty page from {' or '.join(doubted)} can be a failure." if is_unconfirmed else None,
+        _failures(reports),
+    )
 
 
 def _why_failed(reports: Sequence[EngineReport], deadline: Deadline) -> str | None:

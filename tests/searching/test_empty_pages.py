@@ -62,6 +62,13 @@ def test_silence_settles_nothing_while_a_broad_engine_is_unasked(make_search, en
     assert (response.status, statuses(response)) == (status, {empty: "no_results", cooling: "cooling_down"})
 
 
+@pytest.mark.parametrize(("other", "is_doubted"), [("challenge", True), ("empty", False)])
+def test_silence_that_no_engine_confirms_is_called_uncertain(make_search, engines, other, is_doubted):
+    engines["yahoo"].answer, engines["duckduckgo"].answer = "empty", other
+    response = make_search("yahoo,duckduckgo")()
+    assert (response.status, "not certain" in response.detail) == ("no_results", is_doubted)
+
+
 def test_a_vendor_that_takes_no_domains_cannot_say_that_a_site_has_nothing(make_search, engines):
     engines["yahoo"].answer = "challenge"
     response = make_search("yahoo,parallel")("tide tables site:a.com")
