@@ -17,22 +17,29 @@ class Keenable(VendorEngine):
     interval = 0.15
 
     def search(self, query: SearchQuery, cursor: Cursor, access: Access) -> ResultPage:
-        hosts, key = query.included_hosts, self.key
+        hosts = query.included_hosts
+        site = hosts[0] if len(hosts) == 1 else None
+        reply = self.send(self._request(query, {"site": site}), access)
+        # Its SDK announces that `include_domains` replaces `site` on 2027-02-15.
+        if site and reply.status in (400, 422):
+            reply = self.send(self._request(query, {"include_domains": hosts}), access)
+        self.require_success(reply)
+        return ResultPage(hits=[_hit(row) for row in rows_of(reply, reply.json)])
+
+    def _request(self, query: SearchQuery, domains: Json) -> Request:
         body = {
             "query": query.words,
             "mode": "pro",
             "max_results": RESULTS,
             "snippet_max_length": MAX_SNIPPET,
-            "site": hosts[0] if len(hosts) == 1 else None,
             "published_after": query.since and query.since.date().isoformat(),
+            **domains,
         }
-        request = Request(
-            url=_SEARCH if key else f"{_SEARCH}/public",
-            headers=without_empty({"X-Keenable-Title": "agentwebsearch", "X-API-Key": key}),
+        return Request(
+            url=_SEARCH if self.key else f"{_SEARCH}/public",
+            headers=without_empty({"X-Keenable-Title": "agentwebsearch", "X-API-Key": self.key}),
             json=without_empty(body),
         )
-        reply = self.post(request, access)
-        return ResultPage(hits=[_hit(row) for row in rows_of(reply, reply.json)])
 
 
 def _hit(row: Json) -> Hit:

@@ -27,10 +27,10 @@ def keenable_words(visit):
     assert visit.headers["X-Keenable-Title"]
     assert visit.target.endswith("/v1/search" if "X-API-Key" in visit.headers else "/v1/search/public")
     dates = ("published_after", "published_before", "acquired_after", "acquired_before")
-    body = _posted(visit, ["query"], ["mode", "site", "snippet_max_length", "max_results", *dates])
+    body = _posted(visit, ["query"], ["mode", "site", "include_domains", "snippet_max_length", "max_results", *dates])
     assert body.get("mode", "pro") == "pro"
     assert 1 <= body.get("max_results", 10) <= 50
-    _check_domains([body.get("site", "a.org")])
+    _check_domains([body.get("site", "a.org"), *body.get("include_domains", [])])
     _check_dates(body, dates)
     return _described(body["query"])
 

@@ -34,9 +34,14 @@ class VendorEngine(Engine):
             variable(self.settings, self.vendor.key_variable)
 
     def post(self, request: Request, access: Access) -> ServiceReply:
-        """The reply, if its status is one of success. The free tier is not retried: the next engine is quicker."""
+        return self.require_success(self.send(request, access))
+
+    def send(self, request: Request, access: Access) -> ServiceReply:
+        """The free tier is not retried: the next engine is quicker."""
         key = self.key
-        reply = access.post(self.vendor.name, request, secrets=[key] if key else [], retries=self.account)
+        return access.post(self.vendor.name, request, secrets=[key] if key else [], retries=self.account)
+
+    def require_success(self, reply: ServiceReply) -> ServiceReply:
         if not reply.ok:
             raise self.vendor.failure(reply, has_key=self.account)
         return reply

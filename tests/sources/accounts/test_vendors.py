@@ -333,6 +333,13 @@ def test_tavilys_own_statuses_are_refusals(vendors, failure, status):
     assert (report.status, "its plan" in report.detail) == ("blocked", True)
 
 
+def test_keenable_is_asked_in_its_newer_way_once_it_refuses_site(vendors, search):
+    vendors["keenable"].then(refusal(400))
+    assert search("keenable", "tides site:example.org").status == "ok"
+    sent = [(visit.json.get("site"), visit.json.get("include_domains")) for visit in vendors["keenable"].visits]
+    assert sent == [("example.org", None), (None, ["example.org"])]
+
+
 def test_tavilys_news_takes_no_country(vendors, search):
     assert search("tavily", category="news", region="de").engines[0].ignored_filters == ["region"]
     assert arguments(vendors["tavily"])["topic"] == "news"
