@@ -39,12 +39,7 @@ class Offer:
 
 
 OFFERS = (
-    Offer(
-        KEYLESS,
-        "agentwebsearch",
-        "free",
-        "No key: asks search engines and reads pages from this machine.",
-    ),
+    Offer(KEYLESS, "agentwebsearch", "free", "No key: asks search engines and vendors, and reads pages itself."),
     Offer("agy", "Google, through agy", "account", "Grounded answers from your Antigravity CLI."),
     Offer("agy-oauth", "Google, through an Antigravity login", "ban risk", "Against Google's terms; prefer gemini."),
     Offer("gemini", "Google, through the Gemini API", "paid", "Grounded answers.", "GEMINI_API_KEY"),
