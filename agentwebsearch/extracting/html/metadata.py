@@ -12,6 +12,7 @@ from agentwebsearch.extracting.html.structured import has_type, text_of, unescap
 MAX_TITLE_LENGTH = 300
 _MAX_HEADINGS = 10
 _LEAST_SHARED_TERMS = 3
+_LEAST_PROSE_LENGTH = 80
 
 _SEPARATOR = re.compile(r" +(?:[-|–—·•»«›>/~]|::|--) +|[|｜]|(?<=[^\x00-\u2e7f])[_-](?=[^\x00-\u2e7f])")
 _TITLE_META = ("citation_title", "og:title", "twitter:title", "dc.title", "dcterms.title")
@@ -21,7 +22,7 @@ _PLACEHOLDERS = frozenset({"", "untitled", "untitleddocument", "undefined", "nul
 
 def title_of(page: ParsedPage) -> str | None:
     """The heading that the page's declared titles agree with, or else a declared title without the site's name."""
-    sites = site_keys(page)
+    sites = site_keys(page) | _banner_keys(page)
     declared = dict.fromkeys(filter(None, (*map(page.meta.get, _TITLE_META), page.title)))
     titles = [one_line(unescaped(title[: 4 * MAX_TITLE_LENGTH]), MAX_TITLE_LENGTH) for title in declared]
     titles = [title for title in titles if title]
@@ -52,6 +53,25 @@ def site_keys(page: ParsedPage) -> set[str]:
         host = host_of(page.url).removeprefix("www.")
         names += [host, *host.split(".")[-2:-1]]
     return {letters_of(name[:MAX_TITLE_LENGTH]) for name in names if name} - {""}
+
+
+def _banner_keys(page: ParsedPage) -> set[str]:
+    """The end of `<title>`, if it heads the page with no prose before the heading that has the title's start.
+
+    That is how a manual's long name is told from a page's short one, where nothing declares the site's name.
+    """
+    parts = _SEPARATOR.split((page.title or "")[:MAX_TITLE_LENGTH])
+    if len(parts) < 2:
+        return set()
+    first, last, has_banner = letters_of(parts[0]), letters_of(parts[-1]), False
+    for block in page.blocks:
+        if block.box.tag in ("h1", "h2") and len(block.text) <= MAX_TITLE_LENGTH:
+            if letters_of(block.text) == first:
+                return {last} if has_banner and first != last else set()
+            has_banner |= letters_of(block.text) == last
+        elif has_banner and len(block.text) - block.link_chars >= _LEAST_PROSE_LENGTH:
+            break
+    return set()
 
 
 def _headings(page: ParsedPage, tag: str, sites: set[str]) -> list[TextBlock]:
