@@ -35,6 +35,8 @@ def html_size_limit(head: bytes, headers: Mapping[str, str]) -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
+    """One HTTP request, with the rules for following its redirects."""
+
     url: str
     method: str = "GET"
     params: Mapping[str, object] = field(default_factory=dict)
@@ -60,6 +62,8 @@ class Request:
 
 @dataclass(frozen=True, kw_only=True)
 class Response:
+    """The last response to a request, with its body decompressed."""
+
     url: str
     """Where the redirects ended. Empty for bytes whose address is unknown."""
     status: int = 200

@@ -104,15 +104,15 @@ def targets(group: str) -> Mapping[str, str]:
 def load(target: str, base: type[T], *arguments: object) -> T:
     """Make an instance. One that is broken raises `not_configured`, and so costs only itself."""
     try:
-        instance = pkgutil.resolve_name(target)(*arguments)
+        found = pkgutil.resolve_name(target)
+        if isinstance(found, type) and issubclass(found, base):
+            return found(*arguments)
     except (Exception, SystemExit) as error:
         reason = one_line(f"{type(error).__name__}: {error}", 200)
         raise Failure(
             "not_configured", f"{target} could not be loaded ({reason}); reinstall or remove its package."
         ) from error
-    if not isinstance(instance, base):
-        raise Failure("not_configured", f"{target} is not a subclass of {base.__name__}; tell its package's author.")
-    return instance
+    raise Failure("not_configured", f"{target} is not a subclass of {base.__name__}; tell its package's author.")
 
 
 def load_all(group: str, base: type[T]) -> dict[str, T]:
@@ -148,4 +148,6 @@ def _targets(group: str, path: tuple[str, ...]) -> Mapping[str, str]:
         with contextlib.suppress(TypeError, ValueError, OSError):
             found = {point.name: point.value for point in package.entry_points.select(group=group)} | found
     taken = _BUILT_IN_ENGINES if group in (ENGINES_GROUP, ACCOUNTS_GROUP) else _BUILT_IN[group]
-    return {**_BUILT_IN[group], **{name: target for name, target in found.items() if _spelling(name) not in taken}}
+    for name in [name for name in found if _spelling(name) in taken]:
+        _log.warning("%s is ignored, because the name %r is built in.", found.pop(name), name)
+    return {**_BUILT_IN[group], **found}

@@ -9,10 +9,11 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from agentwebsearch.core.secrets import for_installer
 from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import Failure
 
-_PATIENCE = 900
+_TIMEOUT_SECONDS = 900
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^/\s]*@")
 
 
@@ -42,12 +43,13 @@ def _run(command: Sequence[str], work: Path) -> None:
         done = subprocess.run(
             command,
             cwd=work,
+            env=for_installer(os.environ),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            timeout=_PATIENCE,
+            timeout=_TIMEOUT_SECONDS,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     except subprocess.TimeoutExpired:

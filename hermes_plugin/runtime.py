@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 HOST = Host(max_seconds=120.0, prefix="agent_", command="hermes agentwebsearch")
 
-_INSTALL_PATIENCE = 75.0
+_INSTALL_WAIT_SECONDS = 75.0
 _POLL_SECONDS = 0.1
 # Hermes rewrites these from turn to turn, and a client made anew would forget its cool-downs and batches.
 _HERMES_VARIABLES = ("HERMES_", "_HERMES", "TERMINAL_")
@@ -87,7 +87,7 @@ class Profile:
             if self._installation is None or self._installation.done():
                 self._installation = spawn(self.libraries.install)
             installation = self._installation
-        if not Deadline(_INSTALL_PATIENCE, cancel).wait_any([installation]):
+        if not Deadline(_INSTALL_WAIT_SECONDS, cancel).wait_any([installation]):
             raise Failure("timeout", "The plugin is still installing its libraries, which it does once; call again.")
         installation.result()
         self.has_libraries()

@@ -7,7 +7,7 @@ import types
 import pytest
 
 from agentwebsearch import extract, plugins, registry
-from agentwebsearch.plugins import DocumentFormat, Failure, PageReader, from_markdown
+from agentwebsearch.plugins import Block, Content, DocumentFormat, Extracted, Failure, PageReader, from_markdown
 from support.pages import article
 from support.web import Reply
 
@@ -104,3 +104,49 @@ def test_a_broken_page_reader_leaves_it_to_the_page(install, client, site):
     install(registry.PAGE_READERS_GROUP, faulty=FaultyReader, no_pattern=PageReader)
     site["/"] = article()
     assert client.read(site.url()).pages[0].status == "ok"
+
+
+UNCLEAN = "Tide\u200b\x1b\U000e0041s"
+
+
+class Unclean(Binary):
+    def read(self, response, style, deadline):
+        return Extracted(Content(title=UNCLEAN, author=UNCLEAN, blocks=(Block(UNCLEAN),)))
+
+
+class UncleanReader(FaultyReader):
+    def read(self, page, access, style, deadline):
+        return Unclean().read(None, style, deadline)
+
+
+@pytest.mark.parametrize(
+    ("group", "plugin"), [(registry.FORMATS_GROUP, Unclean), (registry.PAGE_READERS_GROUP, UncleanReader)]
+)
+def test_invisible_characters_are_removed_from_a_plugins_content(install, client, site, group, plugin):
+    install(group, tide=plugin)
+    site["/"] = Reply(BINARY, content_type="application/octet-stream")
+    (page,) = client.read(site.url()).pages
+    assert (page.title, page.author, page.content, page.hidden_chars) == ("Tides", "Tides", "Tides", 3)
+
+
+def test_a_formats_failure_is_never_an_engines_status(install):
+    class Empty(Binary):
+        def read(self, response, style, deadline):
+            raise Failure("no_results", "It is empty.")
+
+    install(registry.FORMATS_GROUP, tide=Empty)
+    assert extract(BINARY).status == "unavailable"
+
+
+@pytest.mark.parametrize(
+    ("group", "base", "classes", "warning"),
+    [
+        (registry.FORMATS_GROUP, DocumentFormat, {"tide": DocumentFormat}, "needs a `media_type`"),
+        (registry.FORMATS_GROUP, DocumentFormat, {"csv": Binary}, "'csv' is built in"),
+        (registry.PAGE_READERS_GROUP, PageReader, {"tide": type("Tide", (PageReader,), {"pattern": ".*"})}, "compile"),
+    ],
+)
+def test_a_mistake_in_a_plugin_is_named(install, caplog, group, base, classes, warning):
+    install(group, **classes)
+    assert "tide" not in registry.load_all(group, base)
+    assert warning in caplog.text

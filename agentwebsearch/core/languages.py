@@ -85,7 +85,7 @@ def share_outside(character_set: str, text: str) -> float:
 
 
 def guess_language(sample: str, declared: str | None) -> str | None:
-    """Templates often say English whatever is written in them, so only that declaration can be overruled."""
+    """The declared language; guessed from the text if that is missing or English, the default of many templates."""
     if declared not in (None, "en"):
         return declared
     if language := language_by_script(sample, _SHARES_OF_A_PAGE):

@@ -117,5 +117,5 @@ def counted(number: int, noun: str) -> str:
 
 
 def joined(*sentences: str | None) -> str | None:
-    """The sentences that there are, or None."""
+    """The sentences that are not empty, with spaces between them; None if there are none."""
     return " ".join(filter(None, sentences)) or None

@@ -152,7 +152,7 @@ class _Source:
         return _Excerpt(text[self._start : end], end if end < len(text) else None)
 
     def _outside_run(self, section: Content, room: int | None) -> _Excerpt:
-        """Offsets count in the main content, so there is none to go on from."""
+        """A section outside the main content. It has no `next_start`, because offsets count in the main content."""
         label = f"{OUTSIDE}\n\n"
         label = label if room is None or room > 2 * len(label) else ""
         end = len(section.text) if room is None else IndexedContent(section).cut(0, room - len(label))

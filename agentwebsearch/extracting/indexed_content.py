@@ -150,7 +150,7 @@ def without_link_targets(text: str) -> str:
 
 
 def _thinned(entries: list[OutlineEntry], room: int, near: int) -> list[OutlineEntry]:
-    """Half the room for the next entries, and the rest spread evenly, so that every part is a few steps away."""
+    """`room` entries: half from those that follow `near`, and half spread evenly over the others."""
     first = bisect.bisect_left(entries, near, key=lambda entry: entry.start)
     following = entries[first : first + room // 2]
     others = entries[:first] + entries[first + len(following) :]

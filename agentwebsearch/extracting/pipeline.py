@@ -3,6 +3,7 @@
 import dataclasses
 import html
 import logging
+from typing import get_args
 
 from agentwebsearch.core.arguments import MAX_TIMEOUT
 from agentwebsearch.core.deadline import Deadline
@@ -11,13 +12,13 @@ from agentwebsearch.core.urls import site_of
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response, content_length
 from agentwebsearch.extracting.document import Content, Document, Style, Verdict
-from agentwebsearch.extracting.formats.base import Extracted, with_margin
+from agentwebsearch.extracting.formats.base import Extracted, with_margin, without_invisible
 from agentwebsearch.extracting.formats.sniffing import BodyType, sniff
 from agentwebsearch.extracting.html import ParsedPage, main_content, parse
 from agentwebsearch.extracting.html.pagination import target_of
 from agentwebsearch.extracting.refresh import refresh_url
 from agentwebsearch.extracting.walls import judge, teaser
-from agentwebsearch.models import STATUSES_WITH_CONTENT
+from agentwebsearch.models import STATUSES_WITH_CONTENT, PageStatus
 
 GRACE_SECONDS = 0.5
 """For reading what had arrived when the download used up the time."""
@@ -46,11 +47,11 @@ def read_response(
             content = dataclasses.replace(content, next_url=content.next_url or next_url)
         target = refresh_url(response, page, content, verdict)
     except Failure as failure:
-        verdict = _unread(response, failure)
+        verdict = _verdict_for_unreadable(response, failure)
     except Exception as error:  # A parser's fault must cost this page alone.
         _log.debug("Reading a %s body failed", response.media_type, exc_info=True)
         detail = f"The page could not be read ({type(error).__name__} in the parser); use another source."
-        verdict = _unread(response, Failure("unavailable", detail))
+        verdict = _verdict_for_unreadable(response, Failure("unavailable", detail))
 
     verdict = _allowing_for_ending(response, verdict, content)
     if verdict.status == "ok" and not verdict.detail and (target or not content.blocks):
@@ -110,7 +111,8 @@ def _read(
     response: Response, body_type: BodyType, style: Style, deadline: Deadline
 ) -> tuple[ParsedPage | None, Extracted]:
     if body_type.kind != "html":
-        return None, body_type.format.read(response, style, with_margin(deadline))
+        found = body_type.format.read(response, style, with_margin(deadline))
+        return None, dataclasses.replace(found, content=without_invisible(found.content))
     page = parse(response.text, response.url or None, deadline)
     return page, Extracted(main_content(page, style, deadline))
 
@@ -156,13 +158,14 @@ def _wall_in_text(response: Response, content: Content) -> Verdict | None:
     return None if verdict.status in ("ok", "partial", "needs_javascript") else verdict
 
 
-def _unread(response: Response, failure: Failure) -> Verdict:
-    """An error's status says more than its unreadable body: a missing page may be a picture."""
+def _verdict_for_unreadable(response: Response, failure: Failure) -> Verdict:
+    """An HTTP error takes precedence over a failure to read its body, which may be just a picture."""
     if response.status >= 400:
         return judge(dataclasses.replace(response, body=b""))
     if response.ending == "cut_off" and failure.status == "unavailable":
         return Verdict()  # The damage is the cut, which is reported as such.
-    return Verdict(status=failure.status, detail=failure.detail)
+    status = failure.status if failure.status in get_args(PageStatus) else "unavailable"
+    return Verdict(status=status, detail=one_line(failure.detail))
 
 
 def _allowing_for_ending(response: Response, verdict: Verdict, content: Content) -> Verdict:

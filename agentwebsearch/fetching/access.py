@@ -189,7 +189,7 @@ class Access:
         return response
 
     def _require_complete(self, response: Response) -> Response:
-        """Half a list would pass for a whole one. An error's status counts, however little of its body came."""
+        """Raise if a successful response is truncated, since half a list would pass for a whole one."""
         if response.status >= 300 or response.ending == "complete":
             return response
         if response.ending == "out_of_time":

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from agentwebsearch.core import http_status
 from agentwebsearch.core.loose_json import Json, parse_object
-from agentwebsearch.core.secrets import REDACTED, quotable
+from agentwebsearch.core.secrets import REDACTED, redacted_line
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_RETRY_AFTER, Response
 
@@ -50,7 +50,7 @@ class ServiceReply:
 
     def evidence(self, message: str = "") -> str:
         """The status and the service's own words, in brackets."""
-        words = quotable(message, self.secrets)
+        words = redacted_line(message, self.secrets)
         return f"(HTTP {self.status}: {words})" if words else f"(HTTP {self.status})"
 
     def unrecognized(self) -> Failure:
@@ -67,7 +67,7 @@ class ServiceReply:
                 "unavailable",
                 f"{detail}; an API's redirect is never followed. Use another source.",
             )
-        quote = quotable(message, self.secrets)
+        quote = redacted_line(message, self.secrets)
         return http_status.source_failure(self.service, self.status, self.response.retry_after or None, quote=quote)
 
 

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Mapping, Sequence
 
 from agentwebsearch.core.deadline import Deadline, Progress
+from agentwebsearch.core.secrets import for_installer
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.chromium import has_playwright, is_root
 from agentwebsearch.fetching.fetcher import Fetcher
@@ -37,14 +38,14 @@ def set_up_browser(settings: Settings, progress: Progress, *, system_packages: b
         return working_browser(settings)
     progress("Downloading Playwright's Chromium")
     # The libraries may be on this process's path alone, as in Hermes.
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    environment = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     if _succeeds([sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"], environment):
         with contextlib.suppress(Failure):
             return working_browser(settings)
     commands = next((commands for manager, commands in _SYSTEM_INSTALLS.items() if shutil.which(manager)), ())
     if system_packages and is_root() and commands:
         progress("Installing the system's Chromium")
-        if all(_succeeds(command, {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}) for command in commands):
+        if all(_succeeds(command, {"DEBIAN_FRONTEND": "noninteractive"}) for command in commands):
             return working_browser(settings)
     how = f" (as root: {' '.join(commands[-1])})" if commands else ""
     raise Failure(
@@ -70,7 +71,9 @@ def _install_libraries() -> None:
         )
 
 
-def _succeeds(command: Sequence[str], environment: Mapping[str, str] | None = None) -> bool:
+def _succeeds(command: Sequence[str], variables: Mapping[str, str] | None = None) -> bool:
+    """Run an installer. It is no `Child`, since the user follows its output and may interrupt it."""
+    environment = {**for_installer(os.environ), **(variables or {})}
     try:
         return subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.__stderr__, env=environment).returncode == 0
     except OSError:

@@ -61,7 +61,7 @@ class PageCache:
         return download and download.stripped()
 
     def put_download(self, url: str, document: Document, download: Download | None) -> None:
-        """None removes the old one, which `document` has made stale."""
+        """Cache the download that `document` was made from. None deletes the cached one, which is now stale."""
         with self._lock:
             for address in _addresses(url, document):
                 if download:

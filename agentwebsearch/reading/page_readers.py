@@ -8,7 +8,7 @@ from agentwebsearch import registry
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.urls import without_credentials, without_fragment
 from agentwebsearch.extracting.document import Document, Style, Verdict
-from agentwebsearch.extracting.formats.base import Extracted
+from agentwebsearch.extracting.formats.base import Extracted, without_invisible
 from agentwebsearch.fetching.access import Access
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.reading.page_cache import Download
@@ -29,6 +29,10 @@ class PageReader:
     """Matches the whole of each URL that it reads. The fragment is removed first."""
     media_type: ClassVar[str] = "application/json"
     """Reported as the page's `content_type`."""
+
+    def __init__(self) -> None:
+        if not isinstance(getattr(self, "pattern", None), re.Pattern):
+            raise TypeError("a page reader needs `pattern = re.compile(...)`")
 
     def read(
         self, page: re.Match[str], access: Access, style: Style, deadline: Deadline
@@ -72,5 +76,5 @@ def _as_document(found: Extracted | Document | None, url: str, media_type: str) 
         content_type=media_type,
         backend="direct",
         verdict=Verdict(status="partial" if found.shortfall else "ok", detail=found.shortfall or found.note),
-        content=found.content,
+        content=without_invisible(found.content),
     )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 
 from agentwebsearch.core.deadline import Deadline, Progress, spawn
-from agentwebsearch.core.secrets import quotable
+from agentwebsearch.core.secrets import redacted_line
 from agentwebsearch.core.text import counted
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.extracting.document import Style
@@ -108,7 +108,7 @@ def _run_angle(worker: Worker, task: WorkerInput, seconds: float, deadline: Dead
         result = worker.investigate(task, seconds, deadline, tell)
     except Exception as error:  # One angle's fault must not cost the others.
         _log.debug("A worker failed unexpectedly", exc_info=True)
-        reason = f"The worker failed with {type(error).__name__} ({quotable(str(error))})."
+        reason = f"The worker failed with {type(error).__name__} ({redacted_line(str(error))})."
         result = WorkerResult(angle=task.angle, status="failed", error=reason)
     if result.status == "succeeded" and result.output is None:
         result = result.model_copy(update={"status": "failed", "error": "The worker gave no output."})

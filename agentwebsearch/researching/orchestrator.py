@@ -13,7 +13,7 @@ from agentwebsearch.researching.investigation import batch_for_run, investigate
 from agentwebsearch.researching.models import Report, ResearchRequest, WorkerInput, WorkerResult
 from agentwebsearch.researching.workers import status_of
 from agentwebsearch.researching.workers.gemini_cli import GeminiRunner, GeminiSemanticSynthesizer
-from agentwebsearch.researching.workers.model import Retries
+from agentwebsearch.researching.workers.llm import Retries
 from agentwebsearch.settings import Settings
 
 

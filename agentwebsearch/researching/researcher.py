@@ -17,7 +17,7 @@ from agentwebsearch.researching.investigation import CHECKING_SECONDS, batch_for
 from agentwebsearch.researching.models import Report, ResearchRequest
 from agentwebsearch.researching.workers.agy import AgyWorker
 from agentwebsearch.researching.workers.gemini_cli import GeminiRunner
-from agentwebsearch.researching.workers.model import ModelWorker
+from agentwebsearch.researching.workers.llm import ModelWorker
 from agentwebsearch.researching.workers.web import ANGLE_SECONDS, WebWorker
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher

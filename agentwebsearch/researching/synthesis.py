@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from agentwebsearch.core.deadline import Deadline
-from agentwebsearch.core.secrets import quotable
+from agentwebsearch.core.secrets import redacted_line
 from agentwebsearch.core.text import one_line
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.errors import Failure
@@ -41,7 +41,7 @@ def synthesized(report: Report, synthesizer: Synthesizer, seconds: float, deadli
         reason = failure.detail
     except Exception as error:
         _log.debug("A synthesizer failed unexpectedly", exc_info=True)
-        reason = f"The synthesizer failed with {type(error).__name__} ({quotable(str(error))})."
+        reason = f"The synthesizer failed with {type(error).__name__} ({redacted_line(str(error))})."
     note = f"There is no synthesis, so this is the deterministic report. {reason}"
     return report.model_copy(update={"synthesis_error": reason, "limitations": [*report.limitations, note]})
 
@@ -87,7 +87,7 @@ def _addresses(text: str) -> Iterator[str]:
 
 
 def _is_basis(finding: Finding, drafted: Finding) -> bool:
-    """A draft shows what it rewrites by carrying that finding's evidence."""
+    """Whether the draft rewrites this finding, which it shows by citing the same evidence."""
     return bool(set(map(_identity, finding.evidence)) & set(map(_identity, drafted.evidence)))
 
 

@@ -109,8 +109,11 @@ class Engine:
     semantic: ClassVar[bool] = False
     """It matches by meaning, so it has results even for a query that matches nothing."""
     account: bool = False
+    """It uses an account or costs money; see `AccountEngine`."""
     mergeable: ClassVar[bool] = True
+    """Its hits may be merged with those of other engines."""
     cacheable: ClassVar[bool] = True
+    """Its pages may be held in memory for a later call."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -129,6 +132,7 @@ class Engine:
         return self.parse(response, query, cursor)
 
     def request(self, query: SearchQuery, cursor: Cursor) -> Request:
+        """The request for the page that `cursor` names."""
         raise NotImplementedError
 
     def parse(self, response: Response, query: SearchQuery, cursor: Cursor) -> ResultPage:

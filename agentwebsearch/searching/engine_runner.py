@@ -4,6 +4,7 @@ import dataclasses
 import logging
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -187,7 +188,8 @@ class EngineRunner:
     def _as_failure(self, error: BaseException) -> Failure:
         if not isinstance(error, Failure):
             # The message is left out: it may quote a request, and so a key.
-            _log.debug("%s raised %s", self.name, type(error).__name__)
+            trace = "".join(traceback.format_tb(error.__traceback__))
+            _log.debug("%s raised %s\n%s", self.name, type(error).__name__, trace)
             return Failure(
                 "unrecognized",
                 f"The engine's answer could not be understood ({type(error).__name__}); use another engine.",

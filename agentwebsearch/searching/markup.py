@@ -34,6 +34,7 @@ def text_of(node: LexborNode | None, *selectors: str) -> str:
 
 
 def attribute(node: LexborNode | None, name: str) -> str:
+    """The attribute's value; empty if it or the node is missing."""
     return (node.attributes.get(name) or "").strip() if node else ""
 
 
@@ -56,16 +57,17 @@ def next_position(page: LexborNode, *, words: str, position: str, after: int) ->
     return min((int(value) for value in values if value.isdecimal() and int(value) > after), default=None)
 
 
-def plain(markup: str | None) -> str:
+def html_to_text(markup: str | None) -> str:
     """The text of a fragment of HTML, such as an API's snippet.
 
-    >>> plain("a <b>tide</b> &amp; more")
+    >>> html_to_text("a <b>tide</b> &amp; more")
     'a tide & more'
     """
     return text_of(parse_html(markup or ""))
 
 
 def parse_feed(response: Response) -> Any:
+    """An RSS or Atom response as feedparser reads it. Raises `unrecognized` for anything else."""
     import feedparser
 
     # Given anything but a stream, feedparser would take it for a URL or a file's name.
@@ -76,6 +78,7 @@ def parse_feed(response: Response) -> Any:
 
 
 def hit_from(entry: Any) -> Hit:
+    """The hit for one of a feed's `entries`."""
     published = entry.get("published_parsed")
     return Hit(
         url=entry.get("link", ""),
@@ -88,4 +91,4 @@ def hit_from(entry: Any) -> Hit:
 def _text(detail: Any) -> str:
     if not detail:
         return ""
-    return plain(detail.value) if "html" in detail.type else str(detail.value)
+    return html_to_text(detail.value) if "html" in detail.type else str(detail.value)

@@ -37,7 +37,7 @@ class Tier(IntEnum):
 
     SPECIALIST = 0
     BROAD = 1
-    SPARED = 2  # Scarce, at its allowance or lately unreliable.
+    LIMITED = 2  # Scarce, at its allowance or lately unreliable.
     NARROW = 3
 
 
@@ -244,10 +244,10 @@ def _tier(pager: EnginePager) -> Tier:
     if pager.is_narrow:
         return Tier.NARROW
     if pager.engine.scarce or health.is_unreliable or health.is_at_allowance(pager.engine):
-        return Tier.SPARED
+        return Tier.LIMITED
     return Tier.SPECIALIST if pager.is_specialist else Tier.BROAD
 
 
 def _can_give_second_opinion(pager: EnginePager) -> bool:
-    """A doubt is not worth a request that is scarce or paid for, and a narrow engine cannot settle it."""
+    """Whether it may check doubtful hits. That is not worth a scarce or paid request, and needs a broad engine."""
     return not (pager.is_narrow or pager.engine.scarce or pager.engine.account)

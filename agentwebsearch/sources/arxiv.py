@@ -3,14 +3,24 @@
 import dataclasses
 import re
 
-from agentwebsearch.core.deadline import Deadline
-from agentwebsearch.extracting.document import Document, Style
-from agentwebsearch.extracting.pipeline import read_response
-from agentwebsearch.fetching.access import Access
-from agentwebsearch.plugins import Cursor, Engine, Failure, Request, Response, ResultPage, SearchQuery
-from agentwebsearch.reading.page_readers import PageReader
+from agentwebsearch.plugins import (
+    Access,
+    Cursor,
+    Deadline,
+    Document,
+    Engine,
+    Failure,
+    PageReader,
+    Request,
+    Response,
+    ResultPage,
+    SearchQuery,
+    Style,
+    hit_from,
+    parse_feed,
+    read_response,
+)
 from agentwebsearch.searching.decoys import STOP_WORDS
-from agentwebsearch.searching.markup import hit_from, parse_feed
 from agentwebsearch.searching.operators import without_operators
 
 PAGE_SIZE = 30

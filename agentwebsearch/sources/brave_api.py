@@ -4,9 +4,9 @@ import html
 
 from agentwebsearch.core.loose_json import Json, text_at, value_at
 from agentwebsearch.fetching.api_reply import ServiceReply
+from agentwebsearch.fetching.credentials import required_variable, variable
 from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Hit, Request, ResultPage, SearchQuery
 from agentwebsearch.searching.engine import DEFAULT_TIMEOUT
-from agentwebsearch.sources.credentials import required_variable, variable
 from agentwebsearch.sources.vendors.replies import Vendor, rows_of
 
 PAGE_SIZE = 20

@@ -4,8 +4,16 @@ import re
 from urllib.parse import quote
 
 from agentwebsearch.core.loose_json import text_at
-from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Request, ResultPage, SearchQuery
-from agentwebsearch.sources.credentials import required_variable
+from agentwebsearch.plugins import (
+    Access,
+    AccountEngine,
+    Cursor,
+    Failure,
+    Request,
+    ResultPage,
+    SearchQuery,
+    required_variable,
+)
 from agentwebsearch.sources.google.error_body import GoogleError
 from agentwebsearch.sources.google.grounding import grounded_page, grounded_request
 

@@ -3,8 +3,7 @@
 import json
 
 from agentwebsearch.core.loose_json import Json
-from agentwebsearch.plugins import Cursor, Engine, Hit, Request, Response, ResultPage, SearchQuery
-from agentwebsearch.searching.markup import plain
+from agentwebsearch.plugins import Cursor, Engine, Hit, Request, Response, ResultPage, SearchQuery, html_to_text
 
 PAGE_SIZE = 30
 
@@ -37,6 +36,6 @@ def _hit(story: Json) -> Hit:
     return Hit(
         url=story.get("url") or discussion,
         title=story.get("title") or story.get("story_title") or "",
-        snippet=f"{standing} {plain(story.get('story_text'))}",
+        snippet=f"{standing} {html_to_text(story.get('story_text'))}",
         published=story.get("created_at"),
     )

@@ -8,18 +8,27 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.loose_json import Json, parse_object, text_at, value_at
-from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import Request, Response
-from agentwebsearch.extracting.composing import Composer
-from agentwebsearch.extracting.document import Block, Style
-from agentwebsearch.extracting.formats.base import Extracted, collect
-from agentwebsearch.fetching.access import Access, require_success
-from agentwebsearch.reading.page_readers import PageReader
-from agentwebsearch.searching.engine import Cursor, Engine, Hit, ResultPage
-from agentwebsearch.searching.markup import plain
-from agentwebsearch.searching.query import SearchQuery
+from agentwebsearch.plugins import (
+    Access,
+    Block,
+    Composer,
+    Cursor,
+    Deadline,
+    Engine,
+    Extracted,
+    Failure,
+    Hit,
+    PageReader,
+    Request,
+    Response,
+    ResultPage,
+    SearchQuery,
+    Style,
+    collect,
+    html_to_text,
+    require_success,
+)
 
 PAGE_SIZE = 30
 _THROTTLED = 502  # An `error_id`, not an HTTP status.
@@ -61,7 +70,7 @@ class StackExchange(Engine):
             Hit(
                 url=question["link"],
                 title=html.unescape(question["title"]),
-                snippet=plain(question.get("body")),
+                snippet=html_to_text(question.get("body")),
                 published=_day(question) if question.get("creation_date") else None,
             )
             for question in answer["items"]

@@ -2,9 +2,9 @@
 
 from agentwebsearch.core.dates import iso_date
 from agentwebsearch.core.loose_json import Json, text_at, without_empty
+from agentwebsearch.fetching.credentials import required_variable
 from agentwebsearch.plugins import Access, AccountEngine, Cursor, Hit, Request, ResultPage, SearchQuery
 from agentwebsearch.searching.engine import DEFAULT_TIMEOUT
-from agentwebsearch.sources.credentials import required_variable
 from agentwebsearch.sources.vendors.replies import Vendor, rows_of, snippet_from
 
 RESULTS = 20

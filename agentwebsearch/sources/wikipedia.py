@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from agentwebsearch.core.languages import language_by_script
 from agentwebsearch.plugins import Cursor, Engine, Failure, Hit, Request, Response, ResultPage, SearchQuery
-from agentwebsearch.searching.markup import plain
+from agentwebsearch.searching.markup import html_to_text
 
 PAGE_SIZE = 20
 _EDITIONS = {"nb": "no", "fil": "tl", "yue": "zh-yue"}
@@ -35,7 +35,7 @@ class Wikipedia(Engine):
             detail = f"Wikipedia answered: {error.get('info')} Try later, or other words."
             raise Failure("rate_limited" if error.get("code") == "ratelimited" else "unavailable", detail)
         hits = [
-            Hit(url=_article(row["title"], query), title=row["title"], snippet=plain(row.get("snippet")))
+            Hit(url=_article(row["title"], query), title=row["title"], snippet=html_to_text(row.get("snippet")))
             for row in answer["query"]["search"]
         ]
         if not hits and "search" in answer.get("warnings", ()):

@@ -12,7 +12,7 @@ from support.engines import in_process, statuses, titles
 
 def test_every_keyless_engine_loads_and_has_a_stand_in():
     assert not any(load_engine(name, Settings()).account for name in registry.KEYLESS)
-    assert registry.KEYLESS.keys() == DIALECTS.keys()
+    assert registry.KEYLESS.keys() == DIALECTS.keys(), "each needs a `Dialect` in tests/support/engine_pages.py"
 
 
 def test_listing_the_names_imports_no_engine():

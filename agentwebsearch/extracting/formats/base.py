@@ -1,12 +1,12 @@
 """What a document format is, what it returns, and how it stops in time."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
 from agentwebsearch.core.deadline import Deadline
-from agentwebsearch.core.text import decode
+from agentwebsearch.core.text import decode, one_line, visible
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.document import Block, Content, Style
@@ -47,6 +47,10 @@ class DocumentFormat:
     media_type: ClassVar[str]
     """Reported as the page's `content_type`."""
 
+    def __init__(self) -> None:
+        if not hasattr(self, "media_type"):
+            raise TypeError("a format needs a `media_type`")
+
     def matches(self, sample: Sample) -> bool:
         """Whether the body is of this format. The built-in text formats overlap, so `sniffing` tells those apart."""
         return False
@@ -54,6 +58,19 @@ class DocumentFormat:
     def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:
         """Raise `Failure` for a document that cannot be read. Use no network."""
         raise NotImplementedError
+
+
+def without_invisible(content: Content) -> Content:
+    """The content without control and invisible characters, which a format or a page reader may have let through."""
+    blocks, hidden_chars = [], content.hidden_chars
+    for block in content.blocks:
+        text = visible(block.text)
+        if len(text) < len(block.text):
+            hidden_chars += len(block.text) - len(text)
+            block = replace(block, text=text, heading=visible(block.heading))
+        blocks.append(block)
+    title, author = (name and one_line(name) for name in (content.title, content.author))
+    return replace(content, blocks=tuple(blocks), title=title, author=author, hidden_chars=hidden_chars)
 
 
 def with_margin(deadline: Deadline) -> Deadline:

@@ -170,7 +170,7 @@ class Article:
         return None
 
     def _sign_of_a_teaser(self, paragraphs: list[TextBlock], shown: int, end: int) -> str | None:
-        """Weaker signs, for a short text. Shortness alone is no sign, since papers mark brief news as paid too."""
+        """Weaker evidence that a short text is a teaser. Shortness alone is none: short news is marked as paid too."""
         if self._markup.lacks_its_paid_part():
             return "the paid part is missing"
         if any(own_wording(block).says("offer") for block in self._blocks[end : end + _NEARBY_LINES]):

@@ -178,7 +178,7 @@ def _hides_its_text(view: PageView, size: int) -> bool:
 
 
 def _is_drawn_by_script(view: PageView) -> bool:
-    """A few words are a whole page, unless an empty element awaits a script that writes."""
+    """Whether scripts are to fill a page that has only a few words, such as by writing into an empty element."""
     if not any(own_size(block) for block in view.blocks) and len(view.scripts) > 3:
         return True
     code = " ".join(node.text() for node in view.scripts)

@@ -3,7 +3,7 @@
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching.workers.json_answers import Answer, usage_in
-from agentwebsearch.researching.workers.model import ModelWorker, TransientFailure
+from agentwebsearch.researching.workers.llm import ModelWorker, TransientFailure
 from agentwebsearch.researching.workers.prompts import RULES
 from agentwebsearch.settings import Settings
 from agentwebsearch.sources.agy.runner import AgyRunner

@@ -11,13 +11,13 @@ from agentwebsearch.core import arguments
 from agentwebsearch.core.deadline import Deadline, no_progress
 from agentwebsearch.core.loose_json import parse_object, text_at
 from agentwebsearch.core.process import Child
-from agentwebsearch.core.secrets import quotable
+from agentwebsearch.core.secrets import redacted_line
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching.awaiting import in_thread
 from agentwebsearch.researching.models import ATTEMPT_SECONDS, Report, WorkerInput, WorkerResult, without_escapes
 from agentwebsearch.researching.workers.gemini_sandbox import CREDENTIALS, SEARCH_TOOL, sandbox
 from agentwebsearch.researching.workers.json_answers import Answer, unwrap, usage_in
-from agentwebsearch.researching.workers.model import ModelWorker, Retries, TransientFailure
+from agentwebsearch.researching.workers.llm import ModelWorker, Retries, TransientFailure
 from agentwebsearch.researching.workers.prompts import RULES
 from agentwebsearch.settings import Settings
 
@@ -29,7 +29,7 @@ _HTTP_EXITS = {status % 256: status for status in (400, 401, 403, 404, 429, 500,
 _SIGNED_OUT = re.compile(r"api.?key|authenticat|permission.denied|\b40[13]\b", re.IGNORECASE)
 _RATE_LIMIT = re.compile(r"\b429\b|rate.?limit|quota|resource.exhausted|too many requests", re.IGNORECASE)
 _FOR_TODAY = re.compile(r"daily|per.?day", re.IGNORECASE)
-_PASSING = re.compile(
+_TRANSIENT = re.compile(
     r"\b50[0234]\b|overload|unavailable|temporar|try again|network|fetch failed|connection|econn|eai_again|socket hang",
     re.IGNORECASE,
 )
@@ -81,7 +81,7 @@ class GeminiRunner(ModelWorker):
                 exit_status = child.wait(_EXIT_SECONDS)
                 answer = _read(lines)
                 if exit_status or answer.error:
-                    raise self._explained(exit_status, answer.error or _last_words(child.stderr))
+                    raise self._explained(exit_status, answer.error or _stderr_tail(child.stderr))
         return answer
 
     def _program(self) -> str:
@@ -90,14 +90,14 @@ class GeminiRunner(ModelWorker):
         if not found:
             raise Failure(
                 "not_configured",
-                f"The program {quotable(self.command)} was not found; install it with "
+                f"The program {redacted_line(self.command)} was not found; install it with "
                 "`npm install -g @google/gemini-cli`, or use the web worker, which needs nothing.",
             )
         return str(Path(found).absolute())
 
     def _explained(self, exit_status: int | None, message: str) -> Failure:
         secrets = [self._settings.environment.get(name, "") for name in CREDENTIALS]
-        said = f"({quotable(message, secrets) or f'exit status {exit_status}'})"
+        said = f"({redacted_line(message, secrets) or f'exit status {exit_status}'})"
         evidence = f"{_HTTP_EXITS.get(exit_status or 0, '')} {message}"
         if exit_status == 53:
             return Failure("unavailable", "The Gemini CLI used up its turns without an answer; narrow the angle.")
@@ -108,7 +108,7 @@ class GeminiRunner(ModelWorker):
             return kind("rate_limited", f"Gemini's quota is used up for now {said}; wait, or lower max_concurrency.")
         if exit_status == 41 or _SIGNED_OUT.search(evidence):
             return Failure("login_required", f"The Gemini CLI is not signed in {said}; set a paid GEMINI_API_KEY.")
-        kind = TransientFailure if _PASSING.search(evidence) else Failure
+        kind = TransientFailure if _TRANSIENT.search(evidence) else Failure
         return kind("unavailable", f"The Gemini CLI failed {said}.")
 
 
@@ -156,6 +156,6 @@ def _read_events(events: Sequence[dict[str, Any]]) -> Answer:
     return Answer(text=without_escapes("".join(pieces)), usage=usage, searched=searched, error=error)
 
 
-def _last_words(stderr: str) -> str:
+def _stderr_tail(stderr: str) -> str:
     lines = [line for line in without_escapes(stderr).splitlines() if not _STACK_LINE.match(line)]
     return unwrap(stderr).error or " ".join(lines[-2:])

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from agentwebsearch.fetching.credentials import child_environment
 from agentwebsearch.settings import Settings
-from agentwebsearch.sources.credentials import child_environment
 
 SEARCH_TOOL = "google_web_search"
 CREDENTIALS = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_ACCESS_TOKEN")

@@ -2,7 +2,16 @@
 
 import re
 
-from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, ResultPage, SearchQuery, Settings, quotable
+from agentwebsearch.plugins import (
+    Access,
+    AccountEngine,
+    Cursor,
+    Failure,
+    ResultPage,
+    SearchQuery,
+    Settings,
+    redacted_line,
+)
 from agentwebsearch.reading.via import RelayedPage, ViaService, page_failure
 from agentwebsearch.sources.agy.answer import WrittenAnswer
 from agentwebsearch.sources.agy.runner import READ_TOOL, AgyRunner, ToolFailed
@@ -77,7 +86,7 @@ class AgyVia(ViaService):
         except ToolFailed as failure:
             raise page_failure("agy", failure.reason) from None
         if (opening := reply.text.lstrip("*# ")).startswith(UNREADABLE):
-            raise page_failure("agy", quotable(opening.removeprefix(UNREADABLE).lstrip("* ")))
+            raise page_failure("agy", redacted_line(opening.removeprefix(UNREADABLE).lstrip("* ")))
         if not reply.used_tool:
             raise Failure("unavailable", "agy answered without opening the page, so its words are withheld; drop via.")
         return RelayedPage(markdown=reply.text, note=_RETELLING)

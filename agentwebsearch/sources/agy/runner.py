@@ -11,8 +11,8 @@ from pathlib import Path
 
 from agentwebsearch.core.loose_json import Json, number_at, objects_at, parse_object, text_at, value_at
 from agentwebsearch.core.process import Child
-from agentwebsearch.plugins import Deadline, Failure, Settings, StopForGood, quotable
-from agentwebsearch.sources.credentials import child_environment, home
+from agentwebsearch.fetching.credentials import child_environment, home
+from agentwebsearch.plugins import Deadline, Failure, Settings, StopForGood, redacted_line
 
 SEARCH_TOOL = "search_web"
 READ_TOOL = "read_url_content"
@@ -153,7 +153,7 @@ def _await_answer(child: Child, tool: str) -> AgyAnswer:
         step = event.get("step_update")
         name = text_at(step, "tool_name") or text_at(step, "tool_info", "name")
         if name and name != tool:
-            detail = f"agy began to use the tool {quotable(name)}, which it was not given, so it was stopped"
+            detail = f"agy began to use the tool {redacted_line(name)}, which it was not given, so it was stopped"
             raise Failure("unavailable", f"{detail}; use another source.")
         if name and value_at(step, "tool_info", "error"):
             tool_error = text_at(step, "tool_info", "error", "message") or "no reason given"
@@ -164,10 +164,10 @@ def _await_answer(child: Child, tool: str) -> AgyAnswer:
         raise _failure(child, result)
     text = text_at(result, "response").strip()
     if (denied := objects_at(result, "denied_actions")) and not (text and used_tool):
-        action = quotable(text_at(denied[0], "action")) or tool
+        action = redacted_line(text_at(denied[0], "action")) or tool
         raise Failure("not_configured", f"agy was denied the action {action}; grant it in agy's permissions.")
     if tool_error and not used_tool:
-        raise ToolFailed(tool, quotable(tool_error))
+        raise ToolFailed(tool, redacted_line(tool_error))
     if not text:
         raise Failure("unavailable", "agy finished without an answer; try again, or use another source.")
     return AgyAnswer(text=text, used_tool=used_tool, usage=_usage(value_at(result, "usage")))
@@ -196,7 +196,7 @@ def _failure(child: Child, result: object) -> Failure:
     message = message or (" ".join(lines[-3:]) if exit_status else "")
     evidence = f"{message} {reported} {reason}"
     ending = f"exit status {exit_status}" if exit_status else reason or text_at(result, "status") or "no result"
-    said = f"({quotable(message) or quotable(ending)})"
+    said = f"({redacted_line(message) or redacted_line(ending)})"
 
     if _TERMS.search(evidence):
         return StopForGood("blocked", f"Google has barred this account from Antigravity {said}; use another source.")

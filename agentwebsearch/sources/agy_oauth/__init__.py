@@ -1,10 +1,10 @@
-"""Google's results with Antigravity's login and no binary. Google's terms forbid this: see `login.RISK`."""
+"""Google's results with Antigravity's login and no binary. Google's terms forbid this: see `sign_in.RISK`."""
 
 import re
 import uuid
 
 from agentwebsearch.core.loose_json import number_at, objects_at, text_at
-from agentwebsearch.core.secrets import quotable
+from agentwebsearch.core.secrets import redacted_line
 from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.fetching.access import Access
 from agentwebsearch.fetching.api_reply import rate_limited
@@ -85,7 +85,7 @@ def _refuse_if_used_up(summary: object, model: str) -> None:
     ]
     if lasting := [(wait or 0, name) for wait, name in empty if wait is None or wait > 0]:
         wait, name = max(lasting)
-        raise rate_limited(f"The account's Antigravity quota is used up ({quotable(name)})", wait)
+        raise rate_limited(f"The account's Antigravity quota is used up ({redacted_line(name)})", wait)
 
 
 def _covers(bucket: str, model: str) -> bool:

@@ -6,7 +6,7 @@ import re
 
 from agentwebsearch.core.loose_json import Json, number_at, parse_object, text_at
 from agentwebsearch.fetching.api_reply import ServiceReply
-from agentwebsearch.plugins import Access, Failure, Request, StopForGood, quotable
+from agentwebsearch.plugins import Access, Failure, Request, StopForGood, redacted_line
 from agentwebsearch.sources.agy_oauth.tokens import LOG_IN, TokenFile
 from agentwebsearch.sources.google.error_body import GoogleError
 
@@ -65,7 +65,7 @@ class AntigravitySession:
     def _failure(self, reply: ServiceReply) -> Failure:
         error = GoogleError(reply)
         if "TOS_VIOLATION" in error.reasons:
-            appeal = quotable(error.detail("metadata", "appeal_url"), reply.secrets)
+            appeal = redacted_line(error.detail("metadata", "appeal_url"), reply.secrets)
             detail = (
                 "Google has barred this account from Antigravity for a breach of its terms, so agy-oauth will not ask "
                 f"again; use another source.{f' Appeal at {appeal}' if appeal else ''}"

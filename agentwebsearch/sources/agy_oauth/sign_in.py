@@ -6,7 +6,7 @@ import secrets
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlencode
 
-from agentwebsearch.plugins import Access, Failure, Settings, quotable
+from agentwebsearch.plugins import Access, Failure, Settings, redacted_line
 from agentwebsearch.sources.agy_oauth.tokens import LOG_IN, TokenFile, client_credentials, request_tokens
 
 RISK = """\
@@ -59,7 +59,7 @@ class SignIn:
             return unquote(pasted)
         parameters = dict(parse_qsl(pasted.partition("?")[2].partition("#")[0]))
         if "code" not in parameters:
-            reason = quotable(parameters.get("error", "")) or "the address holds no code"
+            reason = redacted_line(parameters.get("error", "")) or "the address holds no code"
             raise Failure("login_required", f"Google did not sign you in ({reason}); {LOG_IN} again.")
         if parameters.get("state") != self._state:
             raise Failure("login_required", f"That address belongs to another attempt to sign in; {LOG_IN} again.")

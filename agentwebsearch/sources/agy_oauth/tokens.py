@@ -11,8 +11,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from agentwebsearch.core.loose_json import Json, number_at, parse_object, text_at
+from agentwebsearch.fetching.credentials import home, required_variable, sendable
 from agentwebsearch.plugins import Access, Deadline, Failure, Request, Settings, StopForGood
-from agentwebsearch.sources.credentials import home, required_variable, sendable
 
 LOG_IN = "run `agentwebsearch login agy-oauth`"
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from agentwebsearch.core.loose_json import Json, objects_at, text_at, value_at
 from agentwebsearch.core.text import one_line
 from agentwebsearch.core.urls import absolute, without_credentials
-from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Hit, ResultPage, SearchQuery, quotable
+from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Hit, ResultPage, SearchQuery, redacted_line
 from agentwebsearch.reading.via import RelayedPage, ViaService, page_failure
 from agentwebsearch.sources.codex import output
 from agentwebsearch.sources.codex.session import SERVICE, CodexSession
@@ -31,9 +31,9 @@ class Codex(AccountEngine):
         if text.startswith(output.NOTHING_FOUND) or (not text and value_at(reply.json, "results") == []):
             return ResultPage()
         if text.startswith(output.FAILED):
-            reason = quotable(output.window_of(text).lines.get(0, ""), reply.secrets) or "no reason given"
+            reason = redacted_line(output.window_of(text).lines.get(0, ""), reply.secrets) or "no reason given"
             raise Failure("unavailable", f"Codex's search failed ({reason}); try again, or use another source.")
-        said = f" ({quotable(text, reply.secrets)})" if text else ""
+        said = f" ({redacted_line(text, reply.secrets)})" if text else ""
         detail = f"Codex gave no results that can be read{said}; its endpoint may have changed, so use another source."
         raise Failure("unrecognized", detail)
 
@@ -119,5 +119,5 @@ def _open(url: str, line: int | None, session: CodexSession) -> output.Window:
     text = text_at(reply.json, "output").lstrip()
     window = output.window_of(text)
     if text.startswith(output.FAILED):
-        raise page_failure(SERVICE, quotable(window.lines.get(0, ""), reply.secrets))
+        raise page_failure(SERVICE, redacted_line(window.lines.get(0, ""), reply.secrets))
     return window

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from agentwebsearch.core.loose_json import Json, number_at, parse_object, text_at
+from agentwebsearch.fetching.credentials import home, sendable, variable
 from agentwebsearch.plugins import Failure, Settings
-from agentwebsearch.sources.credentials import home, sendable, variable
 
 _FILE_REMEDY = "open Codex, which renews it, or run `codex login`"
 _VARIABLE_REMEDY = "set CODEX_ACCESS_TOKEN to a new token, or unset it and run `codex login`"

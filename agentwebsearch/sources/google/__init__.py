@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from agentwebsearch.plugins import Failure, Hit, SearchQuery, quotable
+from agentwebsearch.plugins import Failure, Hit, SearchQuery, redacted_line
 
 MAX_ANSWER_CHARS = 20_000
 SEARCH_RULES = (
@@ -25,9 +25,8 @@ def refuse_retirement_notice(service: str, answer: str, source: str) -> None:
     """For an answer made without a search: a retired model sends its notice as if that were the answer."""
     if len(answer) <= _MAX_NOTICE_CHARS and all(re.search(part, answer.lower()) for part in _RETIREMENT_PARTS):
         variable = f"AGENTWEBSEARCH_{source.upper().replace('-', '_')}_MODEL"
-        detail = (
-            f"{service} sent a notice that the model is retired ({quotable(answer)}); set {variable} to a current one."
-        )
+        notice = redacted_line(answer)
+        detail = f"{service} sent a notice that the model is retired ({notice}); set {variable} to a current one."
         raise Failure("not_configured", detail)
 
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from agentwebsearch.core.loose_json import Json, list_at, number_at, objects_at, text_at, value_at
 from agentwebsearch.core.text import visible
 from agentwebsearch.core.urls import absolute
-from agentwebsearch.plugins import Access, Citation, Failure, Hit, ResultPage, SearchQuery, quotable, text_of
+from agentwebsearch.plugins import Access, Citation, Failure, Hit, ResultPage, SearchQuery, redacted_line, text_of
 from agentwebsearch.searching.markup import parse_html
 from agentwebsearch.sources.google import (
     MAX_ANSWER_CHARS,
@@ -44,7 +44,7 @@ def grounded_page(service: str, replies: Sequence[Json], query: SearchQuery, acc
     answer = visible(whole).strip()
     if not answer:
         blocks = (text_at(reply, "promptFeedback", "blockReason") for reply in replies)
-        reason = quotable(next(filter(None, blocks), ending)) or "no reason given"
+        reason = redacted_line(next(filter(None, blocks), ending)) or "no reason given"
         raise Failure("unavailable", f"{service} gave no answer ({reason}); use other words, or another source.")
 
     metadata = [found for candidate in candidates for found in [value_at(candidate, "groundingMetadata")] if found]

@@ -10,7 +10,7 @@ from agentwebsearch.core.deadline import spawn
 from agentwebsearch.core.loose_json import Json, objects_at, text_at, value_at, without_empty
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.fetching.api_reply import ServiceReply
-from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Hit, ResultPage, SearchQuery, quotable
+from agentwebsearch.plugins import Access, AccountEngine, Cursor, Failure, Hit, ResultPage, SearchQuery, redacted_line
 from agentwebsearch.reading.via import RelayedPage, ViaService, page_failure
 from agentwebsearch.sources.kagi import api
 
@@ -133,7 +133,7 @@ def _markdown(url: str, batch: Sequence[str], reply: ServiceReply) -> str:
         return text_at(page, "markdown")
     reason = text_at(page, "error") or _listed_error(url, batch, reply)
     fallback = "it found no text" if page else "its reply leaves the page out"
-    raise page_failure(api.SERVICE, quotable(reason, reply.secrets) or fallback)
+    raise page_failure(api.SERVICE, redacted_line(reason, reply.secrets) or fallback)
 
 
 def _listed_error(url: str, batch: Sequence[str], reply: ServiceReply) -> str:

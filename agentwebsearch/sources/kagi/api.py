@@ -4,8 +4,8 @@ import html
 
 from agentwebsearch.core.loose_json import Json, objects_at, text_at
 from agentwebsearch.fetching.api_reply import ServiceReply
-from agentwebsearch.plugins import Access, Failure, Request, Settings, quotable
-from agentwebsearch.sources.credentials import required_variable
+from agentwebsearch.fetching.credentials import required_variable
+from agentwebsearch.plugins import Access, Failure, Request, Settings, redacted_line
 
 SERVICE = "Kagi"
 SEARCH_SECONDS = 15.0
@@ -70,7 +70,9 @@ def failure_of(reply: ServiceReply) -> Failure:
         failure = reply.rate_limited("Kagi's rate limit or the account's spending limit is reached", message)
     else:
         failure = reply.failure(message)
-    trace = quotable(reply.response.headers.get("x-kagi-trace") or text_at(reply.json, "meta", "trace"), reply.secrets)
+    trace = redacted_line(
+        reply.response.headers.get("x-kagi-trace") or text_at(reply.json, "meta", "trace"), reply.secrets
+    )
     if not trace:
         return failure
     return Failure(failure.status, f"{failure.detail} Kagi's trace: {trace}.", retry_after=failure.retry_after)

@@ -13,7 +13,7 @@ from agentwebsearch.core.urls import absolute, without_credentials
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.plugins import Access, Deadline, Failure, SearchQuery
 from agentwebsearch.searching.cleaning import MAX_SNIPPET, MAX_TITLE, MAX_URL
-from agentwebsearch.searching.markup import plain
+from agentwebsearch.searching.markup import html_to_text
 from agentwebsearch.sources.kagi import api
 
 Workflow = Literal["search", "images", "videos", "news", "podcasts"]
@@ -113,8 +113,8 @@ def _facts(rows: Sequence[Json]) -> dict[str, str]:
     """
     facts: dict[str, str] = {}
     for row in rows[:_MAX_FACTS]:
-        header = one_line(plain(text_at(row, "header")), MAX_TITLE)
-        lines = [facts.get(header, ""), *map(plain, _LINE_BREAK.split(text_at(row, "value"))[:_MAX_FACTS])]
+        header = one_line(html_to_text(text_at(row, "header")), MAX_TITLE)
+        lines = [facts.get(header, ""), *map(html_to_text, _LINE_BREAK.split(text_at(row, "value"))[:_MAX_FACTS])]
         if value := one_line("; ".join(filter(None, lines)), MAX_SNIPPET):
             facts[header] = value
     return facts

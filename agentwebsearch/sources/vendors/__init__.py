@@ -3,8 +3,8 @@
 from typing import ClassVar, Self
 
 from agentwebsearch.fetching.api_reply import ServiceReply
+from agentwebsearch.fetching.credentials import variable
 from agentwebsearch.plugins import Access, Engine, Request
-from agentwebsearch.sources.credentials import variable
 from agentwebsearch.sources.vendors.replies import Vendor
 
 

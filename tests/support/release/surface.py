@@ -23,5 +23,5 @@ def describe(part, checkout, home, names_by_module):
 
 
 def _account_variables(checkout):
-    """Those that the manual names. tests/services checks that each one works."""
+    """Those that the manual names. tests/sources checks that each one works."""
     return sorted(set(_VARIABLE.findall((checkout / "docs" / "accounts.md").read_text("utf-8"))))

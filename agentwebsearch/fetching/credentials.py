@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agentwebsearch.core.secrets import without_secrets
-from agentwebsearch.plugins import Failure, Settings
+from agentwebsearch.errors import Failure
+from agentwebsearch.settings import Settings
 
 
 def variable(settings: Settings, name: str) -> str | None:
@@ -14,6 +15,7 @@ def variable(settings: Settings, name: str) -> str | None:
 
 
 def required_variable(settings: Settings, name: str, remedy: str) -> str:
+    """As `variable`, but raises `not_configured` with the remedy if it is unset."""
     value = variable(settings, name)
     if value is None:
         raise Failure("not_configured", f"{name} is not set; {remedy}.")
