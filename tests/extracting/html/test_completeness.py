@@ -144,3 +144,43 @@ def test_a_listing_keeps_its_items_with_their_links_and_prices(read, card, intro
     page = read(f'{introduction}<div class="grid">{"".join(map(card.format, numbers))}</div>')
     forms = ("Rope no. {}", "https://example.org/p/{})", "€{}.50")
     assert not missing([form.format(number) for number in numbers for form in forms], page)
+
+
+def test_an_author_in_a_heading_stays_above_a_rank_in_another(read):
+    post = (
+        '<article class="message"><div class="message-user"><h4><a href="/members/{0}">{0}</a></h4>'
+        '<h5 class="userTitle">Veteran</h5></div><div class="share"><a href="/s">Share</a></div><p>{1}</p></article>'
+    )
+    names = ["skipper", "bosun", "cook", "mate"]
+    assert not missing(names, read("".join(map(post.format, names, paragraphs(4)))))
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        '<div class="post-date">May {0}, 2019</div>',
+        '<div class="meta"><time>May {0}, 2019</time></div>',
+        '<div><a href="/t/1#p{0}">#{0} · May {0}, 2019</a></div>',
+    ],
+    ids=["class", "element", "link"],
+)
+def test_every_post_keeps_its_date_and_votes(read, date):
+    post = (
+        '<div class="answer"><div class="vote-count">7{0}</div><div class="body"><p>{1}</p></div>'
+        f'<div class="signature">{date}<div><a href="/users/{{0}}">sailor{{0}}</a></div></div></div>'
+    )
+    numbers = range(11, 16)
+    page = read("".join(map(post.format, numbers, paragraphs(5))), format="text")
+    assert not missing([form.format(n) for n in numbers for form in ("May {}, 2019", "7{}")], page)
+
+
+def test_a_label_is_never_left_without_its_value(read):
+    colours = ["Tarred hemp", "Signal red", "Navy"]
+    options = "".join(f'<div class="filter"><input type="radio"><label>{name}</label></div>' for name in colours)
+    page = read(f'{prose(3)}<div><p>The colours on offer:</p><div class="form">{options}</div></div>{prose(3, seed=1)}')
+    assert not missing(["The colours on offer:", *colours], page)
+
+
+def test_a_price_among_the_content_stays(read):
+    offer = '<div class="cart promo"><div>€111.84</div><button>Add to cart</button></div>'
+    assert "€111.84" in read(prose(3) + offer + prose(3, seed=1)).content

@@ -1,18 +1,22 @@
-"""What an entry is of no use without: a post its author, an item of a listing its link and its price."""
+"""Short blocks that chosen text needs: a post's author, date and votes, an item's link and price, a label's value."""
 
 import re
 
 import numpy as np
 
+from agentwebsearch.core.dates import iso_date
 from agentwebsearch.extracting.html.blocks import TextBlock
 from agentwebsearch.extracting.html.model.scoring import Description
-from agentwebsearch.extracting.html.model.shape import CURRENCY, DIGIT, TO_FRAGMENT, Indices, Mask, Shape
+from agentwebsearch.extracting.html.model.shape import COLON, CURRENCY, DIGIT, TO_FRAGMENT, Indices, Mask, Shape
 from agentwebsearch.extracting.html.model.words import role_bits
 
 _AUTHOR_ROLE = role_bits("person")
 _PRICE_ROLE = role_bits("price")
 _PROFILE_LINK = re.compile(r"/(?:u|users?|members?|profiles?|people|persona)[/.?]|/[~@]|memberlist|[=.]profile|user\?")
+_DATE_OR_VOTES_NAME = re.compile(r"(?<![a-z])(?:ago|points)|(?<!up)date|time|created|posted|vote|score", re.IGNORECASE)
+_MEMBERSHIP_NAME = re.compile(r"join|regist|reputation|karma", re.IGNORECASE)
 _MAX_LABEL_LENGTH = 100
+_MAX_VALUE_BLOCKS = 60
 _LEAST_POST_LENGTH = 20
 _LEAST_ITEMS = 3
 _MAX_BLOCKS_IN_ITEM = 30
@@ -44,6 +48,22 @@ def authors(description: Description, in_region: Mask, chosen: Mask) -> Mask:
     return is_author
 
 
+def dates_and_votes(description: Description, in_region: Mask, is_author: Mask) -> Mask:
+    """When each post was written and how it was rated, by which a reader tells a stale or poor answer."""
+    shape = description.shape
+    is_found = np.zeros(shape.count, bool)
+    if np.count_nonzero(is_author) > 1:
+        is_near = is_author | (shape.nearby(is_author.astype(np.float64), 12, 12) > 0)
+        is_figure = (shape.tally[:, DIGIT] > 0) & (shape.characters <= _MAX_LABEL_LENGTH / 2)
+        for at in np.flatnonzero(in_region & is_near & is_figure).tolist():
+            block = description.layout.blocks[at]
+            names = f"{block.box.names} {block.inline_names}"
+            is_link_to_post = block.link_chars and iso_date(block.text)
+            is_membership = _MEMBERSHIP_NAME.search(names)
+            is_found[at] = bool(is_link_to_post or _DATE_OR_VOTES_NAME.search(names)) and not is_membership
+    return is_found
+
+
 def _span(shape: Shape, groups: Indices) -> Mask:
     """The blocks of the boxes that hold these groups."""
     is_holder = np.zeros(len(shape.first), bool)
@@ -70,12 +90,18 @@ def _links_to_profile(block: TextBlock) -> bool:
     return any(_PROFILE_LINK.search(span.node.attrs.sget("href")) for span in block.spans if span.kind == "link")
 
 
-def links_and_prices(description: Description, chosen: Mask) -> Mask:
-    """The link and the prices of each item in a run of like items that is mostly chosen, and the page's own price."""
+def prices(description: Description) -> Mask:
+    """Short blocks with a number, and a currency's sign or a name such as `price`."""
     shape, words = description.shape, description.words
     is_named = (words.box_roles[shape.box_of_block] | words.inline_roles) & _PRICE_ROLE > 0
-    is_price = (is_named | (shape.tally[:, CURRENCY] > 0)) & (shape.tally[:, DIGIT] > 0)
+    is_price: Mask = (is_named | (shape.tally[:, CURRENCY] > 0)) & (shape.tally[:, DIGIT] > 0)
     is_price &= shape.characters <= _MAX_LABEL_LENGTH
+    return is_price
+
+
+def links_and_prices(description: Description, chosen: Mask) -> Mask:
+    """The link and the prices of each item in a run of like items that is mostly chosen, and the page's own price."""
+    shape, is_price = description.shape, prices(description)
     is_link = (shape.link_share > 0.5) & (shape.link_target != TO_FRAGMENT)
 
     sizes = shape.end - shape.first
@@ -92,4 +118,21 @@ def links_and_prices(description: Description, chosen: Mask) -> Mask:
 
     for heading in np.flatnonzero((shape.heading_level == 1) & chosen)[:1].tolist():
         needed[heading + np.flatnonzero(is_price[heading : heading + _PRICE_REACH])[:2]] = True
+    return needed
+
+
+def labels_and_values(shape: Shape, in_region: Mask, chosen: Mask) -> Mask:
+    """What follows a chosen label such as "Colour:", and the label before a chosen value. Links are no value."""
+    needed = np.zeros(shape.count, bool)
+    is_label = in_region & (shape.last_class == COLON) & (shape.characters <= _MAX_LABEL_LENGTH / 2)
+    is_label &= shape.link_share < 0.5
+    for label in np.flatnonzero(is_label[:-1] & (chosen[:-1] != chosen[1:])).tolist():
+        # The first group that begins at a block is the largest.
+        group = int(np.searchsorted(shape.first, label + 1))
+        has_group = group < len(shape.first) and shape.first[group] == label + 1
+        value = slice(label + 1, int(shape.end[group]) if has_group else label + 2)
+        is_beside = value.stop <= shape.end[shape.levels[1][label]] and value.stop - value.start <= _MAX_VALUE_BLOCKS
+        if is_beside and np.average(shape.link_share[value], weights=shape.length[value]) < 0.5:
+            needed[label] = True
+            needed[value] |= chosen[label]
     return needed

@@ -15,11 +15,11 @@ _MOST_BLOCKS_IN_FORM = 15
 
 
 def has_evidence(shape: Shape, words: PageWords, scores: WordScores, region: Region, probabilities: Floats) -> Mask:
-    is_named = _is_named(shape, words, scores, region, probabilities * shape.length * region.blocks)
-    return is_named | _is_linked(shape, region) | _is_form(shape, region) | _is_worded(shape, scores)
+    is_named = _has_furniture_name(shape, words, scores, region, probabilities * shape.length * region.blocks)
+    return is_named | _is_mostly_links(shape, region) | _is_form(shape, region) | _has_furniture_words(shape, scores)
 
 
-def _is_named(shape: Shape, words: PageWords, scores: WordScores, region: Region, content: Floats) -> Mask:
+def _has_furniture_name(shape: Shape, words: PageWords, scores: WordScores, region: Region, content: Floats) -> Mask:
     """In a box called `share`, `related` or the like. A name that most of the content has too says nothing."""
     box_roles = np.where(words.box_roles & _NOTE, words.box_roles & ~_ASIDE, words.box_roles)
     has_role = shape.roles_around(box_roles, region.inner_boxes, FURNITURE_ROLES) > 0
@@ -29,7 +29,7 @@ def _is_named(shape: Shape, words: PageWords, scores: WordScores, region: Region
     return is_named
 
 
-def _is_linked(shape: Shape, region: Region) -> Mask:
+def _is_mostly_links(shape: Shape, region: Region) -> Mask:
     """Mostly links, or part of a box that is. Links to files are downloads, and do not count."""
     linked = shape.length * shape.link_share * (shape.link_target != TO_FILE)
     is_menu = region.inner_boxes[shape.outer_box] & (shape.in_groups(linked) > shape.group_length / 2)
@@ -42,7 +42,7 @@ def _is_form(shape: Shape, region: Region) -> Mask:
     return (shape.control_share > 0.5) | (shape.over_boxes(region.inner_boxes & is_small & (shape.box_fields > 0)) > 0)
 
 
-def _is_worded(shape: Shape, scores: WordScores) -> Mask:
+def _has_furniture_words(shape: Shape, scores: WordScores) -> Mask:
     """In words that furniture uses, such as "read more", or under a heading in such words."""
     is_worded = scores.text < _TELLING_WORDS
     is_under_heading: Mask = (is_worded & (shape.heading_level > 0))[shape.section]

@@ -30,7 +30,7 @@ _DOUBTFUL_SHARE = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """What can be said of a page's blocks without a model."""
+    """The features of a page's blocks that need no model."""
 
     layout: Layout
     shape: Shape
@@ -74,7 +74,7 @@ class FirstPass:
         return np.concatenate((self.rows, features.matrix(columns, shape.count)))
 
     def _votes(self, article_probability: float) -> Floats:
-        """trafilatura's word on the likely blocks of an article: 1 to keep, -1 to drop, 0 where it was not asked."""
+        """For an article's likely blocks, 1 if trafilatura keeps it and -1 if not; 0 where it was not asked."""
         votes = np.zeros(len(self.probabilities))
         offered = np.flatnonzero(self.probabilities > _WORTH_OFFERING)
         if article_probability < 0.5 or not 1 < len(offered) <= article.MAX_BLOCKS:
