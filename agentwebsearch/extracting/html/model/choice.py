@@ -122,7 +122,7 @@ def _is_structured(prediction: Prediction) -> Mask:
 def _figures_among(prediction: Prediction, chosen: Mask) -> Mask:
     """Prices between chosen blocks, and on a page that is neither article nor thread, other text with a number."""
     shape, kinds = prediction.first.description.shape, prediction.kinds
-    is_figure = entries.prices(prediction.first.description) & (shape.link_share < 0.5)
+    is_figure: Mask = entries.prices(prediction.first.description) & (shape.link_share < 0.5)
     if max(kinds["article"], kinds["thread"]) < 0.5:
         is_new = shape.wording == np.arange(shape.count)
         is_possible = prediction.probabilities > _LEAST_FOR_FIGURES
