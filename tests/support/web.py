@@ -120,7 +120,10 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        length = int(self.headers.get("Content-Length", 0))
+        if len(body := self.rfile.read(length)) < length:  # The client gave up between its headers and its body.
+            self.close_connection = True
+            return
         visit = Visit(self.command, self.path, self.headers, body, self)
         self.server.visits.append(visit)
         routes = self.server.routes
