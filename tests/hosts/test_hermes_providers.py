@@ -78,6 +78,7 @@ def test_an_extraction_gives_facts_and_the_next_page_and_says_what_was_left_out(
 
 
 def test_logins_that_happen_to_be_there_are_left_alone(signed_in, accounts):
+    del signed_in.variables["TAVILY_API_KEY"]  # With it, Hermes picks its own Tavily provider and never calls ours.
     model = signed_in.chat(
         ("web_search", {"query": QUERY}),
         ("agent_web_search", {"query": QUERY, "engines": ["gemini"]}),
