@@ -10,7 +10,7 @@ from agentwebsearch import extract
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.document import Style
-from agentwebsearch.extracting.formats import pdf as pdf_reader
+from agentwebsearch.extracting.formats import worker
 from agentwebsearch.extracting.pipeline import read_response
 from support.pdfs import PASSWORD_PROTECTED, lines, pdf
 
@@ -29,9 +29,9 @@ def stand_in_worker(monkeypatch, tmp_path):
     """Replaces the worker by one that sends some messages and then runs a line of code."""
 
     def install(messages, then):
-        sent = "".join(f"print({json.dumps(message)!r}, flush=True)\n" for message in messages)
+        sent = "".join(f"print({json.dumps({'part': message})!r}, flush=True)\n" for message in messages)
         (tmp_path / "worker.py").write_text(f"import os, sys, time, urllib.request\n{sent}{then}\n")
-        monkeypatch.setattr(pdf_reader, "WORKER", tmp_path / "worker.py")
+        monkeypatch.setattr(worker, "PROGRAM", tmp_path / "worker.py")
 
     return install
 
@@ -104,7 +104,7 @@ def test_the_worker_inherits_no_secrets(stand_in_worker, monkeypatch):
     secrets = ["KAGI_API_KEY", "GH_TOKEN", "PGPASSWORD", "AWS_SECRET_ACCESS_KEY", "HTTPS_PROXY"]
     for name in [*secrets, "HARBOUR"]:
         monkeypatch.setenv(name, "value")
-    stand_in_worker(FIRST_OF_THREE, "import json; print(json.dumps({'text': ' '.join(os.environ)}))")
+    stand_in_worker(FIRST_OF_THREE, "import json; print(json.dumps({'part': {'text': ' '.join(os.environ)}}))")
     inherited = extract(PAPER).content.split()
     assert "HARBOUR" in inherited
     assert set(secrets).isdisjoint(inherited)

@@ -1,26 +1,19 @@
 """PDF, page by page. The library cannot be interrupted and is not thread-safe, so it runs in a child process."""
 
 import contextlib
-import json
-import os
 import re
-import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from agentwebsearch.core.dates import day_of
 from agentwebsearch.core.deadline import Deadline
-from agentwebsearch.core.secrets import without_secrets
 from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.document import Block, Content, Style
 from agentwebsearch.extracting.formats.base import DocumentFormat, Extracted, Sample
 from agentwebsearch.extracting.formats.plain import cleaned
-
-WORKER = Path(__file__).with_name("pdf_worker.py")
-MAX_TEXT_BYTES = 64 * 2**20
+from agentwebsearch.extracting.formats.worker import read_in_worker
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 _LATE_SIGNATURE = re.compile(rb"%PDF-\d\.\d\s+(?:%[\x80-\xff]|\d+ 0 obj)")
@@ -35,10 +28,7 @@ class Pdf(DocumentFormat):
         return sample.head.startswith(b"%PDF-") or bool(_LATE_SIGNATURE.search(sample.head[:1100]))
 
     def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:
-        try:
-            about, *pages = _ask_worker(response.body, deadline) or [{}]
-        except Failure as failure:
-            raise (failure if failure.status == "timeout" else Failure("unavailable", failure.detail)) from None
+        about, *pages = _ask_worker(response.body, deadline) or [{}]
         if about.get("error") == "encrypted":
             raise Failure("unsupported_type", "The PDF is encrypted and needs a password; look for an open copy.")
         if "error" in about:
@@ -96,18 +86,9 @@ def _blocks(texts: list[str], bookmarks: list[tuple[int, int, str]]) -> Iterator
 
 
 def _ask_worker(body: bytes, deadline: Deadline) -> list[dict[str, Any]]:
-    """The worker's messages, up to its end or the deadline's."""
-    from agentwebsearch.core.process import Child
-
-    deadline.check("reading the PDF")
-    # A host may have put our libraries on its path at run time, so the child is given that path and finds none itself.
-    request = json.dumps({"size": len(body), "path": [str(entry) for entry in sys.path if entry]})
-    command = [sys.executable, "-P", "-S", str(WORKER)]
-    messages = []
-    with Child(command, deadline, environment=without_secrets(os.environ), max_output_bytes=MAX_TEXT_BYTES) as worker:
-        worker.feed(f"{request}\n".encode() + body, keep_open=True)
-        # The pages so far are kept when it is stopped, or when it crashes and writes something else.
-        with contextlib.suppress(Failure, ValueError):
-            for line in worker.lines():
-                messages.append(json.loads(line))
-    return messages
+    """The worker's parts, up to its end or the deadline's."""
+    parts = []
+    with contextlib.suppress(Failure):
+        for part in read_in_worker("agentwebsearch.extracting.formats.pdf_worker:parts", body, deadline, noun="PDF"):
+            parts.append(part)
+    return parts

@@ -1,62 +1,30 @@
-"""The program that reads one PDF, in a process that can be killed. It imports nothing of this package.
-
-In: a line of JSON with the library path and the size, then the PDF. Out: lines of JSON, the first about the document
-and then one for each page.
-"""
+"""The part of reading a PDF that runs in the worker."""
 
 import contextlib
-import json
-import os
 import statistics
-import sys
-import threading
+from collections.abc import Iterator
 from typing import Any
 
-MAX_MEMORY = 2**30
 MAX_BOOKMARKS = 5000
 
 
-def main() -> None:
-    request = json.loads(sys.stdin.buffer.readline())
-    body = sys.stdin.buffer.read(request["size"])
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    sys.path[:] = request["path"]
+def parts(body: bytes) -> Iterator[dict[str, Any]]:
+    """A part about the document, then one for each page."""
     import pypdfium2
 
-    _limit_resources()
     try:
         document = pypdfium2.PdfDocument(body)
     except pypdfium2.PdfiumError as error:
         locked = error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
-        _send(error="encrypted" if locked else "damaged")
+        yield {"error": "encrypted" if locked else "damaged"}
         return
-    _send(pages=len(document), metadata=_metadata(document), bookmarks=_bookmarks(document))
+    yield {"pages": len(document), "metadata": _metadata(document), "bookmarks": _bookmarks(document)}
     for number in range(len(document)):
         try:
             with contextlib.closing(document[number]) as page:
-                _send(text=_text(page))
+                yield {"text": _text(page)}
         except pypdfium2.PdfiumError:
-            _send(text=None)
-
-
-def _send(**message: object) -> None:
-    sys.stdout.buffer.write(json.dumps(message).encode() + b"\n")
-    sys.stdout.buffer.flush()
-
-
-def _exit_with_parent() -> None:
-    """The parent holds our input open, so it ends when the parent dies. Windows has no other sign of that."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
-
-
-def _limit_resources() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        for limit, value in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, MAX_MEMORY)):
-            with contextlib.suppress(ValueError, OSError):  # macOS refuses, and a lower limit may be in force.
-                resource.setrlimit(limit, (value, value))
+            yield {"text": None}
 
 
 def _metadata(document: Any) -> dict[str, str]:
@@ -98,7 +66,3 @@ def _text(page: Any) -> str:
     for line, step, span in zip(lines[1:], steps, spans, strict=False):
         parts += ["\n\n" if (step - usual) * span > usual * 0.3 or step < -usual * 2 else "\n", line]
     return "".join(parts).replace("\ufffe", "")
-
-
-if __name__ == "__main__":
-    main()
