@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Backend = Literal["auto", "direct", "headless_browser"]
-Format = Literal["markdown", "text"]
+Format = Literal["markdown", "text", "links"]
 Extractor = Literal["auto", "trafilatura", "full"]
 Freshness = Literal["day", "week", "month", "year"]
 SafeSearch = Literal["off", "moderate", "strict"]

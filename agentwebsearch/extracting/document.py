@@ -9,6 +9,10 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.models import Extractor, Format, Status
 
 BlockKind = Literal["paragraph", "heading", "list_item", "quote", "code", "table"]
+LinkPlace = Literal["main", "menu", "sidebar", "footer", "other"]
+
+MAX_LINKS = 50_000
+MAX_LINK_CHARS = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,8 +20,11 @@ class Style:
     """How the text is chosen and written. Offsets into a page hold for one style."""
 
     format: Format = "markdown"
+    """`markdown` or `text`. A list of links is made later, from `Content.links`."""
     extractor: Extractor = "auto"
     links: bool = True
+    collects_links: bool = False
+    """Also fill `Content.links`. The page itself is then read, as HTML if it can be, since only that has the menus."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +41,19 @@ class Block:
     """Of a heading, its words without markup."""
     anchors: tuple[str, ...] = ()
     """The URL fragments that lead here."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Link:
+    """A link to another page. `url` is absolute, and the words are plain text on one line."""
+
+    url: str
+    label: str = ""
+    place: LinkPlace = "main"
+    context: str = ""
+    """The words beside it, or its description."""
+    relation: str = ""
+    """Its `rel`, or `frame`."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +81,8 @@ class Content:
     omitted_prose: bool = False
     markup: Markup | None = None
     """None when nothing was left out, or when a paywall may withhold it."""
+    links: tuple[Link, ...] | None = None
+    """All the page's links, menus included. None unless the style collects them."""
     next_url: str | None = None
     facts: Mapping[str, str] = field(default_factory=dict)
 

@@ -1,5 +1,6 @@
 """From whole documents to the pages that a caller gets, within one budget."""
 
+import dataclasses
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from agentwebsearch.core.text import joined, one_line
 from agentwebsearch.errors import Failure
 from agentwebsearch.extracting.document import Content, Document
 from agentwebsearch.extracting.indexed_content import IndexedContent
+from agentwebsearch.extracting.links.listing import as_link_list, offered_links
 from agentwebsearch.extracting.options import ReadOptions
 from agentwebsearch.extracting.passages.lookup import OUTSIDE, Lookup
 from agentwebsearch.extracting.passages.omitted import OmittedText
@@ -34,6 +36,9 @@ def to_pages(
     """
     if deadline and deadline.remaining < _LEAST_SECONDS:
         deadline = Deadline(_LEAST_SECONDS)
+    if options.style.collects_links:
+        documents = [(url, as_link_list(document, options.query, deadline)) for url, document in documents]
+        options = dataclasses.replace(options, query=None, start=options.start or 0)
     readable = max(1, sum(bool(document.content.blocks) for _, document in documents))
     share = None if options.max_chars is None else options.max_chars // readable
     sources = [_Source(url, document, options, share, deadline) for url, document in documents]
@@ -62,6 +67,7 @@ class _Source:
     ) -> None:
         self._url = url
         self._document = document
+        self._query, self._deadline = options.query, deadline
         self._indexed = IndexedContent(document.content)
         self._outside_section: Content | None = None
         self._start, self._start_note = self._beginning(options, deadline)
@@ -163,6 +169,8 @@ class _Source:
     def _passages(self, lookup: Lookup, room: int | None) -> _Excerpt:
         next_start = self._searched_to if self._searched_to < len(self._indexed.text) else None
         text, notes = lookup.text_and_notes(QUERY_CHARS if room is None else room)
+        if not text and (text := offered_links(self._document, self._query or "", room, self._deadline)):
+            notes.append("Some of its links match, and are listed.")
         if next_start:
             notes.insert(0, f"Time allowed a search of only part of the text; go on with start={next_start}.")
         return _Excerpt(text, next_start, " ".join(notes))

@@ -31,12 +31,13 @@ class ReadOptions:
     ) -> Self:
         """Options from a caller's arguments. Raises `UsageError`."""
         default = Style()
+        style = Style(
+            format=arguments.choice("format", format, get_args(Format), default.format),
+            extractor=arguments.choice("extractor", extractor, get_args(Extractor), default.extractor),
+            links=arguments.flag("links", links, default.links),
+        )
         return cls(
-            style=Style(
-                format=arguments.choice("format", format, get_args(Format), default.format),
-                extractor=arguments.choice("extractor", extractor, get_args(Extractor), default.extractor),
-                links=arguments.flag("links", links, default.links),
-            ),
+            style=Style(collects_links=True) if style.format == "links" else style,
             query=arguments.line("query", query, max_length=MAX_QUERY_LENGTH),
             start=arguments.whole_number("start", start, None),
             max_chars=arguments.whole_number("max_chars", max_chars, None, low=1),

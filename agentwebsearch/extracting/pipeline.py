@@ -16,6 +16,7 @@ from agentwebsearch.extracting.formats.base import Extracted, with_margin, witho
 from agentwebsearch.extracting.formats.sniffing import BodyType, sniff
 from agentwebsearch.extracting.html import ParsedPage, main_content, parse
 from agentwebsearch.extracting.html.pagination import target_of
+from agentwebsearch.extracting.links.collecting import with_links
 from agentwebsearch.extracting.refresh import refresh_url
 from agentwebsearch.extracting.walls import judge, teaser
 from agentwebsearch.models import STATUSES_WITH_CONTENT, PageStatus
@@ -43,6 +44,8 @@ def read_response(
         content, verdict = outcome.content, _judged(response, page, outcome)
         if verdict.status == "paywall" and page is not None:
             content = teaser(response, page, content)
+        if style.collects_links and verdict.status in STATUSES_WITH_CONTENT:
+            content = with_links(content, response, body_type, page, verdict, style, deadline)
         if next_url := _next_by_header(response):
             content = dataclasses.replace(content, next_url=content.next_url or next_url)
         target = refresh_url(response, page, content, verdict)

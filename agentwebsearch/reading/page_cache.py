@@ -91,6 +91,7 @@ def _size(download: Download) -> int:
 
 def _weight(document: Document) -> int:
     weight = len(document.content.text) + _CHARS_PER_BLOCK * len(document.content.blocks)
+    weight += sum(_CHARS_PER_BLOCK + len(link.url) + len(link.context) for link in document.content.links or ())
     if markup := document.content.markup:
         # One emoji makes every character of a string take four bytes.
         weight += sys.getsizeof(markup.source) + len(markup.chosen)

@@ -14,10 +14,10 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from agentwebsearch.core.dates import split_date
+from agentwebsearch.core.stop_words import STOP_WORDS
 from agentwebsearch.core.text import terms
 from agentwebsearch.core.url_identity import is_advert, is_opaque, unwrap
 from agentwebsearch.core.urls import absolute, host_of, site_of
-from agentwebsearch.searching.decoys import STOP_WORDS
 from agentwebsearch.searching.engine import Hit
 from agentwebsearch.searching.markup import attribute, text_of
 

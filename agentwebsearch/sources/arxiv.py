@@ -3,6 +3,7 @@
 import dataclasses
 import re
 
+from agentwebsearch.core.stop_words import STOP_WORDS
 from agentwebsearch.plugins import (
     Access,
     Cursor,
@@ -20,7 +21,6 @@ from agentwebsearch.plugins import (
     parse_feed,
     read_response,
 )
-from agentwebsearch.searching.decoys import STOP_WORDS
 from agentwebsearch.searching.operators import without_operators
 
 PAGE_SIZE = 30

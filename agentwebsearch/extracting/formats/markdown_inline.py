@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from agentwebsearch.core.text import visible
@@ -57,6 +57,15 @@ def relinked(text: str, base: str | None, links: bool, references: frozenset[str
     if "]:" in text:
         text = DEFINITION.sub(redefine, text)
     return _LINK.sub(rewrite, text) if "](" in text or "][" in text else text
+
+
+def inline_links(text: str, references: Mapping[str, str]) -> Iterator[tuple[re.Match[str], str]]:
+    """Each link or image outside code, with its target. `references` has the defined targets, by lower-case name."""
+    for link in _LINK.finditer(text):
+        if link["name"] is not None:
+            yield link, references.get((link["name"] or link["label"]).lower(), "")
+        elif not link["ticks"]:
+            yield link, link["target"].strip("<>")
 
 
 def plain(text: str) -> str:

@@ -23,7 +23,7 @@ from agentwebsearch.models import STATUSES_WITH_CONTENT, ReadResponse
 @click.option("--query", help="Keep only the passages that bear on this.")
 @click.option("--start", type=int, help="Begin at this character: a next_start, or one from the outline.")
 @common.max_chars_option
-@click.option("--format", metavar="markdown|text", help="text has no markup and no link targets.")
+@click.option("--format", metavar="markdown|text|links", help="text has no markup; links lists the page's links.")
 @click.option("--extractor", metavar="auto|trafilatura|full", help="full keeps the whole visible page.")
 @click.option("--links/--no-links", default=True, help="Keep link targets (the default), or drop them.")
 @common.backend_option
@@ -33,7 +33,7 @@ from agentwebsearch.models import STATUSES_WITH_CONTENT, ReadResponse
 def read(
     urls: tuple[str, ...], file: BinaryIO | None, backend: Any, via: str | None, as_json: bool, **options: Any
 ) -> None:
-    """Read up to ten pages, as Markdown or text."""
+    """Read up to ten pages, as Markdown, text or a list of links."""
     if file:
         if len(urls) > 1 or backend or via:
             raise UsageError("--file takes one URL at most, and neither --backend nor --via.")

@@ -48,6 +48,8 @@ def _reply(pages: list[Page], options: dict[str, Any], host: Host, outline_chars
     fence = Fence()
     texts = [page_text(page, shown_url(page.url), host, fence, outline_chars=outline_chars) for page in pages]
     style = [name for name in _STYLE if name in options]
+    if options.get("format") == "links" and "query" in options:
+        style.append("query")
     goes_on = any(page.next_start is not None for page in pages)
     return fence.reply("\n\n".join(texts), f"Keep the same {' and '.join(style)}." if style and goes_on else None)
 
@@ -74,7 +76,9 @@ READ = Tool(
         Parameter("query", "string", "Return only the passages that bear on this."),
         Parameter("start", "integer", "Character to begin at, from an earlier reply. One URL only."),
         max_chars_parameter("Content for all pages together. Default about 9000."),
-        Parameter("format", "string", choices=get_args(Format)),
+        Parameter(
+            "format", "string", "links lists the page's links, menus too; query filters them.", choices=get_args(Format)
+        ),
         Parameter("links", "boolean", "false drops link targets, to save room."),
         Parameter(
             "extractor", "string", "full keeps the whole page, if auto missed a part.", choices=get_args(Extractor)

@@ -1,0 +1,1 @@
+"""A page's links: finding them in HTML and in Markdown, and listing them."""
