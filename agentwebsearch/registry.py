@@ -63,6 +63,7 @@ FORMATS: Mapping[str, str] = {
     "markdown": "agentwebsearch.extracting.formats.markdown_document:Markdown",
     "json": "agentwebsearch.extracting.formats.plain:JsonText",
     "notebook": "agentwebsearch.extracting.formats.notebook:Notebook",
+    "openapi": "agentwebsearch.extracting.formats.openapi:OpenApi",
     "xml": "agentwebsearch.extracting.formats.plain:Xml",
     "feed": "agentwebsearch.extracting.formats.feed:Feed",
     "csv": "agentwebsearch.extracting.formats.table:Csv",

@@ -41,6 +41,8 @@ class Block:
     """Of a heading, its words without markup."""
     anchors: tuple[str, ...] = ()
     """The URL fragments that lead here."""
+    is_indivisible: bool = False
+    """Of a heading, whether a query returns its section whole, as it does an operation of an API."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.text import joined, one_line
@@ -131,7 +132,7 @@ class _Source:
         # What follows `:~:` is an instruction to the browser; a route or a bare `top` names no section.
         fragment = (self._url or "").partition("#")[2].partition(":~:")[0]
         if not fragment or fragment.startswith(("/", "!")):
-            return 0, None
+            return self._indexed.start_of_anchor(unquote(fragment)) or 0, None
         start = self._indexed.start_of(fragment)
         if start is not None or fragment.lower() == "top":
             return start or 0, None
@@ -168,7 +169,7 @@ class _Source:
 
     def _passages(self, lookup: Lookup, room: int | None) -> _Excerpt:
         next_start = self._searched_to if self._searched_to < len(self._indexed.text) else None
-        text, notes = lookup.text_and_notes(QUERY_CHARS if room is None else room)
+        text, notes = lookup.text_and_notes(max(QUERY_CHARS, lookup.sections.best_chars) if room is None else room)
         if not text and (text := offered_links(self._document, self._query or "", room, self._deadline)):
             notes.append("Some of its links match, and are listed.")
         if next_start:

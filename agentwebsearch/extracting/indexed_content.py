@@ -93,9 +93,8 @@ class IndexedContent:
         name = unquote(fragment)
         # A PDF's fragment may carry more after its page, such as a zoom.
         for wanted in (name, fragment, f"user-content-{name}", name.partition("&")[0]):
-            for block, start in zip(self.blocks, self.starts, strict=True):
-                if wanted in block.anchors:
-                    return start
+            if (start := self.start_of_anchor(wanted)) is not None:
+                return start
         if len(self.blocks) == 1 and (line := _LINE_NUMBER.fullmatch(name)):
             return self._start_of_line(int(line[1]))
         letters = letters_of(name)
@@ -103,6 +102,10 @@ class IndexedContent:
             if letters and any(letters_of(label) == letters for label in (block.heading, *block.anchors) if label):
                 return start
         return None
+
+    def start_of_anchor(self, name: str) -> int | None:
+        places = zip(self.blocks, self.starts, strict=True)
+        return next((start for block, start in places if name and name in block.anchors), None)
 
     def start_of_words(self, words: str) -> int | None:
         """Where the first block is that has the opening of this plain text."""

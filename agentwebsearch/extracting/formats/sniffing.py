@@ -11,9 +11,10 @@ from ada_url import URL
 from agentwebsearch import registry
 from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, MAX_HTML_BYTES, Response
 from agentwebsearch.extracting.formats.base import DocumentFormat, Sample
+from agentwebsearch.extracting.formats.openapi import looks_like_specification
 from agentwebsearch.extracting.formats.table import looks_like_table
 
-TextKind = Literal["html", "markdown", "json", "notebook", "xml", "feed", "csv", "text"]
+TextKind = Literal["html", "markdown", "json", "notebook", "xml", "feed", "csv", "text", "openapi"]
 """HTML, and the registered names of the built-in text formats."""
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -77,6 +78,8 @@ def sniff(response: Response) -> BodyType:
     if media_type := _unsupported_type(sample.head, sample.text, declared):
         return BodyType("unsupported", media_type)
     extension = _extension(response.url)
+    if not _says_markdown(declared, extension) and looks_like_specification(sample.text, response):
+        return BodyType("openapi", "application/json" if sample.text.startswith("{") else "application/yaml")
     kind = _markup_kind(sample.text, declared, extension, response) or _text_kind(sample.text, declared, extension)
     if _agrees(declared, kind):
         return BodyType(kind, declared)

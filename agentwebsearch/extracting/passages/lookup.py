@@ -12,6 +12,7 @@ from agentwebsearch.extracting.indexed_content import IndexedContent, without_li
 from agentwebsearch.extracting.passages.digest import GAP, Digest, digest
 from agentwebsearch.extracting.passages.omitted import OmittedText
 from agentwebsearch.extracting.passages.retrieval import Passage, PassageRanking, rank_passages
+from agentwebsearch.extracting.passages.whole_sections import WholeSections
 
 OUTSIDE = "[Outside the main content]"
 FROM_DATA = "[From the page's structured data]"
@@ -51,7 +52,8 @@ class Lookup:
         self._start, self._end, self._size = start, end, size
         content = document.content
         ranking = rank_passages(content, query, start=start, end=end, size=size)
-        self._main = list(ranking.passages)
+        self.sections = WholeSections(indexed, query, ranking.passages, start, end)
+        self._main = self.sections.passages()
         self._outside = _Found(IndexedContent(Content()))
         self._needed_outside = 0
         """How many of the passages outside say something that the main content does not."""
@@ -150,7 +152,8 @@ class Lookup:
 
     def text_and_notes(self, room: int) -> tuple[str, list[str]]:
         """At most `room` characters, and what the reader should know about them."""
-        notes = []
+        if notes := self.sections.notes(room):
+            self._main = self.sections.passages(room)
         if self._is_out_of_time:
             notes.append("Time ran out before the text outside the main content was searched; try again.")
         if not (self._main or self._outside.passages or self._facts):
