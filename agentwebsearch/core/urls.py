@@ -1,11 +1,13 @@
 """URLs, parsed once and by the WHATWG rules, so that we and a browser agree on the host."""
 
+import contextlib
 import functools
 import re
 from typing import TYPE_CHECKING
 
 from ada_url import URL
 
+from agentwebsearch.core import typed_urls
 from agentwebsearch.core.text import one_line
 from agentwebsearch.errors import Failure
 
@@ -14,11 +16,14 @@ if TYPE_CHECKING:
 
 MAX_URL_LENGTH = 8192
 WEB_SCHEMES = ("http:", "https:")
+SAVED_PAGE_ADVICE = "read a saved page with `agentwebsearch read --file PATH`, or with `extract`"
 
-# In `example.org:8080/a` and `localhost:8080` what precedes the colon is a host, not a scheme.
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _USERINFO = re.compile(r"^((?:[a-z][a-z0-9+.-]*:[/\\]+)?)[^/?#\\]*@", re.IGNORECASE)
+_USERINFO_AMONG_WORDS = re.compile(r"""((?<=[\s"'(<])https?://)[^\s/?#\\]*@""", re.IGNORECASE)
 _LOCAL_HOST = re.compile(r"localhost|.*\.localhost|[\d.]+|\[.*\]")
+# The WHATWG rules allow these, but no name that resolves has one.
+_IMPOSSIBLE_IN_HOST = re.compile(r"[,;\"'`(){}]")
+_WEB_ADDRESS = "a web address; give one like https://example.org/page"
 
 
 def parse_typed(typed: str) -> URL:
@@ -26,28 +31,38 @@ def parse_typed(typed: str) -> URL:
 
     >>> parse_typed(" <Example.org/tides> ").href
     'https://example.org/tides'
+    >>> parse_typed("[Tides](https:// example.org/?day=1&amp;port=2)").href
+    'https://example.org/?day=1&port=2'
     """
     if len(typed) > MAX_URL_LENGTH:
         raise Failure("invalid_url", f"The URL has {len(typed):,} characters; the limit is {MAX_URL_LENGTH:,}.")
-    address = typed.strip().strip("\ufeff\u200b")
-    if address[:1] + address[-1:] in ("<>", '""', "''", "``"):
-        address = address[1:-1].strip()
-    has_scheme = _SCHEME.match(address)
+    if typed_urls.has_several(typed):
+        raise Failure("invalid_url", "This is more than one address; give each as an item of its own.")
+    address = typed_urls.repaired(typed)
+    has_scheme = typed_urls.SCHEME.match(address)
+    if doi := typed_urls.doi_in(address):
+        raise _not_an_address(typed, f"a DOI; read https://doi.org/{one_line(doi, 200)}")
+    if typed_urls.is_path(address):
+        raise _not_an_address(typed, f"a path, not {_WEB_ADDRESS}, or {SAVED_PAGE_ADVICE}")
     try:
-        if not has_scheme and address.startswith(("/", ".", "~", "\\")) and not address.startswith("//"):
-            raise ValueError("a path")
         url = URL(address if has_scheme else f"https://{address.removeprefix('//')}")
     except ValueError:
-        shown = one_line(without_credentials(typed), 80)
-        raise Failure(
-            "invalid_url", f"'{shown}' is not a web address; give one like https://example.org/page."
-        ) from None
+        raise _not_an_address(typed, f"not {_WEB_ADDRESS}") from None
     if url.protocol not in WEB_SCHEMES:
-        raise Failure("refused", f"Only http and https addresses are read, not {one_line(url.protocol, 20)} ones.")
+        advice = f"; {SAVED_PAGE_ADVICE}" if url.protocol == "file:" else ""
+        raise Failure(
+            "refused", f"Only http and https addresses are read, not {one_line(url.protocol, 20)} ones{advice}."
+        )
+    if _IMPOSSIBLE_IN_HOST.search(url.hostname):
+        raise _not_an_address(typed, f"not {_WEB_ADDRESS}")
     # Development servers and bare addresses seldom have a certificate.
     if not has_scheme and (_LOCAL_HOST.fullmatch(url.hostname) or url.port == "80") and url.port != "8443":
         return url if re.search(r":443\b", address) else URL(f"http://{address.removeprefix('//')}")
     return url
+
+
+def _not_an_address(typed: str, what_it_is: str) -> Failure:
+    return Failure("invalid_url", f"'{one_line(without_credentials(typed), 80)}' is {what_it_is}.")
 
 
 def absolute(link: str, base: str | None = None) -> str | None:
@@ -62,9 +77,23 @@ def absolute(link: str, base: str | None = None) -> str | None:
 def host_of(url: str) -> str:
     """The host name in lower-case ASCII, without brackets or a final dot; empty if there is none."""
     try:
-        return URL(url).hostname.strip("[]").rstrip(".")
+        return without_final_dots(URL(url)).hostname.strip("[]").rstrip(".")
     except ValueError:
         return ""
+
+
+def without_final_dots(url: URL) -> URL:
+    """Parsed again, because what remains of a name may be an address, as a resolver would find.
+
+    >>> without_final_dots(URL("http://127.1../a")).href
+    'http://127.0.0.1/a'
+    """
+    if not url.hostname.endswith("."):
+        return url
+    bare = URL(url.href)
+    with contextlib.suppress(ValueError):
+        bare.hostname = url.hostname.rstrip(".")
+    return bare
 
 
 def origin_of(url: str) -> str:
@@ -81,6 +110,9 @@ def without_credentials(url: str) -> str:
     >>> without_credentials("https://me:p@ss@example.org/a@b")
     'https://example.org/a@b'
     """
+    if "@" in url and len(url) <= MAX_URL_LENGTH and _USERINFO.match(repaired := typed_urls.repaired(url)):
+        url = repaired  # A mistyped address hides where its login is.
+    url = _USERINFO_AMONG_WORDS.sub(r"\1", url)
     return _USERINFO.sub(r"\1", url.strip())
 
 

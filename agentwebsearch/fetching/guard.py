@@ -10,7 +10,7 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_net
 from ada_url import URL
 
 from agentwebsearch.core.text import one_line
-from agentwebsearch.core.urls import WEB_SCHEMES, host_of
+from agentwebsearch.core.urls import WEB_SCHEMES, host_of, without_final_dots
 from agentwebsearch.errors import Failure, SettingsError
 from agentwebsearch.settings import UrlPolicy
 
@@ -22,7 +22,10 @@ _GLOBAL_UNICAST = ip_network("2000::/3")
 _SPECIAL = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "168.63.129.16/32", "2001::/23", "3fff::/20")))
 _CLOUD_METADATA = tuple(map(ip_network, ("169.254.0.0/16", "100.100.100.200/32", "168.63.129.16/32", "fd00:ec2::/32")))
 _FAKE_IP = ip_network("198.18.0.0/15")
-_LOCAL_NAME = re.compile(r"[^.]*|.*\.(localhost|local|localdomain|internal|intranet|lan|home|corp|home\.arpa)")
+# No public name ends in a number, and a resolver may take such a one for an address.
+_LOCAL_NAME = re.compile(
+    r"[^.]*|.*\.(localhost|local|localdomain|internal|intranet|lan|home|corp|home\.arpa|\d+|0x[0-9a-f]*)"
+)
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Target:
     @classmethod
     def of(cls, url: URL) -> "Target":
         scheme = url.protocol.removesuffix(":")
-        return cls(scheme, url.hostname.strip("[]").rstrip("."), int(url.port or (443 if scheme == "https" else 80)))
+        return cls(scheme, host_of(url.href), int(url.port or (443 if scheme == "https" else 80)))
 
     @property
     def authority(self) -> str:
@@ -114,8 +117,11 @@ class Guard:
         """The scheme and the host program's policy."""
         if url.protocol not in WEB_SCHEMES:
             raise Failure("refused", f"The site led to a {one_line(url.protocol, 20)} address; only http(s) is read.")
-        if self._policy and (reason := self._policy(url.href)):
-            raise Failure("refused", reason)
+        if self._policy:
+            # A final dot leads to the same site, and must not slip past a list of names.
+            for spelling in dict.fromkeys((url.href, without_final_dots(url).href)):
+                if reason := self._policy(spelling):
+                    raise Failure("refused", reason)
 
     def check_address(self, target: Target, address: Address) -> None:
         """An address that the target's name resolved to, or that it is."""

@@ -34,6 +34,23 @@ def test_a_forbidden_server_is_not_reached_by_any_route(site, client, forbidden,
     assert all("AGENTWEBSEARCH_ALLOW_HOSTS" in page.detail for page in pages)
 
 
+@pytest.mark.parametrize("kind", [None, "socks", "http"])
+def test_final_dots_do_not_make_an_address_public(site, make_client, forbidden, backend, kind):
+    hosts = ["127.1..", "127.0.0.1..", "0x7f.1...", "2130706433..", "127.1%2e%2e", "127.1。。", "localhost.."]
+    urls = [f"http://{host}:{forbidden.server_port}/" for host in hosts]
+    site["/"] = redirect(urls[0])
+    with Proxy(kind or "http") as proxy:
+        client = make_client(allow_hosts=site.address, proxy=kind and f"{kind}://{proxy.address}")
+        pages = client.read([*urls, site.url()], backend=backend, timeout=90).pages
+    assert [page.status for page in pages] == ["refused"] * 8
+
+
+def test_a_final_dot_does_not_slip_past_a_policy(site, make_client):
+    client = make_client(allow_hosts="localhost", url_policy=lambda url: "Listed." if "//localhost:" in url else None)
+    page = client.read(f"http://localhost.:{site.server_port}/").pages[0]
+    assert (page.status, page.detail, site.connections) == ("refused", "Listed.", 0)
+
+
 def test_a_policy_sees_every_hop(site, make_client, backend):
     site["/"] = redirect("/banned")
     client = make_client(allow_hosts=site.address, url_policy=lambda url: "On the list." if "banned" in url else None)
