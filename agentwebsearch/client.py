@@ -1,6 +1,7 @@
 """The library's entry point. A client owns the settings, the connections, the browser and the caches."""
 
 import dataclasses
+import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self, get_args
 
@@ -39,8 +40,18 @@ MAX_URLS = 10
 READ_SECONDS = 30.0
 
 
+class _Resources:
+    """What a client holds in one process."""
+
+    def __init__(self, fetcher: Fetcher) -> None:
+        self.closed = Cancellation()
+        self.fetcher = fetcher
+        self.searcher = Searcher(fetcher)
+        self.reader = Reader(fetcher)
+
+
 class Client:
-    """Searches and reads. Thread-safe, and callable from inside a running event loop.
+    """Searches and reads. Thread-safe, and callable from inside a running event loop or after a fork.
 
     Every call has one total deadline, `timeout`, and returns what it has by then; `cancel` brings that forward.
     `None` means an argument's default. A wrong argument raises `UsageError`; a failing engine or page is a status.
@@ -50,10 +61,32 @@ class Client:
 
     def __init__(self, settings: Settings | Mapping[str, Any] | None = None) -> None:
         self.settings = settings if isinstance(settings, Settings) else Settings(**(settings or {}))
-        self._closed = Cancellation()
-        self._fetcher = Fetcher(self.settings)
-        self._searcher = Searcher(self._fetcher)
-        self._reader = Reader(self._fetcher)
+        self._is_closed = False
+        self._resources_by_process = {os.getpid(): _Resources(Fetcher(self.settings))}
+
+    @property
+    def _resources(self) -> _Resources:
+        """A forked child has its parent's sockets, browser and locks, and none of its threads, so it starts anew.
+
+        What it inherited is left untouched, since the parent is still using it.
+        """
+        known = self._resources_by_process
+        if os.getpid() not in known:
+            inherited = list(known.values())[-1]
+            known.setdefault(os.getpid(), _Resources(inherited.fetcher.for_forked_child()))
+        return known[os.getpid()]
+
+    @property
+    def _fetcher(self) -> Fetcher:
+        return self._resources.fetcher
+
+    @property
+    def _searcher(self) -> Searcher:
+        return self._resources.searcher
+
+    @property
+    def _reader(self) -> Reader:
+        return self._resources.reader
 
     def __enter__(self) -> Self:
         return self
@@ -63,7 +96,8 @@ class Client:
 
     def close(self) -> None:
         """End the calls under way, close the browser and the connections, and forget the pages."""
-        self._closed.cancel()
+        self._is_closed = True
+        self._resources.closed.cancel()
         self._fetcher.close()
         self._reader.cache.clear()
 
@@ -238,6 +272,6 @@ class Client:
             )
 
     def _deadline(self, timeout: float | None, default: float, cancel: Cancellation | None) -> Deadline:
-        if self._closed.cancelled:
+        if self._is_closed:
             raise UsageError("This client is closed; make a new one.")
-        return Deadline(arguments.seconds("timeout", timeout, default), self._closed, cancel)
+        return Deadline(arguments.seconds("timeout", timeout, default), self._resources.closed, cancel)

@@ -1,6 +1,7 @@
 """What is asked of the network and what came back: the values that fetching, searching and reading share."""
 
 import email.utils
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -20,13 +21,16 @@ MAX_RETRY_AFTER = 86_400
 SNIFF_BYTES = 2048
 
 Ending = Literal["complete", "cut_off", "out_of_time", "over_limit"]
+Identity = Literal["browser", "api", "page"]
 SizeLimit = Callable[[bytes, Mapping[str, str]], int]
 """From a body's first `SNIFF_BYTES` and its headers to the most bytes worth having of it."""
+
+_BYTE_RANGE = re.compile(r"bytes[ =]+([0-9]{1,19})-([0-9]{1,19})/([0-9]+|\*)", re.IGNORECASE)
 
 
 def content_length(value: str) -> int | None:
     """None unless the header's value is a number that a body could have."""
-    return int(value) if value.isdecimal() and len(value) < 20 else None
+    return int(value) if value.isascii() and value.isdecimal() and len(value) < 20 else None
 
 
 def html_size_limit(head: bytes, headers: Mapping[str, str]) -> int:
@@ -47,8 +51,10 @@ class Request:
     """Only `Accept` and `Accept-Language` follow a redirect to another origin."""
     cookies: "CookieJar | None" = field(default=None, repr=False)
     """A jar that the caller keeps. Without one, cookies last for this request's redirects alone."""
-    identity: Literal["browser", "api"] = "browser"
-    """Which of the two fixed User-Agents to send."""
+    identity: Identity = "browser"
+    """Which fixed User-Agent to send: that for scraped engines, for APIs, or for direct reads."""
+    host_limited: bool = False
+    """Whether it waits behind other page requests to its host, and obeys that host's `Retry-After`."""
     follow_redirects: bool = True
     redirected_from: tuple[str, ...] = ()
     """Earlier hops, such as meta refreshes, which count against the limit."""
@@ -72,6 +78,8 @@ class Response:
     body: bytes = field(default=b"", repr=False)
     ending: Ending = "complete"
     """Unless `complete`, the body is only the beginning."""
+    damage: str | None = None
+    """Of a body that is `cut_off` although the connection held: the first half of a sentence that says why."""
     dropped_bytes: int = 0
     """How much more than `body` had arrived when it passed its limit."""
     redirected_from: tuple[str, ...] = ()
@@ -88,6 +96,17 @@ class Response:
     def media_type(self) -> str:
         """The declared type without its parameters, such as `text/html`."""
         return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+    @property
+    def is_byte_range(self) -> bool:
+        """Whether the server says that this is only a part of the document. No request of ours asks for one."""
+        span = _BYTE_RANGE.match(self.headers.get("content-range", "").strip())
+        if span is None:
+            return self.status == 206
+        size = int(span[2]) + 1
+        is_as_sent = self.ending == "complete" and not self.rendered and "content-encoding" not in self.headers
+        is_short = is_as_sent and len(self.body) < size
+        return self.status < 300 and (int(span[1]) > 0 or span[3] != str(size) or is_short)
 
     @property
     def retry_after(self) -> float | None:

@@ -1,5 +1,6 @@
 """Settings: arguments first, then `AGENTWEBSEARCH_*` variables, then the TOML file in the user's config folder."""
 
+import contextlib
 import os
 import re
 import tomllib
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 import platformdirs
 
 from agentwebsearch.core import arguments
+from agentwebsearch.core.home import NO_HOME, with_home_expanded
 from agentwebsearch.core.text import decode
 from agentwebsearch.core.urls import parse_typed
 from agentwebsearch.errors import Failure, SettingsError, UsageError
@@ -23,7 +25,10 @@ PRODUCT = f"agentwebsearch/{__version__}"
 BROWSER_USER_AGENT = (
     f"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36 {PRODUCT}"
 )
+PROJECT_URL: str | None = None
+"""The project's public address, once it has one. It then goes into the User-Agent of direct reads and APIs."""
 DEFAULT_CONTACT = "open-source web search library, run by its user"
+"""Stands for no contact, and is not sent: sites that want one do not count prose, and some refuse it."""
 
 UrlPolicy = Callable[[str], str | None]
 """Given a URL about to be requested, returns the reason to refuse it, or None."""
@@ -74,7 +79,9 @@ class Settings:
         self.proxy = resolver.get("proxy", proxy, _text, None)
         self.chromium = resolver.get("chromium", chromium, _path, None)
         self.browser_idle_seconds = resolver.get("browser_idle_seconds", browser_idle_seconds, _seconds, 60.0)
-        self.user_agent = resolver.get("user_agent", user_agent, _header, BROWSER_USER_AGENT)
+        own_user_agent = resolver.get("user_agent", user_agent, _header, None)
+        self.user_agent = own_user_agent or BROWSER_USER_AGENT
+        self.has_own_user_agent = bool(own_user_agent)
         self.contact = resolver.get("contact", contact, _header, DEFAULT_CONTACT)
         self.respect_robots = resolver.get("respect_robots", respect_robots, _switch, False)
         self.resolve_google_links = resolver.get("resolve_google_links", resolve_google_links, _switch, True)
@@ -87,7 +94,18 @@ class Settings:
 
     @property
     def api_user_agent(self) -> str:
-        return f"{PRODUCT} ({self.contact})"
+        addresses = [f"+{PROJECT_URL}" if PROJECT_URL else None, self.contact if self.has_contact else None]
+        return f"{PRODUCT} ({'; '.join(filter(None, addresses))})" if any(addresses) else PRODUCT
+
+    @property
+    def has_contact(self) -> bool:
+        return self.contact not in ("", DEFAULT_CONTACT)
+
+    def user_agent_for(self, identity: str) -> str:
+        """For a request's `identity`. A `user_agent` that the user set is sent to all but APIs."""
+        if identity == "api" or (identity == "page" and not self.has_own_user_agent):
+            return self.api_user_agent
+        return self.user_agent
 
     def url_for(self, source: str) -> str | None:
         """What replaces this engine's or service's origin, without a final slash."""
@@ -107,7 +125,7 @@ class _Resolver:
             if name.startswith(PREFIX) and value.strip()
         }
         named = self._variables.get("config")
-        self.path = _path(named) if named else platformdirs.user_config_path("agentwebsearch", False) / "config.toml"
+        self.path = _path(named) if named else _config_folder() / "config.toml"
         self._file = self._read_file() if named or os.path.isfile(self.path) else {}  # noqa: PTH113 (never raises)
         self._known: set[str] = set()
 
@@ -148,6 +166,13 @@ class _Resolver:
         return {_key(name): value for name, value in table.items()}
 
 
+def _config_folder() -> Path:
+    with contextlib.suppress(RuntimeError):
+        if (folder := platformdirs.user_config_path("agentwebsearch", False)).is_absolute():
+            return folder
+    return NO_HOME / ".config" / "agentwebsearch"
+
+
 def _key(name: str) -> str:
     return name.lower().replace("-", "_")
 
@@ -183,7 +208,7 @@ def _seconds(value: Any) -> float:
 
 
 def _path(value: object) -> Path:
-    return Path(_text(os.fspath(value) if isinstance(value, os.PathLike) else value)).expanduser()
+    return with_home_expanded(Path(_text(os.fspath(value) if isinstance(value, os.PathLike) else value)))
 
 
 def _base_url(value: object) -> str:

@@ -27,14 +27,14 @@ def shared_client() -> Client:
         return _client
 
 
-def _forget_in_child() -> None:
-    """A forked child has the parent's sockets and none of its threads."""
-    global _client, _lock
-    _client, _lock = None, threading.Lock()
+def _renew_lock_in_child() -> None:
+    """Another of the parent's threads may have held the lock."""
+    global _lock
+    _lock = threading.Lock()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_in_child)
+    os.register_at_fork(after_in_child=_renew_lock_in_child)
 
 
 def _on_shared_client(method: Callable[Concatenate[Client, P], T]) -> Callable[P, T]:

@@ -13,6 +13,7 @@ from hypothesis import settings as hypothesis_settings
 
 import agentwebsearch
 from agentwebsearch.searching.routing import VENDORS
+from support.certificates import Certificate
 from support.hosts import environments
 from support.web import Site
 
@@ -107,6 +108,11 @@ def make_site():
 @pytest.fixture
 def site(make_site):
     return make_site()
+
+
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    return Certificate(tmp_path_factory.mktemp("certificate"))
 
 
 @pytest.fixture

@@ -4,9 +4,11 @@ import atexit
 import contextlib
 import os
 import queue
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -23,8 +25,9 @@ STDERR_TAIL_BYTES = 16 * 2**10
 # How long to wait for the rest of a dead program's output, in case a stray process keeps its pipes open.
 _DRAIN_SECONDS = 2.0
 _LAST_DRAIN_SECONDS = 0.1  # Even past the deadline, so that what was written in time is not lost.
-# Its input closes when we die, however that happens.
-_WATCHDOG = 'read -r _; kill -s KILL -- "-$1"'
+_KILL_GROUP = 'kill -s KILL -- "-$1"'
+# Twice, since the program that uses the folder may still be writing as it ends.
+_REMOVE_FOLDER = 'for _ in 1 2; do sleep 1; rm -rf -- "$1"; done'
 
 _running: set["Child"] = set()
 
@@ -64,7 +67,7 @@ class Child:
             stack.callback(self._close)
             _running.add(self)
             self._ended = spawn(self._supervise)
-            stack.enter_context(_watchdog(self._process.pid))
+            stack.enter_context(_watchdog(_KILL_GROUP, str(self._process.pid)))
             stack.callback(self.kill)  # Before the watchdog is dismissed.
             stack.enter_context(self._deadline.on_end(self.kill))
             self._cleanup = stack.pop_all()
@@ -188,23 +191,41 @@ class Child:
 
 
 @contextlib.contextmanager
-def _watchdog(group: int) -> Iterator[None]:
-    """Kills the group if we are killed, which no code of ours would live to see."""
+def scratch_folder() -> Iterator[str]:
+    """A temporary folder that goes with the block, and on POSIX also when the interpreter is killed outright.
+
+    A `TemporaryDirectory` would be removed, too, by the exit of a forked child.
+    """
+    folder = tempfile.mkdtemp(prefix="agentwebsearch-")
+    with _watchdog(_REMOVE_FOLDER, folder):
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def _watchdog(script: str, argument: str) -> Iterator[None]:
+    """Runs the script if we are killed, which no code of ours would live to see: its input then closes."""
     if sys.platform == "win32" or not Path("/bin/sh").exists():
         yield
         return
     with subprocess.Popen(
-        ["/bin/sh", "-c", _WATCHDOG, "agentwebsearch-watchdog", str(group)],
+        ["/bin/sh", "-c", f"read -r _; {script}", "agentwebsearch-watchdog", argument],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        env={},
+        env={"PATH": os.defpath},
         start_new_session=True,
     ) as watchdog:
         try:
             yield
         finally:
             watchdog.kill()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_running.clear)  # They are the parent's to end.
 
 
 @atexit.register

@@ -173,15 +173,22 @@ def _verdict_for_unreadable(response: Response, failure: Failure) -> Verdict:
 
 def _allowing_for_ending(response: Response, verdict: Verdict, content: Content) -> Verdict:
     """A body that did not arrive whole is never shown as complete, nor taken for a script-only page."""
-    if response.ending not in ("cut_off", "out_of_time"):
+    damage = "The site sent only a range of the document's bytes" if response.is_byte_range else response.damage
+    if response.ending not in ("cut_off", "out_of_time") and not damage:
         return verdict
     late = response.ending == "out_of_time"
     cause = "Time ran out" if late else "The connection broke"
     remedy = "try again with a longer timeout" if late else "try again"
     if verdict.status == "paywall":
-        return dataclasses.replace(verdict, detail=f"{verdict.detail} {cause} before all of the page arrived.")
+        return dataclasses.replace(
+            verdict, detail=f"{verdict.detail} {damage or f'{cause} before all of the page arrived'}."
+        )
     if response.status >= 400 or verdict.status not in ("ok", "partial", "needs_javascript", "unavailable", "timeout"):
         return verdict
+    if damage and content.blocks:
+        return Verdict(status="partial", detail=f"{damage}, so text may be missing; use another source for the rest.")
+    if damage:
+        return Verdict(status="unavailable", detail=f"{damage}, and no text could be read; use another source.")
     if content.blocks:
         return Verdict(status="partial", detail=f"{cause} before all of the page arrived; {remedy} for the rest.")
     return Verdict(status="timeout" if late else "unavailable", detail=f"{cause} before any text arrived; {remedy}.")

@@ -20,6 +20,7 @@ from agentwebsearch.core.urls import host_of, origin_of, without_credentials
 from agentwebsearch.errors import Failure, StopForGood
 from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, Request, Response, SizeLimit
 from agentwebsearch.fetching.api_reply import ServiceReply
+from agentwebsearch.fetching.contact import contact_advice
 from agentwebsearch.fetching.cooldowns import Cooldown
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.settings import Settings
@@ -98,8 +99,18 @@ class Access:
         return self.fetcher.cooldowns[self.name]
 
     def fetch(self, request: Request, *, cookies: Mapping[str, str] | None = None) -> Response:
-        """The whole response, whatever its status. For a host that is not the source's own, use `fetcher`."""
-        return self._require_complete(self._send(request, cookies or {}))
+        """The whole response, whatever its status. For a host that is not the source's own, use `fetcher`.
+
+        Only an API's refusal for want of a contact is raised, since its remedy is the same for every source.
+        """
+        response = self._require_complete(self._send(request, cookies or {}))
+        if request.identity == "api" and request.method == "GET":
+            # By the source's own address, which a mirror stands for.
+            refusal = dataclasses.replace(response, url=request.url)
+            if advice := contact_advice(refusal, self.settings.api_user_agent):
+                failure = source_failure("The source", response.status, response.retry_after)
+                raise Failure(failure.status, f"{failure.detail} {advice}", retry_after=failure.retry_after)
+        return response
 
     def get(
         self,
@@ -190,11 +201,11 @@ class Access:
 
     def _require_complete(self, response: Response) -> Response:
         """Raise if a successful response is truncated, since half a list would pass for a whole one."""
-        if response.status >= 300 or response.ending == "complete":
+        if response.status >= 300 or (response.ending == "complete" and not response.is_byte_range):
             return response
         if response.ending == "out_of_time":
             raise self.deadline.failure("receiving the source's answer")
-        if response.ending == "cut_off":
+        if response.ending != "over_limit":
             raise Failure("unavailable", "The source's answer was cut off in transit; try again.")
         raise Failure("unrecognized", "The source's answer is far larger than expected; use another.")
 

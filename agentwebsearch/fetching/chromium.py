@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from agentwebsearch.core.home import home_folder
 from agentwebsearch.core.secrets import without_secrets
 from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.settings import Settings
@@ -107,7 +108,7 @@ def installed_browser(environment: Mapping[str, str]) -> str | None:
     """The first Chromium, Chrome or Edge on the PATH or in its usual place."""
     places = [
         *_COMMANDS,
-        *(f"{root}/Applications/{app}.app/Contents/MacOS/{app}" for root in ("", Path.home()) for app in _MAC_APPS),
+        *(f"{root}/Applications/{app}.app/Contents/MacOS/{app}" for root in ("", home_folder()) for app in _MAC_APPS),
         *(f"{environment[root]}/{exe}" for root in _WINDOWS_ROOTS if root in environment for exe in _WINDOWS_PROGRAMS),
     ]
     return next(filter(None, (shutil.which(place, path=environment.get("PATH")) for place in places)), None)

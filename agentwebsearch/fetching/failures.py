@@ -16,9 +16,12 @@ class NoBrowser(Failure):
         super().__init__("unavailable", detail)
 
 
-def dropped(host: str) -> Failure:
-    detail = f"{host} dropped the connection without an answer; try again later, or use another source."
-    return Failure("unavailable", detail, browser_may_help=True)
+class Dropped(Failure):
+    """The connection was closed or reset before an answer came."""
+
+    def __init__(self, host: str) -> None:
+        detail = f"{host} dropped the connection without an answer; try again later, or use another source."
+        super().__init__("unavailable", detail, browser_may_help=True)
 
 
 def bad_certificate(host: str, reason: str) -> Failure:

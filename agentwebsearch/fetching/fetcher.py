@@ -1,5 +1,8 @@
 """The two backends behind one thread-safe object."""
 
+import contextlib
+import copy
+import dataclasses
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -9,7 +12,8 @@ from agentwebsearch.exchange import Request, Response
 from agentwebsearch.fetching.chromium import require_playwright
 from agentwebsearch.fetching.cooldowns import Cooldowns
 from agentwebsearch.fetching.dialer import Dialer
-from agentwebsearch.fetching.http import Direct
+from agentwebsearch.fetching.hosts import HostLimits, NavigationSlot
+from agentwebsearch.fetching.http import Direct, address_of
 from agentwebsearch.settings import Settings
 
 if TYPE_CHECKING:
@@ -25,9 +29,20 @@ class Fetcher:
         self.cooldowns = Cooldowns(settings.cooldown_file, clock or Clock())
         self.dialer = dialer or Dialer(settings)
         self.settings = settings
-        self._direct = Direct(settings, self.dialer)
+        self.hosts = HostLimits(self.cooldowns.clock)
+        self._open()
+
+    def _open(self) -> None:
+        self._direct = Direct(self.settings, self.dialer, self.hosts)
         self._lock = threading.Lock()
         self._browser: Browser | None = None
+
+    def for_forked_child(self) -> "Fetcher":
+        """One that knows who asked to be left alone, and shares no connection and no browser with this one."""
+        child = copy.copy(self)
+        child.hosts = self.hosts.copy()
+        child._open()
+        return child
 
     def fetch(self, request: Request, deadline: Deadline) -> Response:
         return self._direct.fetch(request, deadline)
@@ -41,7 +56,28 @@ class Fetcher:
         little text. When it says yes, the page is closed and that response is returned. While `is_unfinished` says
         yes of a settled DOM, the page is given more time.
         """
-        return self._loaded_browser().render(request, deadline, is_wall, is_unfinished or (lambda response: False))
+        browser, is_unfinished = self._loaded_browser(), is_unfinished or (lambda response: False)
+        if not request.host_limited:
+            return browser.render(request, deadline, is_wall, is_unfinished)
+        self.hosts.obey_pause(address_of(request).href, deadline)  # Before a browser is started for nothing.
+        slot = NavigationSlot(self.hosts, deadline)
+
+        def before_hop(url: str) -> None:
+            if request.before_hop:
+                request.before_hop(url)
+            slot.take(url)
+
+        def judge(response: Response) -> bool:
+            if not response.rendered:
+                self.hosts.note(response)
+                slot.release()
+            return is_wall(response)
+
+        with contextlib.closing(slot):
+            limited = dataclasses.replace(request, before_hop=before_hop)
+            response = browser.render(limited, deadline, judge, is_unfinished)
+            self.hosts.note(response)
+            return response
 
     def describe_browser(self, deadline: Deadline) -> str:
         """Start the browser and name it, or raise `NoBrowser`."""

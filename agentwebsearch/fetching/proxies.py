@@ -1,7 +1,8 @@
-"""The user's proxy, from our setting or the usual variables."""
+"""The user's proxy: from our setting, the usual variables, or the settings of Windows or macOS."""
 
 import base64
 import re
+import urllib.request
 from dataclasses import dataclass, field
 from ipaddress import ip_network
 from urllib.parse import unquote, urlsplit
@@ -18,6 +19,8 @@ _KINDS = {
     "socks4": "socks4",
     "socks4a": "socks4",
 }
+# The standard library has a pair of functions for each, on Windows and on macOS.
+_SYSTEM_SOURCES = ("registry", "macosx_sysconf")
 
 
 @dataclass(frozen=True)
@@ -65,18 +68,34 @@ def basic_authorization(username: str, password: str) -> str:
 
 
 def proxy_for(target: Target, settings: Settings) -> Proxy | None:
-    """Our own setting covers every host. `NO_PROXY` qualifies only the usual variables."""
+    """Our own setting covers every host. `NO_PROXY` qualifies the usual variables and the system's proxy."""
     if settings.proxy:
         return Proxy.parse(settings.proxy, "AGENTWEBSEARCH_PROXY")
 
     def variable(name: str) -> str:
         return (settings.environment.get(name) or settings.environment.get(name.upper(), "")).strip()
 
+    if any(_covers(entry, target) for entry in re.findall(r"[^,;\s]+", variable("no_proxy").lower())):
+        return None
     for name in (f"{target.scheme}_proxy", "all_proxy"):
         if address := variable(name):
-            exempt = any(_covers(entry, target) for entry in re.findall(r"[^,;\s]+", variable("no_proxy").lower()))
-            return None if exempt else Proxy.parse(address, name.upper())
-    return None
+            return Proxy.parse(address, name.upper())
+    return _system_proxy(target)
+
+
+def _system_proxy(target: Target) -> Proxy | None:
+    """Not by `getproxies`, which prefers the process's variables and ignores the system if only `NO_PROXY` is set."""
+    source = next((name for name in _SYSTEM_SOURCES if hasattr(urllib.request, f"getproxies_{name}")), None)
+    # Browsers never send this machine's own addresses to the system's proxy.
+    if source is None or f".{target.host}".endswith(".localhost") or (target.literal and target.literal.is_loopback):
+        return None
+    proxies: dict[str, str] = getattr(urllib.request, f"getproxies_{source}")()
+    address = proxies.get(target.scheme)
+    if not address and "socks" in proxies:
+        address = proxies["socks"].replace("http://", "socks5://")  # macOS's is given as an http:// address.
+    if not address or getattr(urllib.request, f"proxy_bypass_{source}")(target.host):
+        return None
+    return Proxy.parse(address, "The system's proxy setting")
 
 
 def _covers(entry: str, target: Target) -> bool:

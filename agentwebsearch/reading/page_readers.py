@@ -53,7 +53,7 @@ def read_with_page_reader(download: Download, style: Style, fetcher: Fetcher, de
     for name, reader in registry.load_all(registry.PAGE_READERS_GROUP, PageReader).items():
         try:
             if page := reader.pattern.fullmatch(url):
-                with deadline.child(deadline.remaining / 2) as allowed:
+                with deadline.child(deadline.remaining / 2) as allowed, fetcher.hosts.slot(url, allowed):
                     network = allowed.child(allowed.remaining * _NETWORK_SHARE)
                     access = Access(
                         name,

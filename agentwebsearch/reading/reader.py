@@ -8,20 +8,23 @@ from http.cookiejar import CookieJar
 from typing import Literal
 
 from agentwebsearch.core.deadline import Deadline, Progress, no_progress
-from agentwebsearch.core.text import joined
+from agentwebsearch.core.typed_urls import may_be_path, stray_ending
 from agentwebsearch.core.url_identity import page_address
-from agentwebsearch.core.urls import host_of, parse_typed
+from agentwebsearch.core.urls import SAVED_PAGE_ADVICE, host_of, parse_typed
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.extracting import formats
 from agentwebsearch.extracting.document import Document, Style, failed
 from agentwebsearch.extracting.pipeline import read_response
-from agentwebsearch.fetching.failures import NoBrowser
+from agentwebsearch.fetching.contact import contact_advice
+from agentwebsearch.fetching.failures import Dropped, NoBrowser
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.fetching.robots import Robots
 from agentwebsearch.models import Backend
+from agentwebsearch.reading import retries
 from agentwebsearch.reading.page_cache import Download, PageCache
 from agentwebsearch.reading.page_readers import read_with_page_reader
+from agentwebsearch.reading.retries import Attempt
 from agentwebsearch.reading.via import read_via_service
 
 _log = logging.getLogger(__name__)
@@ -68,6 +71,7 @@ class Reader:
             url = parse_typed(typed_url)
             self._fetcher.dialer.guard.check_url(url)
             document = self._download(download := Download(url.href), plan, deadline)
+            document = Attempt(document).with_note(_advice_on_address(typed_url, document)).document
         except Failure as failure:
             document = failed(failure)
         except Exception as error:
@@ -113,42 +117,61 @@ class Reader:
         obeys_robots = plan.obey_robots or self._fetcher.settings.respect_robots
         request = Request(
             url=download.url,
+            identity="page",
+            host_limited=True,
             size_limit=formats.size_limit,
             before_hop=(lambda hop: self._robots.check(hop, network)) if obeys_robots else None,
         )
         if plan.backend == "headless_browser":
-            return self._render(request, download, plan, network, deadline)
-        if request.before_hop:
-            request.before_hop(download.url)
-        if copy := read_with_page_reader(download, plan.style, self._fetcher, network):
-            return copy
-        direct = self._fetch(request, download, plan, network, deadline)
-        if not direct.verdict.browser_may_help:
-            return direct
-        if plan.backend == "direct":
-            return _with_note(direct, "The backend auto would try it in a browser.")
-        if network.remaining < _LEAST_SECONDS_TO_RENDER:
-            return _with_note(direct, "No time was left to try it in a browser.")
-        return _better(direct, self._render(request, download, plan, network, deadline))
 
-    def _fetch(
-        self, request: Request, download: Download, plan: ReadPlan, network: Deadline, deadline: Deadline
-    ) -> Document:
-        request = dataclasses.replace(request, headers={"Accept": formats.ACCEPT}, cookies=CookieJar())
+            def render() -> Attempt:
+                return self._render(request, plan, network, deadline)
+
+            attempt = retries.retried(render(), render, network)
+        else:
+            if request.before_hop:
+                request.before_hop(download.url)
+            if copy := read_with_page_reader(download, plan.style, self._fetcher, network):
+                return copy
+            attempt = self._fetch_then_render(request, plan, network, deadline)
+        download.response = attempt.response
+        return attempt.document
+
+    def _fetch_then_render(self, request: Request, plan: ReadPlan, network: Deadline, deadline: Deadline) -> Attempt:
+        with_cookies = dataclasses.replace(request, cookies=CookieJar())
+
+        def fetch(accept: str) -> Attempt:
+            return self._fetch(dataclasses.replace(with_cookies, headers={"Accept": accept}), plan, network, deadline)
+
+        direct = retries.fetch_with_retries(request.url, fetch, network)
+        verdict = direct.document.verdict
+        if not verdict.browser_may_help or verdict.retry_after:
+            attempt = direct
+        elif plan.backend == "direct":
+            attempt = direct.with_note("The backend auto would try it in a browser.")
+        elif network.remaining < _LEAST_SECONDS_TO_RENDER:
+            attempt = direct.with_note("No time was left to try it in a browser.")
+        else:
+            attempt = _better(direct, self._render(request, plan, network, deadline))
+        if direct.response is None:
+            return attempt
+        settings = self._fetcher.settings
+        user_agent = settings.user_agent_for(request.identity)
+        return attempt.with_note(contact_advice(direct.response, user_agent, is_users_own=settings.has_own_user_agent))
+
+    def _fetch(self, request: Request, plan: ReadPlan, network: Deadline, deadline: Deadline) -> Attempt:
         while True:  # The fetcher ends it: meta refreshes count as redirects.
             try:
-                response = download.response = self._fetcher.fetch(request, network)
+                response = self._fetcher.fetch(request, network)
             except Failure as failure:
-                return failed(failure, "direct")
+                return Attempt(failed(failure, "direct"), was_dropped=isinstance(failure, Dropped))
             document = read_response(response, plan.style, deadline)
             if not document.refresh_url:
-                return document
+                return Attempt(document, response)
             hops = (*response.redirected_from, response.url)
             request = dataclasses.replace(request, url=document.refresh_url, redirected_from=hops)
 
-    def _render(
-        self, request: Request, download: Download, plan: ReadPlan, network: Deadline, deadline: Deadline
-    ) -> Document:
+    def _render(self, request: Request, plan: ReadPlan, network: Deadline, deadline: Deadline) -> Attempt:
         plan.progress(f"Rendering {host_of(request.url)} in a browser")
         latest: list[tuple[Response, Document]] = []
 
@@ -168,30 +191,35 @@ class Reader:
             return document.verdict.status in _UNFINISHED or document.refresh_url is not None
 
         try:
-            download.response = self._fetcher.render(request, network, is_wall, is_unfinished)
-            return document_of(download.response)
+            response = self._fetcher.render(request, network, is_wall, is_unfinished)
         except Failure as failure:
-            return failed(failure, None if isinstance(failure, NoBrowser) else "headless_browser")
+            backend = None if isinstance(failure, NoBrowser) else "headless_browser"
+            return Attempt(failed(failure, backend), was_dropped=isinstance(failure, Dropped))
+        return Attempt(document_of(response), response)
+
+
+def _advice_on_address(typed_url: str, document: Document) -> str | None:
+    """For the slips that cannot be repaired, because a working address could look the same."""
+    if document.verdict.status == "not_found" and (ending := stray_ending(typed_url)):
+        return f"The address ends in {ending!r}; if that came from the text around it, try without."
+    if document.http_status is None and may_be_path(typed_url):
+        return f"If this is a path, {SAVED_PAGE_ADVICE}."
+    return None
 
 
 def _may_reuse(url: str, plan: ReadPlan) -> bool:
     return plan.reuse != "never" or ("#" in url and "#" not in page_address(url))
 
 
-def _better(direct: Document, rendered: Document) -> Document:
+def _better(direct: Attempt, rendered: Attempt) -> Attempt:
     """What the browser saw, unless it saw nothing: then the first answer says more."""
-    if rendered.verdict.status == "refused":
+    seen = rendered.document
+    if seen.verdict.status == "refused":
         return rendered
-    if rendered.http_status is None or (
-        direct.content.blocks and rendered.verdict.status in ("needs_javascript", "timeout")
+    if seen.http_status is None or (
+        direct.document.content.blocks and seen.verdict.status in ("needs_javascript", "timeout")
     ):
-        return _with_note(
-            direct,
-            f"The browser did not help. {rendered.verdict.detail}" if rendered.backend else rendered.verdict.detail,
+        return direct.with_note(
+            f"The browser did not help. {seen.verdict.detail}" if seen.backend else seen.verdict.detail
         )
     return rendered
-
-
-def _with_note(document: Document, note: str | None) -> Document:
-    verdict = dataclasses.replace(document.verdict, detail=joined(document.verdict.detail, note))
-    return dataclasses.replace(document, verdict=verdict)

@@ -36,7 +36,8 @@ def test_the_browser_follows_once(site, read, first_answer):
     assert (page.status, page.backend) == ("ok", "headless_browser")
     assert FIRST in page.content
     assert "Loading" not in page.content
-    assert [from_a_browser(visit) for visit in site.visits] == [False, True]
+    direct_requests = 2 if first_answer is None else 1  # A dropped one is tried again.
+    assert [from_a_browser(visit) for visit in site.visits] == [False] * direct_requests + [True]
 
 
 @pytest.mark.parametrize(

@@ -142,6 +142,8 @@ def test_endless_headers_are_unavailable(site, read, backend):
 ZIPPED = gzip.compress(ARTICLE)
 CUT_OFF = {
     "short of its length": raw(HEAD, b"Content-Length: %d\r\n\r\n" % len(ARTICLE), ARTICLE[:-3000]),
+    "a length too small": raw(HEAD + b"Content-Length: %d\r\n\r\n%s" % (len(ARTICLE) - 3000, ARTICLE)),
+    "a range": Reply(ARTICLE[:6000], 206, {"Content-Range": f"bytes 0-5999/{len(ARTICLE)}"}),
     "no last chunk": raw(HEAD, b"Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n" % (6000, ARTICLE[:6000])),
     "compressed and short": raw(
         HEAD, b"Content-Encoding: gzip\r\nContent-Length: %d\r\n\r\n" % len(ZIPPED), ZIPPED[:-400]
@@ -156,6 +158,11 @@ def test_a_cut_off_body_is_never_complete(site, read, backend, fault):
     page = read(site.url(), backend=backend)
     assert page.status == "partial"
     assert FIRST in page.content
+
+
+def test_broken_chunks_are_no_empty_page(site, read, backend):
+    site["/"] = raw(HEAD + b"Transfer-Encoding: chunked\r\n\r\n" + ARTICLE)
+    assert read(site.url(), backend=backend).status == "unavailable"
 
 
 def test_bytes_beyond_the_declared_length_reach_no_page(site, read, backend):

@@ -26,7 +26,7 @@ def new_processes():
 
 
 @pytest.fixture
-def start_cli(site, tmp_path, scratch, request):
+def start_cli(site, tmp_path, scratch):
     """Starts the command with an empty home and temporary folder, both of which must still be empty afterwards."""
     home = tmp_path
     environment = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
@@ -41,8 +41,7 @@ def start_cli(site, tmp_path, scratch, request):
 
     yield start
     assert list(home.iterdir()) == []
-    if "SIGKILL" not in request.node.name:  # Nothing can tidy up after that.
-        assert eventually(lambda: not list(scratch.iterdir()), 10), list(scratch.iterdir())
+    assert eventually(lambda: not list(scratch.iterdir()), 10), list(scratch.iterdir())
 
 
 def test_a_static_page_starts_no_process(site, client, new_processes):

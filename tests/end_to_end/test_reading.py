@@ -13,10 +13,12 @@ from support.web import Reply, redirect
 LONG = article(texts=paragraphs(60))
 
 
-def test_pages_are_fetched_together_and_come_in_the_order_asked(site, client):
-    all_arrived = threading.Barrier(10, timeout=25)
-    site["*"] = lambda visit: all_arrived.wait() * "" + article(f"Page {visit.path[1:]}")
-    pages = client.read([site.url(f"/{number}") for number in range(10)]).pages
+def test_pages_are_fetched_together_and_come_in_the_order_asked(make_site, make_client):
+    all_arrived, sites = threading.Barrier(10, timeout=25), [make_site() for _ in range(3)]
+    for site in sites:
+        site["*"] = lambda visit: all_arrived.wait() * "" + article(f"Page {visit.path[1:]}")
+    urls = [sites[number % 3].url(f"/{number}") for number in range(10)]
+    pages = make_client(allow_hosts="127.0.0.1").read(urls).pages
     assert [page.title for page in pages] == [f"Page {number}" for number in range(10)]
 
 

@@ -63,10 +63,10 @@ def test_a_kept_connection_that_the_server_drops_is_replaced(site, fetch):
 def test_user_agents_name_the_product(site, fetch):
     fetch(site.url())
     fetch(site.url(), identity="api")
-    for_pages, for_apis = (visit.headers["User-Agent"] for visit in site.visits)
-    assert for_pages.startswith("Mozilla/5.0")
-    assert for_pages.endswith(f"agentwebsearch/{__version__}")
-    assert for_apis.startswith(f"agentwebsearch/{__version__} (")
+    for_engines, for_apis = (visit.headers["User-Agent"] for visit in site.visits)
+    assert for_engines.startswith("Mozilla/5.0")
+    assert for_engines.endswith(f"agentwebsearch/{__version__}")
+    assert for_apis == f"agentwebsearch/{__version__}"
 
 
 def test_cookies_follow_redirects_and_die_with_the_request(site, fetch):

@@ -73,3 +73,13 @@ PRODUCT = article(
     + '<link rel="next" href="?page=2">',
     extra=COMMENTS,
 )
+
+
+def signed(name, count=6):
+    """An article that carries `name` in its title and its last words, so that a wrong page or a part shows."""
+    return article(f"Page {name}", [*paragraphs(count), f"The harbour master signs off here, at the end of {name}."])
+
+
+def is_signed(page, name):
+    """Whether a `Page` is the whole of `signed(name)`."""
+    return (page.status, page.title) == ("ok", f"Page {name}") and page.content.endswith(f"at the end of {name}.")

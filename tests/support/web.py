@@ -3,11 +3,13 @@
 import contextlib
 import json
 import socket
+import struct
 import threading
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
+from typing import Literal
 from urllib.parse import parse_qsl, urlsplit
 
 HTML = "text/html; charset=utf-8"
@@ -20,6 +22,14 @@ class Reply:
     headers: dict = field(default_factory=dict)
     content_type: str | None = HTML
     delay: float = 0
+
+
+@dataclass
+class Raw:
+    """Exactly these bytes; a number among them is a pause in seconds. Then the connection is kept, closed or reset."""
+
+    pieces: list[bytes | float]
+    then: Literal["keep", "close", "reset"] = "keep"
 
 
 @dataclass
@@ -66,7 +76,7 @@ def closed_port():
 
 
 class Site(ThreadingHTTPServer):
-    """`site["/path"] = answer`, where the answer is HTML, a `Reply`, or a function from a `Visit` to either.
+    """`site["/path"] = answer`, where the answer is HTML, a `Reply`, `Raw`, or a function from a `Visit` to one.
 
     The path `*` answers whatever has no route. Otherwise that is a 404.
     """
@@ -132,6 +142,8 @@ class _Handler(BaseHTTPRequestHandler):
             answer = answer(visit)
         if answer is None:
             self.close_connection = True
+        elif isinstance(answer, Raw):
+            self._send_raw(answer)
         else:
             self._send(answer if isinstance(answer, Reply) else Reply(answer))
 
@@ -147,6 +159,17 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         if self.command != "HEAD":
             self.wfile.write(body)
+
+    def _send_raw(self, raw):
+        for piece in raw.pieces:
+            if isinstance(piece, bytes):
+                self.wfile.write(piece)
+            else:
+                self.server.closing.wait(piece)
+        self.close_connection = raw.then != "keep"
+        if raw.then == "reset":
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.connection.close()
 
     def log_message(self, *_):
         pass

@@ -6,6 +6,7 @@ from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.formats.sniffing import sniff
 
 ACCEPT = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,application/xml;q=0.8,*/*;q=0.7"
+ACCEPT_HTML = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 
 
 def size_limit(head: bytes, headers: Mapping[str, str]) -> int:

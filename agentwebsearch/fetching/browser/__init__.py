@@ -125,6 +125,8 @@ class _BrowserThread(threading.Thread):
             return future
 
     def end(self) -> None:
+        if not self.is_alive():  # As in a forked child, which inherits the call at exit.
+            return
         with self._lock:
             if self._accepting:
                 self._loop.call_soon_threadsafe(self._stop_accepting)

@@ -5,6 +5,7 @@ Intercepting requests would not do: that misses redirect hops and WebSockets, an
 
 import asyncio
 import contextlib
+import re
 import secrets
 import socket
 from collections.abc import Iterator
@@ -28,6 +29,7 @@ _AUTHENTICATION_REQUIRED = (
     b"HTTP/1.1 407 Proxy Authentication Required\r\n"
     b'Proxy-Authenticate: Basic realm="agentwebsearch"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n'
 )
+_INTERIM_STATUS = re.compile(rb"HTTP/1\.\d +1(?!01)\d\d\s")
 _HOP_HEADERS = ("proxy-authorization", "proxy-connection", "connection")
 
 
@@ -143,7 +145,9 @@ class Gateway:
     async def _copy_answer(
         self, target: Target, answer: asyncio.StreamReader, reply: asyncio.StreamWriter, ticket: Ticket
     ) -> None:
-        status_line = await answer.readline()
+        while _INTERIM_STATUS.match(status_line := await answer.readline()):
+            while (await answer.readline()).strip():
+                pass  # What follows concerns the final response, and hints would only load what the page may not need.
         if status_line.split()[1:2] == [b"407"]:  # Chromium would take it for ours, and forget the ticket.
             if proxy := self._dialer.forwarding_proxy_for(target):
                 ticket.failures[target.authority] = proxy.failure("did not accept the user name and password")

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import tempfile
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ import psutil
 from playwright.async_api import Browser, BrowserType, ProxySettings, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
+from agentwebsearch.core.process import scratch_folder
 from agentwebsearch.core.text import one_line
 from agentwebsearch.fetching import chromium
 from agentwebsearch.fetching.browser.gateway import Gateway
@@ -22,6 +22,7 @@ MAX_BYTES_PER_PROCESS = 1536 * 2**20
 
 _LAUNCH_TIMEOUT_MS = 30_000
 _CLOSING_TIMEOUT = 1.0
+_CLEANUP_TIMEOUT = 3.0
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def proxy_option(gateway: Gateway) -> ProxySettings:
 async def running_chromium(settings: Settings, dialer: Dialer) -> AsyncIterator[RunningBrowser]:
     gateway = Gateway(dialer)
     with (
-        tempfile.TemporaryDirectory(prefix="agentwebsearch-", ignore_cleanup_errors=True) as home,
+        scratch_folder() as home,
         contextlib.closing(await gateway.listen()),
     ):
         async with async_playwright() as playwright:
@@ -114,8 +115,11 @@ async def _main_process(browser: Browser) -> psutil.Process | None:
 
 async def _close(running: RunningBrowser) -> None:
     processes = running.processes()
-    with contextlib.suppress(Exception):  # Playwright raises a bare Exception once its driver is dead.
-        await asyncio.wait_for(running.browser.close(), _CLOSING_TIMEOUT)
+    closing = asyncio.ensure_future(running.browser.close())
+    await asyncio.wait([closing], timeout=_CLOSING_TIMEOUT)
     for process in processes:
         with contextlib.suppress(psutil.Error):
             process.kill()
+    # The driver now removes the profile, and leaves it behind if it is stopped meanwhile.
+    with contextlib.suppress(Exception):  # Playwright raises a bare Exception once its driver is dead.
+        await asyncio.wait_for(closing, _CLEANUP_TIMEOUT)

@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import dataclasses
-import re
 
 from playwright.async_api import Error as PlaywrightError
 
@@ -11,10 +10,9 @@ from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.exchange import SNIFF_BYTES, Ending, Response, SizeLimit
 from agentwebsearch.fetching.body import CHUNK_BYTES, Body
 from agentwebsearch.fetching.browser.tab import Tab
+from agentwebsearch.fetching.truncation import is_html, seems_truncated, stops_within_an_element
 
 _RETURN_MARGIN_SECONDS = 0.5
-_END_OF_PAGE = re.compile(rb"</(?:body|html)", re.IGNORECASE)
-_END_OF_HEAD = re.compile(rb"</head", re.IGNORECASE)
 
 
 async def with_body(
@@ -37,10 +35,7 @@ async def with_body(
 def is_page(response: Response) -> bool:
     """Whether Chromium would show it, and not save it or hand it to a viewer."""
     is_attachment = response.headers.get("content-disposition", "").lower().startswith("attachment")
-    is_html = response.media_type in ("text/html", "application/xhtml+xml") or (
-        not response.media_type and response.body.lstrip().startswith(b"<")
-    )
-    return is_html and bool(response.body) and not is_attachment
+    return is_html(response) and bool(response.body) and not is_attachment
 
 
 async def _download(tab: Tab, request_id: str, body: Body) -> Ending:
@@ -57,8 +52,6 @@ async def _download(tab: Tab, request_id: str, body: Body) -> Ending:
 def _seems_cut_off(response: Response, declared_size: int) -> bool:
     """Chromium ends a broken stream just like a whole one, so the length must tell, or else the markup."""
     if declared_size and not ("content-encoding" in response.headers and response.body):
-        return len(response.body) < declared_size
-    if not is_page(response) or _END_OF_PAGE.search(response.body):
-        return False
-    # End tags are optional, but a page that closes its head closes its body too.
-    return bool(_END_OF_HEAD.search(response.body)) or not response.body.rstrip().endswith(b">")
+        # What a server sends beyond a length that is too small is dropped without a word.
+        return len(response.body) < declared_size or stops_within_an_element(response)
+    return seems_truncated(response) if response.body else "transfer-encoding" in response.headers

@@ -76,7 +76,7 @@ class Traffic:
         if "ERR_CERT" in error:
             return failures.bad_certificate(target.host, error)
         if error.endswith(_DROPPED):
-            return failures.dropped(target.host)
+            return failures.Dropped(target.host)
         return Failure("unavailable", f"The browser could not load {target.host} ({error}); use another source.")
 
     async def _on_credentials_wanted(self, event: Event) -> None:

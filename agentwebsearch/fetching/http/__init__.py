@@ -3,9 +3,11 @@
 import contextlib
 import dataclasses
 import http.client
+import re
 import ssl
+import zlib
 from http.cookiejar import CookieJar
-from typing import TypeVar
+from typing import TypeVar, cast
 from urllib.parse import quote, urlencode
 
 import requests
@@ -16,12 +18,17 @@ from requests.cookies import extract_cookies_to_jar
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.urls import origin_of, without_credentials, without_fragment
 from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import MAX_REDIRECTS, Ending, Request, Response
+from agentwebsearch.exchange import MAX_REDIRECTS, Request, Response
 from agentwebsearch.fetching import failures
-from agentwebsearch.fetching.body import CHUNK_BYTES, Body
+from agentwebsearch.fetching.body import Body
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.guard import Target
+from agentwebsearch.fetching.hosts import HostLimits
+from agentwebsearch.fetching.http import compression
+from agentwebsearch.fetching.http.message import InvalidMessage, ResponseMessage
+from agentwebsearch.fetching.http.tls import TlsContexts
 from agentwebsearch.fetching.http.transport import Hop, Transport
+from agentwebsearch.fetching.truncation import seems_truncated
 from agentwebsearch.settings import Settings
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
@@ -29,21 +36,28 @@ REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 _DEFAULT_HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Language": "en-US,en;q=0.9",
-    "Accept-Encoding": "gzip, deflate",
+    "Accept-Encoding": compression.ACCEPT_ENCODING,
 }
-_UNASKED_ENCODINGS = ("br", "zstd", "compress")
 _HEADERS_FOR_ANY_ORIGIN = ("accept", "accept-language")
 _SMALL_BODY_BYTES = 16 * 1024
+_SECONDS_FOR_SURPLUS = 0.25
+_FIRST_CHUNK = re.compile(rb"[0-9A-Fa-f]{1,16}\r\n")
 
 Fault = TypeVar("Fault", bound=BaseException)
 
 
+class _LeftoverAnswer(http.client.HTTPException):
+    """What came on a kept connection may have been sent before our request arrived."""
+
+
 class Direct:
-    def __init__(self, settings: Settings, dialer: Dialer) -> None:
+    def __init__(self, settings: Settings, dialer: Dialer, hosts: HostLimits) -> None:
         self._settings = settings
         self._dialer = dialer
+        self._hosts = hosts
+        self._tls = TlsContexts(settings.environment)
         # Apart, so that a page cannot reuse a connection that was opened to an engine's private origin.
-        self._transports = {trusted: Transport(settings.environment) for trusted in (False, True)}
+        self._transports = {trusted: Transport() for trusted in (False, True)}
 
     def close(self) -> None:
         for transport in self._transports.values():
@@ -59,32 +73,48 @@ class Direct:
             request = _redirected(request, response)
         raise failures.RedirectLoop
 
-    def _ask(self, request: Request, deadline: Deadline, *, may_repeat: bool = True) -> Response:
+    def _ask(self, request: Request, deadline: Deadline) -> Response:
         url = address_of(request)
         self._dialer.guard.check_url(url)
         if request.before_hop:
             request.before_hop(url.href)
+        if not request.host_limited:
+            return self._exchange(request, url, deadline)
+        with self._hosts.request_to(url.href, deadline):
+            response = self._exchange(request, url, deadline)
+            self._hosts.note(response)
+            return response
+
+    def _exchange(self, request: Request, url: URL, deadline: Deadline, *, may_reuse: bool = True) -> Response:
         target = Target.of(url)
         deadline.check(f"waiting for {target.host}")
         trusted = target.is_at(request.trusted_origin)
-        hop = Hop(self._dialer, target, deadline, trusted=trusted, connect_timeout=request.connect_timeout)
+        hop = Hop(
+            self._dialer,
+            self._tls,
+            target,
+            deadline,
+            trusted=trusted,
+            connect_timeout=request.connect_timeout,
+            may_reuse=may_reuse,
+        )
         try:
             prepared = self._prepare(request, url, hop)
             with (
                 hop.running(),
                 self._transports[trusted].send(prepared, stream=True, timeout=deadline.remaining + 1) as answer,
             ):
+                response = _received(request, url, answer, hop)
                 extract_cookies_to_jar(request.cookies, prepared, answer.raw)  # type: ignore[no-untyped-call]
-                return _received(request, url, answer, hop)
-        except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+                return response
+        except (OSError, ValueError, http.client.HTTPException, urllib3.exceptions.HTTPError) as error:
             deadline.check(f"waiting for {target.host}")
-            if may_repeat and not hop.dialled and _cause(error, ConnectionError):
-                # A kept connection that the server had just closed.
-                return self._ask(request, deadline, may_repeat=False)
-            raise _translated(error, target.host) from None
+            if hop.dialled or not may_reuse or not _is_fault_of_kept_connection(error, request):
+                raise _translated(error, target.host) from None
+        return self._exchange(request, url, deadline, may_reuse=False)
 
     def _prepare(self, request: Request, url: URL, hop: Hop) -> requests.PreparedRequest:
-        user_agent = self._settings.api_user_agent if request.identity == "api" else self._settings.user_agent
+        user_agent = self._settings.user_agent_for(request.identity)
         headers = {"User-Agent": user_agent, **_DEFAULT_HEADERS, **request.headers}
         if hop.forwarding_proxy:
             headers.update(hop.forwarding_proxy.headers)
@@ -132,47 +162,94 @@ def _redirected(request: Request, response: Response) -> Request:
 
 
 def _received(request: Request, url: URL, answer: requests.Response, hop: Hop) -> Response:
-    if hop.aborted:  # Headers that were cut short parse as if they were whole.
-        raise hop.deadline.failure(f"waiting for {hop.target.host}")
+    """Leaves the connection to be closed with `answer`, unless the exchange ended cleanly."""
+    message = cast(ResponseMessage, answer.raw._original_response)
+    if message.status == http.client.REQUEST_TIMEOUT and not hop.dialled:
+        raise _LeftoverAnswer  # Some servers say this as they close an idle connection.
     if answer.status_code == http.client.PROXY_AUTHENTICATION_REQUIRED and hop.forwarding_proxy:
         raise hop.forwarding_proxy.failure("did not accept the user name and password")
     headers = {name.lower(): value for name, value in answer.headers.items()}
     if "location" in headers:
         headers["location"] = answer.raw.headers.getlist("location")[0]
-    body = Body(headers, request.size_limit)
-    ending: Ending = "complete"
-    if not _is_followed(request, answer.status_code, headers.get("location")):
-        ending = _download(answer.raw, body, hop)
-    elif answer.raw.length_remaining is not None and answer.raw.length_remaining <= _SMALL_BODY_BYTES:
-        answer.raw.drain_conn()  # So that the connection serves the next hop.
     response = Response(
         url=without_credentials(url.href),
         status=answer.status_code,
         headers=headers,
         redirected_from=request.redirected_from,
     )
-    return body.added_to(response, ending)
+    if not _is_followed(request, response.status, headers.get("location")):
+        response = _with_body(response, message, Body(headers, request.size_limit), hop)
+    elif message.length is not None and message.length <= _SMALL_BODY_BYTES:
+        with contextlib.suppress(OSError):
+            list(message.pieces())  # So that the connection serves the next hop.
+    if _is_second_answer(message.surplus) and not hop.dialled and request.method != "POST":
+        raise _LeftoverAnswer
+    if message.leaves_connection_clean and response.ending == "complete" and not hop.aborted:
+        message.close()
+        answer.raw.release_conn()
+    return response
 
 
-def _download(stream: urllib3.HTTPResponse, body: Body, hop: Hop) -> Ending:
-    encodings = stream.headers.get("content-encoding", "").lower().replace(",", " ").split()
-    if unasked := next((encoding for encoding in encodings if encoding in _UNASKED_ENCODINGS), None):
+def _with_body(response: Response, message: ResponseMessage, body: Body, hop: Hop) -> Response:
+    codings = message.values_of("content-encoding") + message.values_of("transfer-encoding")
+    if message.length != 0 and (unasked := compression.unreadable_coding(codings)):
         detail = f"{hop.target.host} compressed its answer with {unasked}, which was not asked for; use another source."
         raise Failure("unavailable", detail, browser_may_help=True)
-    with contextlib.suppress(OSError, urllib3.exceptions.HTTPError):
-        while chunk := stream.read1(CHUNK_BYTES, decode_content=True):
-            if not body.add(chunk):
-                return "over_limit"
-        if not hop.aborted and not _ended_mid_compression(stream):
-            return "complete"
-    return "out_of_time" if hop.aborted else "cut_off"
+    damage = None
+    try:
+        for piece in compression.decompressed(message.pieces(), codings, hop.deadline):
+            if not body.add(piece):
+                return body.added_to(response, "over_limit")
+    except OSError:
+        return body.added_to(response, "out_of_time" if hop.deadline.expired or hop.aborted else "cut_off")
+    except InvalidMessage:
+        damage = "The site's answer has a broken chunk"
+    except zlib.error:
+        damage = "The site's compressed answer is damaged or unfinished"
+    if hop.aborted:
+        return body.added_to(response, "out_of_time")
+    response = body.added_to(response, "complete")
+    is_compressed = compression.is_compressed(codings)
+    if _may_be_miscounted(response, message) and not (damage or is_compressed):
+        # The length may be too small, with the rest in the next packet.
+        message.await_surplus(min(_SECONDS_FOR_SURPLUS, hop.deadline.remaining / 2))
+    if damage := damage or _doubt(response, message, is_compressed=is_compressed):
+        return dataclasses.replace(response, ending="cut_off", damage=damage)
+    return response
 
 
-def _ended_mid_compression(stream: urllib3.HTTPResponse) -> bool:
-    """urllib3 takes half a gzip stream for a whole one, and has no public way to ask."""
-    decoder = getattr(stream, "_decoder", None)
-    in_first_member = not getattr(decoder, "_state", None)
-    return stream.tell() > 0 and in_first_member and not getattr(getattr(decoder, "_obj", None), "eof", True)
+def _may_be_miscounted(response: Response, message: ResponseMessage) -> bool:
+    return response.status < 300 and bool(message.length) and not message.surplus and seems_truncated(response)
+
+
+def _doubt(response: Response, message: ResponseMessage, *, is_compressed: bool) -> str | None:
+    """Why a body that was read to its end may still not be the whole. Compressed data marks its own end."""
+    if is_compressed and response.body:
+        return None
+    if message.has_invalid_length:
+        return "The site gave an invalid length for its answer"
+    if message.surplus.strip(b" \t\r\n\0") and not _is_second_answer(message.surplus):
+        return "The site sent more than it announced"
+    if _FIRST_CHUNK.match(response.body) and response.body.endswith(b"\r\n0\r\n\r\n"):
+        return "The site sent its answer in chunks without saying so"
+    if message.ends_by_closing and response.status < 300 and seems_truncated(response):
+        return "The site gave no length, and its answer stops short"
+    return None
+
+
+def _is_second_answer(surplus: bytes) -> bool:
+    return surplus.lstrip().startswith(b"HTTP/1.")
+
+
+def _is_fault_of_kept_connection(error: Exception, request: Request) -> bool:
+    """The server had just closed it, or was still sending. A POST is repeated only if no answer to it came."""
+    if isinstance(error, _LeftoverAnswer) or _is_dropped(error):
+        return True
+    return request.method != "POST" and _cause(error, InvalidMessage) is not None
+
+
+def _is_dropped(error: Exception) -> bool:
+    return bool(_cause(error, ConnectionError) or _cause(error, ssl.SSLEOFError))
 
 
 def _cause(error: BaseException | None, kind: type[Fault]) -> Fault | None:
@@ -185,8 +262,8 @@ def _translated(error: Exception, host: str) -> Failure:
     """The lower libraries' messages stay out of ours: they can quote a header that holds a key."""
     if untrusted := _cause(error, ssl.SSLCertVerificationError):
         return failures.bad_certificate(host, untrusted.verify_message.rstrip("."))
-    if _cause(error, ConnectionError) or _cause(error, ssl.SSLEOFError):
-        return failures.dropped(host)
+    if _is_dropped(error):
+        return failures.Dropped(host)
     if _cause(error, ssl.SSLError):
         return Failure("unavailable", f"No secure connection to {host} could be made; check whether it serves https.")
     if isinstance(error, requests.exceptions.InvalidURL | urllib3.exceptions.LocationValueError):

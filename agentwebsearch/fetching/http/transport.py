@@ -2,24 +2,23 @@
 
 import contextlib
 import socket
-import ssl
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
-from pathlib import Path
 from typing import Any
 
 import requests
 from requests.adapters import HTTPAdapter
-from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
 from agentwebsearch.core.deadline import Deadline
-from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.guard import Target
+from agentwebsearch.fetching.http.message import ResponseMessage
+from agentwebsearch.fetching.http.tls import TlsContexts
+from agentwebsearch.fetching.proxies import Proxy
 
 SECONDS_KEPT = 30.0
 # Together well under the 256 open files that macOS allows a program.
@@ -31,12 +30,23 @@ class Hop:
     """One request's use of a connection. Timeouts measure only silence, so at the deadline it shuts the socket."""
 
     def __init__(
-        self, dialer: Dialer, target: Target, deadline: Deadline, *, trusted: bool, connect_timeout: float | None
+        self,
+        dialer: Dialer,
+        tls: TlsContexts,
+        target: Target,
+        deadline: Deadline,
+        *,
+        trusted: bool,
+        connect_timeout: float | None,
+        may_reuse: bool,
     ) -> None:
+        self.tls = tls
         self.target = target
         self.deadline = deadline
         self.trusted = trusted
-        self.forwarding_proxy = dialer.forwarding_proxy_for(target)
+        self.may_reuse = may_reuse
+        self.proxy = dialer.proxy_for(target)
+        self.forwarding_proxy = self.proxy if self.proxy and self.proxy.forwards(target) else None
         self.dialled = False
         self.aborted = False
         self._dialer = dialer
@@ -87,7 +97,11 @@ _current_hop: ContextVar[Hop] = ContextVar("hop")
 
 
 class _Connection(HTTPConnection):
+    response_class = ResponseMessage
+    dialled_through: Proxy | None = None
+
     def _new_conn(self) -> socket.socket:
+        self.dialled_through = _current_hop.get().proxy
         return _current_hop.get().dial()
 
     def request(self, *args: Any, **kwargs: Any) -> None:
@@ -97,11 +111,20 @@ class _Connection(HTTPConnection):
 
 
 class _TlsConnection(_Connection, HTTPSConnection):
-    pass
+    def connect(self) -> None:
+        self.ssl_context = _current_hop.get().tls.for_new_connection()
+        super().connect()
 
 
 class _Pool(HTTPConnectionPool):
     ConnectionCls = _Connection
+
+    def _get_conn(self, timeout: float | None = None) -> Any:
+        connection: Any = super()._get_conn(timeout)
+        hop = _current_hop.get()
+        if not hop.may_reuse or connection.dialled_through != hop.proxy:  # The system's proxy can change at any time.
+            connection.close()
+        return connection
 
     def _put_conn(self, conn: Any) -> None:
         # From here on another call may use the connection, and this call's deadline must not break it.
@@ -117,12 +140,9 @@ class _TlsPool(_Pool, HTTPSConnectionPool):
 class Transport(HTTPAdapter):
     """Use `send` inside `Hop.running()`."""
 
-    def __init__(self, environment: Mapping[str, str]) -> None:
+    def __init__(self) -> None:
         super().__init__(pool_connections=_HOSTS_KEPT, pool_maxsize=_CONNECTIONS_KEPT_PER_HOST)
         self.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _TlsPool}
-        self._environment = environment
-        self._tls_lock = threading.Lock()
-        self._tls: ssl.SSLContext | None = None
         # A connection that a router has forgotten meanwhile would take a request and never answer.
         self._idle = IdleTimer(SECONDS_KEPT, self._close_connections)
 
@@ -140,37 +160,14 @@ class Transport(HTTPAdapter):
     def get_connection_with_tls_context(self, *_: Any, **__: Any) -> HTTPConnectionPool:
         self._idle.touch()
         target = _current_hop.get().target
-        options = {"ssl_context": self._tls_context()} if target.scheme == "https" else None
-        pool: HTTPConnectionPool = self.poolmanager.connection_from_url(
-            f"{target.scheme}://{target.authority}", options
-        )
+        pool: HTTPConnectionPool = self.poolmanager.connection_from_url(f"{target.scheme}://{target.authority}")
         return pool
 
     def cert_verify(self, *_: Any, **__: Any) -> None:
-        """The shared context verifies. requests would load its bundle again for every connection."""
+        """Our context verifies. requests would load its bundle again for every connection."""
 
     def request_url(self, request: requests.PreparedRequest, proxies: Any) -> str:
         return str(request.url) if _current_hop.get().forwarding_proxy else request.path_url
-
-    def _tls_context(self) -> ssl.SSLContext:
-        with self._tls_lock:
-            self._tls = self._tls or _trusted_authorities(self._environment)
-            return self._tls
-
-
-def _trusted_authorities(environment: Mapping[str, str]) -> ssl.SSLContext:
-    """The system's authorities, which include a company's own, and the bundle that requests would use."""
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.load_default_certs()
-    named = environment.get("REQUESTS_CA_BUNDLE") or environment.get("CURL_CA_BUNDLE")
-    bundle = Path(named or DEFAULT_CA_BUNDLE_PATH)
-    try:
-        context.load_verify_locations(*((None, bundle) if bundle.is_dir() else (bundle, None)))
-    except OSError as error:
-        raise Failure(
-            "unavailable", f"The certificates in {bundle} cannot be loaded; check REQUESTS_CA_BUNDLE."
-        ) from error
-    return context
 
 
 class IdleTimer:
