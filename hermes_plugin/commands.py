@@ -51,6 +51,10 @@ def _set_up(options: argparse.Namespace) -> bool:
     print("The libraries are ready.")
     has_browser = options.no_browser or _set_up_browser(options.system_packages)
     _offer_backend(options.yes)
+    if not options.yes:
+        from agentwebsearch.interfaces.cli.setup import offer_contact
+
+        offer_contact(profile().settings())
     return has_browser
 
 

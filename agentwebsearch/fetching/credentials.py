@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from agentwebsearch.core.home import home_folder
 from agentwebsearch.core.secrets import without_secrets
 from agentwebsearch.errors import Failure
 from agentwebsearch.settings import Settings
@@ -30,7 +31,7 @@ def sendable(credential: str, origin: str) -> str:
 
 def home(settings: Settings) -> Path:
     named = settings.environment.get("USERPROFILE" if sys.platform == "win32" else "HOME")
-    return Path(named) if named else Path.home()
+    return Path(named) if named else home_folder()
 
 
 def child_environment(settings: Settings, *, keep: Sequence[str] = ()) -> dict[str, str]:

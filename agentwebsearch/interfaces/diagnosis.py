@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -81,7 +82,7 @@ def _setup(name: str, ok: bool | None, status: str, detail: str) -> Check:
 
 
 def _settings(settings: Settings) -> list[Check]:
-    found = settings.file.is_file()
+    found = os.path.isfile(settings.file)  # noqa: PTH113 (never raises)
     checks = [_setup("settings file", found or None, "read" if found else "none", str(settings.file))]
     if unknown := [name for name in (*settings.engines, *settings.accounts) if not registry.known_name(name)]:
         detail = f"There is no engine {unknown[0]!r}; correct AGENTWEBSEARCH_ENGINES or AGENTWEBSEARCH_ACCOUNTS."

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from agentwebsearch.core.home import with_home_expanded
 from agentwebsearch.core.text import decode
 from agentwebsearch.errors import UsageError
 from agentwebsearch.researching.models import MAX_ANGLES, ResearchAngle, first_fault
@@ -40,7 +41,7 @@ def checked_angles(value: object) -> list[ResearchAngle]:
 
 def read_angle_file(path: Path) -> list[ResearchAngle]:
     try:
-        with path.expanduser().open("rb") as file:
+        with with_home_expanded(path).open("rb") as file:
             body = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise UsageError(f"The angle file {path} cannot be read: {error.strerror}.") from None

@@ -1,16 +1,21 @@
 """What all commands share: streams, exit statuses, progress and the common options."""
 
 import contextlib
+import errno
 import io
 import json
+import os
+import re
+import signal
 import sys
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
 from agentwebsearch.core.deadline import Progress
-from agentwebsearch.core.text import one_line
+from agentwebsearch.core.text import one_line, visible
 from agentwebsearch.errors import UsageError
 
 CONTEXT_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
@@ -18,6 +23,8 @@ EXIT_FAILED = 1
 EXIT_USAGE = 2
 
 _SLOW_SECONDS = 2.0
+# JSON allows these as they are, and terminals obey them.
+_UNESCAPED_CONTROL = re.compile(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print the whole response as JSON, whatever the outcome."
@@ -30,9 +37,13 @@ max_chars_option = click.option("--max-chars", type=int, help="The most characte
 
 def run(command: click.Command, name: str) -> None:
     """Run a program with UTF-8 output, whatever the console, and exit."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+    for stream_name in ("stdout", "stderr"):
+        stream = getattr(sys, stream_name)
+        if stream is None:  # It was closed when the program was started.
+            setattr(sys, stream_name, io.StringIO())
+        elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    _exit_in_order_on_signals()
     try:
         # On Windows click would expand `?` and `*` in a URL as if it were a file pattern.
         command.main(prog_name=name, windows_expand_args=False)
@@ -41,12 +52,46 @@ def run(command: click.Command, name: str) -> None:
         sys.exit(EXIT_USAGE)
 
 
+def _exit_in_order_on_signals() -> None:
+    """So that the browser is closed. A signal that the caller ignores, as `nohup` does, stays ignored."""
+
+    def leave(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        sys.exit(128 + number)
+
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if (
+            number
+            and threading.current_thread() is threading.main_thread()
+            and signal.getsignal(number) == signal.SIG_DFL
+        ):
+            signal.signal(number, leave)
+
+
+def echo(text: str = "", **style: Any) -> None:
+    """Print a line of results. Whoever wrote the text, it cannot give the terminal a command."""
+    write(click.style(visible(text), **style) if style else visible(text))
+
+
 def note(message: str) -> None:
-    click.echo(one_line(message), err=True)
+    write(one_line(message), err=True)
+
+
+def write(text: str, *, err: bool = False) -> None:
+    """Print a line as it is, with our own styles. A reader who has had enough, such as `head`, is no error."""
+    try:
+        click.echo(text, err=err)
+    except OSError as error:
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123 (not a path)
+            os.dup2(nowhere.fileno(), (sys.stderr if err else sys.stdout).fileno())
+        if not err and error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second for a closed pipe.
+            raise click.ClickException(f"The output cannot be written: {error.strerror}.") from None
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    write(_UNESCAPED_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
 
 
 @contextlib.contextmanager

@@ -45,8 +45,8 @@ def doctor(offline: bool, save: Path | None, as_json: bool) -> None:
 
 def print_checks(checks: Sequence["Check"]) -> None:
     for group, members in itertools.groupby(checks, key=lambda check: check.group):
-        click.secho(group.capitalize(), bold=True)
+        common.echo(group.capitalize(), bold=True)
         for check in members:
             status = click.style(f"{check.status:<16}", fg=_COLOURS[check.ok])
             latency = "" if check.seconds is None else f"{check.seconds * 1000:,.0f} ms. "
-            click.echo(f"  {check.name:<16} {status} {latency}{one_line(check.detail)}".rstrip())
+            common.write(f"  {check.name:<16} {status} {latency}{one_line(check.detail)}".rstrip())

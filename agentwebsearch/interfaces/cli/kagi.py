@@ -40,7 +40,7 @@ def kagi(words: tuple[str, ...], as_json: bool, **options: Any) -> None:
 def _print_categories(reply: dict[str, Any]) -> None:
     categories = {name: items for name, items in reply.items() if isinstance(items, list)}
     for name, items in categories.items():
-        click.secho(f"## {name.replace('_', ' ').capitalize()}\n", bold=True)
+        common.echo(f"## {name.replace('_', ' ').capitalize()}\n", bold=True)
         for number, item in enumerate(items, 1):
             _print_item(number, item)
     if omitted := reply.get("omitted"):
@@ -53,5 +53,5 @@ def _print_item(number: int, item: dict[str, Any]) -> None:
     title = item.get("question") or item.get("title", "")
     print_result(number, title, item.get("url"), item.get("published", "")[:10], item.get("snippet"))
     for name, value in {**item.get("facts", {}), **item.get("props", {})}.items():
-        click.echo(f"   {name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
-    click.echo()
+        common.echo(f"   {name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
+    common.echo()

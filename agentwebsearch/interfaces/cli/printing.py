@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import click
 
-from agentwebsearch.core.text import one_line
-from agentwebsearch.interfaces.cli.common import note
+from agentwebsearch.core.text import one_line, visible
+from agentwebsearch.interfaces.cli.common import echo, note, write
 from agentwebsearch.interfaces.remarks import cited_answer, facts_line, omission_line
 from agentwebsearch.models import STATUSES_WITH_CONTENT, EngineReport, Page, SearchResponse
 
@@ -16,7 +16,7 @@ _TERMINAL_WIDTH = 100
 def print_pages(pages: Sequence[Page], *, markdown: bool) -> None:
     for number, page in enumerate(page for page in pages if page.status in STATUSES_WITH_CONTENT):
         if number:
-            click.echo("\n---\n")
+            echo("\n---\n")
         _print_page(page, markdown=markdown)
     for page in pages:
         if page.status not in STATUSES_WITH_CONTENT:
@@ -32,14 +32,14 @@ def print_pages(pages: Sequence[Page], *, markdown: bool) -> None:
 
 def print_search(response: SearchResponse) -> None:
     if response.answer:
-        click.secho("A model's answer, not page text:", bold=True)
-        click.echo(f"{cited_answer(response)}\n")
+        echo("A model's answer, not page text:", bold=True)
+        echo(f"{cited_answer(response)}\n")
     for result in response.results:
         remark = " (the source named the site, not the page)" if result.domain_only else ""
         print_result(result.position, result.title, result.url + remark, result.published, result.snippet)
-        click.echo()
+        echo()
     if response.suggestions:
-        click.echo(f"Suggested searches: {'; '.join(response.suggestions)}\n")
+        echo(f"Suggested searches: {'; '.join(response.suggestions)}\n")
     print_pages([*response.pages, *response.skipped_pages], markdown=True)
     for report in response.engines:
         _note_report(report)
@@ -51,42 +51,48 @@ def print_search(response: SearchResponse) -> None:
 
 def print_markdown(text: str) -> None:
     if not sys.stdout.isatty():
-        click.echo(text)
+        echo(text)
         return
     from rich.console import Console
     from rich.markdown import Markdown
+    from rich.segment import Segment, Segments
 
     console = Console()
-    console.print(Markdown(text, code_theme="ansi_dark", hyperlinks=False), width=min(console.width, _TERMINAL_WIDTH))
+    options = console.options.update_width(min(console.width, _TERMINAL_WIDTH))
+    rendered = console.render(Markdown(text, code_theme="ansi_dark", hyperlinks=False), options)
+    # Cleaned last, because rendering decodes entities and the escapes in links.
+    with console.capture() as styled:
+        console.print(Segments(Segment(visible(segment.text), segment.style) for segment in rendered), end="")
+    write(styled.get().removesuffix("\n"))
 
 
 def _print_page(page: Page, *, markdown: bool) -> None:
     if page.title:
-        click.secho(f"# {page.title}" if markdown and not sys.stdout.isatty() else page.title, bold=True)
+        echo(f"# {page.title}" if markdown and not sys.stdout.isatty() else page.title, bold=True)
     if byline := [part for part in (page.final_url or page.url, page.author, page.published) if part]:
-        click.secho(one_line(" · ".join(byline)), dim=True)
+        echo(one_line(" · ".join(byline)), dim=True)
     if page.facts:
-        click.secho(f"Facts: {facts_line(page)}", dim=True)
+        echo(f"Facts: {facts_line(page)}", dim=True)
     if page.next_url:
-        click.secho(f"Next page: {page.next_url}", dim=True)
+        echo(f"Next page: {page.next_url}", dim=True)
     # On stdout, so that a teaser or half a page is never piped on as if it were whole.
     if page.detail:
-        click.secho(f"[{page.status}] {page.detail}", fg="yellow")
+        echo(f"[{page.status}] {page.detail}", fg="yellow")
     if page.title or byline or page.facts or page.next_url or page.detail:
-        click.echo()
+        echo()
     if markdown:
         print_markdown(page.content)
     else:
-        click.echo(page.content)
+        echo(page.content)
 
 
 def print_result(number: int, title: str, url: str | None, published: str | None, snippet: str | None) -> None:
-    click.secho(f"{number}. {title}", bold=True)
+    echo(f"{number}. {title}", bold=True)
     if url:
-        click.secho(f"   {url}", fg="cyan")
+        echo(f"   {url}", fg="cyan")
     if summary := " · ".join(filter(None, (published, snippet))):
         indented = f"   {summary}"
-        click.echo(click.wrap_text(summary, _TERMINAL_WIDTH, "   ", "   ") if sys.stdout.isatty() else indented)
+        echo(click.wrap_text(summary, _TERMINAL_WIDTH, "   ", "   ") if sys.stdout.isatty() else indented)
 
 
 def _note_report(report: EngineReport) -> None:

@@ -1,5 +1,6 @@
 """`agentwebsearch read`."""
 
+import os
 import sys
 from typing import Any, BinaryIO
 
@@ -39,6 +40,11 @@ def read(
             raise UsageError("--file takes one URL at most, and neither --backend nor --via.")
         response = _read_saved(file, urls[0] if urls else None, options)
     elif urls:
+        # `notes.md` could be a host, and must not be looked up as one.
+        if path := next(filter(os.path.isfile, urls), None):
+            raise UsageError(
+                f"{path} is a file; read it with --file, or put https:// before it if it is a web address."
+            )
         with agentwebsearch.Client() as client, common.showing_progress("Reading") as progress:
             response = client.read(urls, backend=backend, via=via, progress=progress, **options)
     else:

@@ -14,6 +14,7 @@ import click
 import agentwebsearch
 from agentwebsearch.core import arguments
 from agentwebsearch.core.deadline import Cancellation, spawn
+from agentwebsearch.core.home import with_home_expanded
 from agentwebsearch.errors import UsageError
 from agentwebsearch.interfaces.cli import common
 from agentwebsearch.interfaces.cli.printing import print_markdown
@@ -77,7 +78,7 @@ def _research(
     as_json |= arguments.choice("--format", form, ("markdown", "md", "json"), None) == "json"
     all_angles = [*(read_angle_file(angle_file) if angle_file else ()), *angles]
     if output_file:
-        output_file = output_file.expanduser()
+        output_file = with_home_expanded(output_file)
         _prepare(output_file)
     with agentwebsearch.Client() as client, _cancelled_by_signals() as cancel:
         gemini = agentwebsearch.GeminiRunner(gemini_command or "gemini", gemini_args or None, settings=client.settings)
@@ -88,7 +89,7 @@ def _research(
     if output_file:
         _write(text, output_file)
     elif as_json:
-        click.echo(text)
+        common.print_json(report.to_dict())
     else:
         print_markdown(text)
     if report.status == "failed":
@@ -109,7 +110,7 @@ def _write(text: str, path: Path) -> None:
     try:
         path.write_text(f"{text}\n", encoding="utf-8")
     except OSError as error:
-        click.echo(text)
+        common.echo(text)
         raise UsageError(f"The report is printed, since {path} cannot be written: {error.strerror}.") from None
     common.note(f"The report is in {path}")
 

@@ -4,6 +4,7 @@ It is never written or refreshed: a refresh token works once, so spending it wou
 """
 
 import base64
+import os
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,7 +41,8 @@ def current_login(settings: Settings) -> Login:
 
 def _from_file(settings: Settings) -> tuple[str, str]:
     named = settings.environment.get("CODEX_HOME", "").strip()
-    path = (Path(named).expanduser() if named else home(settings) / ".codex") / "auth.json"
+    folder = os.path.expanduser(named) if named else home(settings) / ".codex"  # noqa: PTH111 (never raises)
+    path = Path(folder, "auth.json")
     try:
         stored = parse_object(path.read_bytes())
     except FileNotFoundError:
