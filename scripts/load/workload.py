@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from support import pages, pdfs
+from support import odd_answers, pages, pdfs
 from support.engines import Engines, Row
-from support.web import Reply, Visit, redirect
+from support.web import Raw, Reply, Site, Visit, redirect
 
 SECONDS = 30
 SECONDS_FOR_A_HANG = 5
@@ -31,14 +31,28 @@ def _hang(mark: str) -> Reply:
     return Reply(delay=SECONDS_FOR_A_HANG + 1)
 
 
+def _odd(ways: dict[str, Callable[[bytes, random.Random], Raw]]) -> Callable[[str], Raw]:
+    """Serves an article in one of these ways, after interim answers."""
+
+    def serve(mark: str) -> Raw:
+        chance = random.Random(mark)
+        return odd_answers.with_interim(chance.choice(list(ways.values()))(_article(mark).encode(), chance), chance)
+
+    return serve
+
+
 # The kind of page, the status that it must get, and how it is served.
-_FAULTS: dict[str, tuple[str, Callable[[str], Reply | str | None]]] = {
+_FAULTS: dict[str, tuple[str, Callable[[str], Reply | Raw | str | None]]] = {
     "missing": ("not_found", lambda mark: Reply("<h1>Not found</h1>", 404)),
     "throttled": ("rate_limited", lambda mark: Reply("Slow down", 429, {"Retry-After": 1})),
     "challenge": ("captcha", lambda mark: pages.SELF_CLEARING_CHALLENGE),
     "dropped": ("unavailable", lambda mark: None),
     "hanging": ("timeout", _hang),
     "cut": ("partial", _cut_off),
+    "interim": ("ok", _odd(odd_answers.CLEAN)),
+    "interim-unclean": ("ok", _odd(odd_answers.UNCLEAN)),
+    "interim-only": ("unavailable", lambda mark: Raw([odd_answers.INTERIM["103"]], "close")),
+    "gateway": ("unavailable", lambda mark: Reply("Bad gateway", 502)),
     "loop": ("unavailable", lambda mark: redirect(f"/loop/{mark}")),
     "bomb": ("too_large", lambda mark: Reply(_BOMB, headers={"Content-Encoding": "gzip"})),
     "file": ("refused", lambda mark: redirect("file:///nothing")),
@@ -57,15 +71,27 @@ class Web(Engines):
     def __init__(self) -> None:
         super().__init__(searxng=True)
         self["*"] = self._page
+        # On hosts of their own, because a pause or four hanging requests hold up every read of a host.
+        self._own_hosts = {kind: Site() for kind in ("throttled", "hanging")}
+        for host in self._own_hosts.values():
+            host["*"] = self._page
         self["searxng"].rows = self._results
         self.variables = {
             **self.environment,
             "AGENTWEBSEARCH_ENGINES": "searxng",  # The one engine that may be asked without a pause.
-            "AGENTWEBSEARCH_ALLOW_HOSTS": self.address,
+            "AGENTWEBSEARCH_ALLOW_HOSTS": ",".join(host.address for host in (self, *self._own_hosts.values())),
             "AGENTWEBSEARCH_BROWSER_IDLE_SECONDS": "5",
         }
 
-    def _page(self, visit: Visit) -> Reply | str | None:
+    def __exit__(self, *_: object) -> None:
+        for host in self._own_hosts.values():
+            host.__exit__()
+        super().__exit__()
+
+    def page_url(self, kind: str, mark: str, number: int) -> str:
+        return self._own_hosts.get(kind, self).url(f"/{kind}/{mark}/{number}")
+
+    def _page(self, visit: Visit) -> Reply | Raw | str | None:
         kind, _, rest = visit.path.strip("/").partition("/")
         serve = _GOOD.get(kind) or _FAULTS.get(kind, _FAULTS["missing"])[1]
         return serve(rest.partition("/")[0])
@@ -107,7 +133,7 @@ def calls(web: Web, count: int, seed: int) -> list[Call]:
 
 def _call(web: Web, kind: str, mark: str, chance: random.Random) -> Call:
     def read(*paths: str, status: str = "ok", **options: Any) -> Call:
-        urls = [web.url(f"/{path}/{mark}/{number}") for number, path in enumerate(paths)]
+        urls = [web.page_url(path, mark, number) for number, path in enumerate(paths)]
         return Call(paths[0], "read", {"urls": urls, "timeout": SECONDS, **options}, mark, status)
 
     if kind == "fault":
