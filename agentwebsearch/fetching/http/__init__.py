@@ -219,7 +219,8 @@ def _with_body(response: Response, message: ResponseMessage, body: Body, hop: Ho
 
 
 def _may_be_miscounted(response: Response, message: ResponseMessage) -> bool:
-    return response.status < 300 and bool(message.length) and not message.surplus and seems_truncated(response)
+    is_called_whole = response.status < 300 and not response.is_byte_range
+    return is_called_whole and bool(message.length) and not message.surplus and seems_truncated(response)
 
 
 def _doubt(response: Response, message: ResponseMessage, *, is_compressed: bool) -> str | None:
