@@ -5,7 +5,7 @@ import re
 from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.document import Verdict
 from agentwebsearch.extracting.html import ParsedPage
-from agentwebsearch.extracting.walls import challenges, gates, paywalls, protocol, shells, vendors
+from agentwebsearch.extracting.walls import challenges, gates, paywalls, protocol, unfinished, vendors
 from agentwebsearch.extracting.walls.detections import Detection, Kind, quoted
 from agentwebsearch.extracting.walls.notices import Notices
 from agentwebsearch.extracting.walls.view import PageView
@@ -78,7 +78,7 @@ def _in_place_of_content(view: PageView, notices: Notices) -> Detection | None:
         or gates.login(view, notices)
         or _announced(notices, _REFUSAL, _OUTAGE)
         or protocol.redirected_home(view.response)
-        or shells.find(view)
+        or unfinished.find(view)
     )
 
 
