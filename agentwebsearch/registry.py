@@ -59,7 +59,7 @@ PAGE_READERS: Mapping[str, str] = {
     "arxiv": "agentwebsearch.sources.arxiv:ArxivPaper",
 }
 FORMATS: Mapping[str, str] = {
-    "pdf": "agentwebsearch.extracting.formats.pdf:Pdf",
+    "pdf": "agentwebsearch.extracting.formats.pdf.format:Pdf",
     "markdown": "agentwebsearch.extracting.formats.markdown_document:Markdown",
     "json": "agentwebsearch.extracting.formats.plain:JsonText",
     "notebook": "agentwebsearch.extracting.formats.notebook:Notebook",

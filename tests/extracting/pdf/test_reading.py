@@ -21,7 +21,10 @@ PAPER = pdf(
     bookmark=("History", 2),
 )
 PICTURE = "0 0 100 100 re f"
-FIRST_OF_THREE = [{"pages": 3, "metadata": {}, "bookmarks": []}, {"text": "First page."}]
+FIRST_OF_THREE = [
+    {"pages": 3, "metadata": {}, "bookmarks": []},
+    {"number": 1, "blocks": [{"kind": "paragraph", "text": "First page."}]},
+]
 
 
 @pytest.fixture
@@ -39,7 +42,7 @@ def stand_in_worker(monkeypatch, tmp_path):
 def test_pages_are_marked_and_metadata_is_read():
     page = extract(PAPER)
     assert page.content == (
-        "[Page 1]\n\nHigh water is\nat noon in\nÅrhus.\n\nLow water follows.\n\n"
+        "[Page 1]\n\nHigh water is at noon in Århus.\n\nLow water follows.\n\n"
         "[Page 2: History]\n\nThe lighthouse burned paraffin."
     )
     assert (page.status, page.title, page.author, page.published) == ("ok", "Tide tables", "Harbour Desk", "2024-03-05")
@@ -104,7 +107,8 @@ def test_the_worker_inherits_no_secrets(stand_in_worker, monkeypatch):
     secrets = ["KAGI_API_KEY", "GH_TOKEN", "PGPASSWORD", "AWS_SECRET_ACCESS_KEY", "HTTPS_PROXY"]
     for name in [*secrets, "HARBOUR"]:
         monkeypatch.setenv(name, "value")
-    stand_in_worker(FIRST_OF_THREE, "import json; print(json.dumps({'part': {'text': ' '.join(os.environ)}}))")
+    page = "{'number': 2, 'blocks': [{'kind': 'paragraph', 'text': ' '.join(os.environ)}]}"
+    stand_in_worker(FIRST_OF_THREE, f"import json; print(json.dumps({{'part': {page}}}))")
     inherited = extract(PAPER).content.split()
     assert "HARBOUR" in inherited
     assert set(secrets).isdisjoint(inherited)
