@@ -1,0 +1,141 @@
+"""Grows each field of each format to sizes n and 10n, with many fillers, and compares CPU time and memory.
+
+Each field runs in a child process with 1 GB of memory. The exit status is 1 if one costs over 15 times as much at ten
+times the size, crashes or hangs. `patterns` does the same for every regular expression of the package. For Linux.
+"""
+
+import argparse
+import gc
+import json
+import os
+import re
+import resource
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Each thread of numpy's reserves address space.
+
+from pumping import patterns
+from pumping.fields import Field, fields
+from pumping.templates import fillers_of
+
+MOST_RATIO = 15
+MAX_MEMORY = 10**9
+MAX_SECONDS = 10
+# Smaller costs are mostly noise, so a cost at size n counts as at least this.
+_LEAST_SECONDS = 0.002
+_LEAST_BYTES = 4 * 2**20
+_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Growth:
+    filler: str
+    time_ratio: float = 0.0
+    memory_ratio: float = 0.0
+    seconds: float = 0.0
+    error: str = ""
+
+    @property
+    def badness(self) -> float:
+        return float("inf") if self.error else max(self.time_ratio, self.memory_ratio)
+
+    def __str__(self) -> str:
+        cost = f"{self.time_ratio:4.1f}× time, {self.memory_ratio:4.1f}× memory, {self.seconds * 1000:4.0f} ms"
+        return f"{self.error or cost} ({self.filler})"
+
+
+def cost_of(call: Callable[[], object]) -> tuple[float, int]:
+    """Its CPU seconds, and how far it raised the resident memory. A signal ends a call that takes too long."""
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before, began = peak_memory(), time.process_time()
+    signal.setitimer(signal.ITIMER_PROF, MAX_SECONDS)
+    call()
+    return time.process_time() - began, peak_memory() - before
+
+
+def peak_memory() -> int:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024
+
+
+def growth_of(field: Field, filler: str, size: int, fixed_seconds: float) -> Growth:
+    """Without the cost of the page around the field, which would hide the growth. A bad ratio is measured again."""
+    small, large = field.call(filler, size // 10), field.call(filler, size)
+    small_costs, large_costs = [], []
+    for _ in range(_TRIES):
+        small_costs.append(cost_of(small))
+        large_costs.append(cost_of(large))
+        seconds = min(large_costs)[0] - fixed_seconds
+        time_ratio = seconds / max(min(small_costs)[0] - fixed_seconds, _LEAST_SECONDS)
+        if time_ratio <= MOST_RATIO or time_ratio > 3 * MOST_RATIO:
+            break
+    return Growth(filler, time_ratio, large_costs[0][1] / max(small_costs[0][1], _LEAST_BYTES), seconds)
+
+
+def growths(field: Field, size: int) -> Iterator[Growth]:
+    """For each filler. One that ends the child is the last."""
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
+            fixed_seconds = min(cost_of(field.call("letters", 0))[0] for _ in range(2))
+            for filler in fillers_of(field.template):
+                try:
+                    growth = growth_of(field, filler, min(size, field.most_chars or size), fixed_seconds)
+                except Exception as error:
+                    growth = Growth(filler, error=repr(error)[:100])
+                os.write(writing, f"{json.dumps(vars(growth))}\n".encode())
+        finally:
+            os._exit(0)
+    os.close(writing)
+    with open(reading, encoding="utf-8") as lines:
+        found = [Growth(**json.loads(line)) for line in lines]
+    is_late = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGPROF
+    yield from found
+    for filler in list(fillers_of(field.template))[len(found) :][:1]:
+        yield Growth(filler, error=f"over {MAX_SECONDS} s" if is_late else "crashed")
+
+
+def pump_fields(chosen: list[Field], size: int, *, verbose: bool) -> int:
+    """How many fields fail."""
+    for field in chosen:  # Loads what the children need, once.
+        field.call("letters", 0)()
+    gc.freeze()
+    failed = 0
+    for field in chosen:
+        found = sorted(growths(field, size), key=lambda growth: -growth.badness)
+        bad = [growth for growth in found if growth.badness > MOST_RATIO]
+        failed += bool(bad)
+        if bad or verbose:
+            others = f", also {', '.join(growth.filler for growth in bad[1:])}" if bad[1:] else ""
+            shown = bad[0] if bad else max(found, key=lambda growth: growth.seconds)
+            print(f"{'FAIL' if bad else 'ok  '} {field.name:38} {shown}{others}", flush=True)
+    print(f"{len(chosen)} fields at {size // 10:,} and {size:,} characters: {failed} over {MOST_RATIO}×")
+    return failed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", help="beginnings of names, such as html/table, feed or patterns")
+    parser.add_argument("--size", type=int, default=100_000, help="10n, in characters")
+    parser.add_argument("--list", action="store_true", help="print the names")
+    parser.add_argument("--verbose", action="store_true", help="print the fields that pass too")
+    options = parser.parse_args()
+    beginnings = tuple(options.names or [""])
+    chosen = [field for field in fields() if field.name.startswith(beginnings)]
+    has_patterns = "patterns".startswith(beginnings)
+    if not chosen and not has_patterns:
+        parser.error("no field has such a name; see --list")
+    if options.list:
+        print(*(field.name for field in chosen), *["patterns"] * has_patterns, sep="\n")
+        return
+    failed = pump_fields(chosen, options.size, verbose=options.verbose) if chosen else 0
+    sys.exit(bool(failed))
+
+
+if __name__ == "__main__":
+    main()
