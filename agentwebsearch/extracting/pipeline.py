@@ -3,6 +3,7 @@
 import dataclasses
 import html
 import logging
+from functools import partial
 from typing import get_args
 
 from agentwebsearch.core.arguments import MAX_TIMEOUT
@@ -19,6 +20,7 @@ from agentwebsearch.extracting.html.pagination import target_of
 from agentwebsearch.extracting.links.collecting import with_links
 from agentwebsearch.extracting.refresh import refresh_url
 from agentwebsearch.extracting.walls import judge, teaser
+from agentwebsearch.extracting.workload import run_by_weight, weight_of
 from agentwebsearch.models import STATUSES_WITH_CONTENT, PageStatus
 
 GRACE_SECONDS = 0.5
@@ -36,10 +38,19 @@ def read_response(
     deadline = deadline or Deadline(MAX_TIMEOUT)
     if response.ending == "out_of_time" and deadline.remaining < GRACE_SECONDS:
         deadline = Deadline(GRACE_SECONDS)
-    content, target = Content(), None
     try:
         body_type = body_type or sniff(response)
         _refuse_unreadable(response, body_type)
+        work = partial(read_in_process, response, style, body_type=body_type)
+        return run_by_weight(work, weight_of(response.body, body_type.kind), deadline)
+    except Exception as error:
+        return _document(response, body_type, _verdict_for_unreadable(response, _as_failure(error)), Content())
+
+
+def read_in_process(response: Response, style: Style, deadline: Deadline, *, body_type: BodyType) -> Document:
+    """Here and now, however heavy the page is."""
+    content, target = Content(), None
+    try:
         page, outcome = _read(response, body_type, style, deadline)
         content, verdict = outcome.content, _judged(response, page, outcome)
         if verdict.status == "paywall" and page is not None:
@@ -49,13 +60,24 @@ def read_response(
         if next_url := _next_by_header(response):
             content = dataclasses.replace(content, next_url=content.next_url or next_url)
         target = refresh_url(response, page, content, verdict)
-    except Failure as failure:
-        verdict = _verdict_for_unreadable(response, failure)
     except Exception as error:  # A parser's fault must cost this page alone.
-        _log.debug("Reading a %s body failed", response.media_type, exc_info=True)
-        detail = f"The page could not be read ({type(error).__name__} in the parser); use another source."
-        verdict = _verdict_for_unreadable(response, Failure("unavailable", detail))
+        verdict = _verdict_for_unreadable(response, _as_failure(error))
+    return _document(response, body_type, verdict, content, target)
 
+
+def _as_failure(error: Exception) -> Failure:
+    if isinstance(error, Failure):
+        return error
+    if isinstance(error, MemoryError):
+        return Failure("too_large", "The page takes too much memory to read; look for a smaller version or a part.")
+    _log.debug("Reading a body failed", exc_info=error)
+    detail = f"The page could not be read ({type(error).__name__} in the parser); use another source."
+    return Failure("unavailable", detail)
+
+
+def _document(
+    response: Response, body_type: BodyType | None, verdict: Verdict, content: Content, target: str | None = None
+) -> Document:
     verdict = _allowing_for_ending(response, verdict, content)
     if verdict.status == "ok" and not verdict.detail and (target or not content.blocks):
         detail = f"The page only forwards to {one_line(target, 500)}" if target else "The page has no text."

@@ -13,7 +13,8 @@ from agentwebsearch.exchange import Request, Response
 from agentwebsearch.extracting.document import Style
 from agentwebsearch.extracting.excerpt import to_pages
 from agentwebsearch.extracting.options import ReadOptions
-from agentwebsearch.extracting.pipeline import read_response as read_in_process
+from agentwebsearch.extracting.formats.sniffing import sniff
+from agentwebsearch.extracting.pipeline import read_in_process
 from agentwebsearch.fetching.cooldowns import Cooldown
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.fetching.robots import Robots
@@ -158,7 +159,7 @@ def _response(body: str, media_type: str, headers: Mapping[str, str] | None = No
 def _read(response: Response, query: str | None = None, style: str = "markdown") -> None:
     options = ReadOptions.checked(query=query, start=None, max_chars=10_000, format=style, extractor=None, links=None)
     with Deadline(_SECONDS) as deadline:
-        document = read_in_process(response, options.style, deadline)
+        document = read_in_process(response, options.style, deadline, body_type=sniff(response))
         if "in the parser" in (document.verdict.detail or ""):
             raise RuntimeError(document.verdict.detail)
         to_pages([(URL, document)], options, deadline)
@@ -210,7 +211,8 @@ def _search_rows(name: str, lines: str) -> None:
 
 def _research(markdown: str) -> None:
     focus = Focus(WorkerInput(question="How high is the harbour tide?", angle=FACTS))
-    document = read_in_process(_response(markdown, "text/markdown"), Style(format="text"), Deadline(_SECONDS))
+    response = _response(markdown, "text/markdown")
+    document = read_in_process(response, Style(format="text"), Deadline(_SECONDS), body_type=sniff(response))
     both = [ReadResult(f"{URL}/{number}", document) for number in range(2)]
     select([one for page in both for one in sentences_of(page, [focus.query], focus.topic.language)], focus)
 
