@@ -19,17 +19,20 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Each thread of numpy's reserves address space.
 
-from pumping import patterns
 from pumping.fields import Field, fields
 from pumping.templates import fillers_of
+
+from agentwebsearch.extracting.html.limits import DeepNesting
 
 MOST_RATIO = 15
 MAX_MEMORY = 10**9
 MAX_SECONDS = 10
 # Smaller costs are mostly noise, so a cost at size n counts as at least this.
-_LEAST_SECONDS = 0.002
+_LEAST_SECONDS = 0.005
 _LEAST_BYTES = 4 * 2**20
-_TRIES = 3
+_TRIES = 5
+_PATTERN_LENGTHS = (20, 400, 4000)
+_LONG_PATTERN_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Growth:
     memory_ratio: float = 0.0
     seconds: float = 0.0
     error: str = ""
+    needs_worker: bool = False
 
     @property
     def badness(self) -> float:
@@ -71,7 +75,7 @@ def growth_of(field: Field, filler: str, size: int, fixed_seconds: float) -> Gro
         large_costs.append(cost_of(large))
         seconds = min(large_costs)[0] - fixed_seconds
         time_ratio = seconds / max(min(small_costs)[0] - fixed_seconds, _LEAST_SECONDS)
-        if time_ratio <= MOST_RATIO or time_ratio > 3 * MOST_RATIO:
+        if time_ratio <= MOST_RATIO or time_ratio > 4 * MOST_RATIO:
             break
     return Growth(filler, time_ratio, large_costs[0][1] / max(small_costs[0][1], _LEAST_BYTES), seconds)
 
@@ -86,13 +90,15 @@ def growths(field: Field, size: int) -> Iterator[Growth]:
             for filler in fillers_of(field.template):
                 try:
                     growth = growth_of(field, filler, min(size, field.most_chars or size), fixed_seconds)
+                except DeepNesting:
+                    growth = Growth(filler, needs_worker=True)
                 except Exception as error:
                     growth = Growth(filler, error=repr(error)[:100])
                 os.write(writing, f"{json.dumps(vars(growth))}\n".encode())
         finally:
             os._exit(0)
     os.close(writing)
-    with open(reading, encoding="utf-8") as lines:
+    with os.fdopen(reading, encoding="utf-8") as lines:
         found = [Growth(**json.loads(line)) for line in lines]
     is_late = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGPROF
     yield from found
@@ -102,26 +108,53 @@ def growths(field: Field, size: int) -> Iterator[Growth]:
 
 def pump_fields(chosen: list[Field], size: int, *, verbose: bool) -> int:
     """How many fields fail."""
-    for field in chosen:  # Loads what the children need, once.
-        field.call("letters", 0)()
     gc.freeze()
-    failed = 0
+    failed, in_worker, worst = 0, [], Growth("none")
     for field in chosen:
         found = sorted(growths(field, size), key=lambda growth: -growth.badness)
         bad = [growth for growth in found if growth.badness > MOST_RATIO]
         failed += bool(bad)
+        in_worker += [field.name] * any(growth.needs_worker for growth in found)
+        worst = max(worst, found[0], key=lambda growth: growth.badness)
         if bad or verbose:
             others = f", also {', '.join(growth.filler for growth in bad[1:])}" if bad[1:] else ""
             shown = bad[0] if bad else max(found, key=lambda growth: growth.seconds)
             print(f"{'FAIL' if bad else 'ok  '} {field.name:38} {shown}{others}", flush=True)
-    print(f"{len(chosen)} fields at {size // 10:,} and {size:,} characters: {failed} over {MOST_RATIO}×")
+    print(f"{len(chosen)} fields at {size // 10:,} and {size:,} characters: {failed} over {MOST_RATIO}×; worst {worst}")
+    if in_worker:
+        print(f"Not compared, as the parser is quadratic on them and so runs in a worker: {', '.join(in_worker)}")
     return failed
+
+
+def pump_patterns(compiled: patterns.Compiled) -> int:
+    """How many patterns fail."""
+    expressions = [one for one in patterns.expressions(compiled) if one.name not in patterns.SHORT_INPUT]
+    failed = 0
+    for expression in expressions:
+        if text := next((text for text in expression.texts() if grows_too_fast(expression, text)), None):
+            failed += 1
+            print(f"FAIL {expression.name} on {text(20)!r}: {expression.pattern.pattern[:200]!r}", flush=True)
+    print(f"{len(expressions)} regular expressions: {failed} over {MOST_RATIO}×")
+    return failed
+
+
+def grows_too_fast(expression: patterns.Expression, text: Callable[[int], str]) -> bool:
+    """Short texts come first, since a bad pattern might never finish a long one."""
+    for length in _PATTERN_LENGTHS:
+        if (seconds := expression.seconds_on(text(length))) > _LONG_PATTERN_SECONDS:
+            break
+    else:
+        if seconds < _LEAST_SECONDS:
+            return False
+        length *= 10
+    small, large = text(length // 10), text(length)
+    return all(expression.seconds_on(large) > MOST_RATIO * expression.seconds_on(small) for _ in range(_TRIES))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", help="beginnings of names, such as html/table, feed or patterns")
-    parser.add_argument("--size", type=int, default=100_000, help="10n, in characters")
+    parser.add_argument("--size", type=int, default=200_000, help="10n, in characters")
     parser.add_argument("--list", action="store_true", help="print the names")
     parser.add_argument("--verbose", action="store_true", help="print the fields that pass too")
     options = parser.parse_args()
@@ -133,7 +166,11 @@ def main() -> None:
     if options.list:
         print(*(field.name for field in chosen), *["patterns"] * has_patterns, sep="\n")
         return
+    with patterns.recording() as compiled:
+        for field in fields() if has_patterns else chosen:  # Loads what the children need, once.
+            field.call("letters", 0)()
     failed = pump_fields(chosen, options.size, verbose=options.verbose) if chosen else 0
+    failed += pump_patterns(compiled) if has_patterns else 0
     sys.exit(bool(failed))
 
 

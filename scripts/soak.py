@@ -1,21 +1,19 @@
 """Days of use in minutes: mixed calls through one client and through the MCP server, on a loopback web.
 
 A tenth of the calls meet a fault and a twentieth need the browser. The exit status is 1 if a call is lost, mixed up or
-late; if memory grows by a tenth after a warm-up of further calls; if a thread, socket or process is left over; if
-Chromium outlives a host that is killed; or if a page ten times the size costs much more than ten times as much.
+late; if memory grows by a tenth after a warm-up of further calls; if a thread, socket or process is left over; or if
+Chromium outlives a host that is killed.
 """
 
 import argparse
 import asyncio
 import json
 import os
-import statistics
 import subprocess
 import sys
 import time
-import tracemalloc
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 import mcp
@@ -24,13 +22,10 @@ from load import workload
 from load.usage import Usage
 from load.workload import Call, Web
 
-import agentwebsearch
-from support import pages
 from support.processes import descendants, eventually, is_running
 
 THREADS = 16
 MOST_GROWTH = 0.10
-MOST_COST_OF_TEN_TIMES = 13
 WARM_UP_CALLS = 1000  # Enough to fill the caches, and for every thread to meet every kind of page.
 _CALLS_PER_ROUND = 500
 
@@ -133,43 +128,6 @@ def kill_the_host(web: Web) -> list[str]:
     return [f"killed host: {left} of {len(started)} processes left"] * (left > 0 or not started)
 
 
-def page_shapes(size: int) -> Iterator[tuple[str, str]]:
-    texts = pages.paragraphs(size)
-    yield "article", pages.article(texts=texts)
-    rows = "".join(f"<tr><td>{number}<td>{text[:80]}<td>{text[80:160]}" for number, text in enumerate(texts))
-    yield "table", pages.article(extra=f"<table>{rows}</table>")
-    posts = (f'<div class="post"><a href="/u/{n}">user{n}</a><p>{text}</p></div>' for n, text in enumerate(texts))
-    yield "thread", f"<!doctype html><title>Tides</title><h1>Tides</h1>{''.join(posts)}"
-    yield "text", "\n\n".join(texts)
-
-
-def seconds_for(page: str, repeats: int) -> float:
-    began = time.process_time()
-    for _ in range(repeats):
-        agentwebsearch.extract(page.encode())
-    return (time.process_time() - began) / repeats
-
-
-def memory_for(page: str) -> int:
-    """The peak of what Python allocates."""
-    tracemalloc.start()
-    agentwebsearch.extract(page.encode())
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
-def scale_pages() -> list[str]:
-    problems = []
-    for (shape, usual), (_, large) in zip(page_shapes(300), page_shapes(3000), strict=True):
-        # Equal work in turns, so that the machine's noise weighs on both alike.
-        time_ratio = statistics.median(seconds_for(large, 1) / seconds_for(usual, 10) for _ in range(9))
-        memory_ratio = memory_for(large) / memory_for(usual)
-        print(f"{shape} of {len(large) // 1000} kB against a tenth: {time_ratio:.1f}× time, {memory_ratio:.1f}× memory")
-        problems += [f"a large {shape} costs too much"] * (max(time_ratio, memory_ratio) > MOST_COST_OF_TEN_TIMES)
-    return problems
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--calls", type=int, default=5000, help="through the library")
@@ -182,7 +140,6 @@ def main() -> None:
             if count:
                 problems += asyncio.run(run(web, workload.calls(web, WARM_UP_CALLS + count, options.seed)))
         problems += kill_the_host(web)
-    problems += scale_pages()
     sys.exit("\n".join(problems) or 0)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 Items = TypeVar("Items", str, tuple[Any, ...])
 
@@ -30,6 +30,7 @@ DENSE = re.compile(f"[{UNSPACED}{HANGUL}]")
 _WORD = "\\w\u0900-\u0963\u0966-\u0dff"
 _TERM = re.compile(f"([{UNSPACED}{HANGUL}]+)|((?:(?![{UNSPACED}{HANGUL}_])[{_WORD}])+)")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_RUN_OF_SIGNS = re.compile(r"((?:[^\w\x00-\u02ff]|[\uff9e\uff9f]){100})")
 _ASCII_TERM = re.compile("[a-z0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0640]")
 
@@ -72,7 +73,14 @@ def fold(text: str) -> str:
     """
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
+    return normalized("NFC", _ACCENTS.sub("", normalized("NFKD", text).casefold()))
+
+
+def normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """As `unicodedata.normalize`, whose time grows as the square of a run of combining marks. Long runs are split."""
+    if len(text) < 1000 or unicodedata.is_normalized("NFKD", text):
+        return unicodedata.normalize(form, text)
+    return "".join([unicodedata.normalize(form, piece) for piece in _RUN_OF_SIGNS.split(text)])
 
 
 def terms(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """From a response of any type to a judged document."""
 
+import contextlib
 import dataclasses
 import html
 import logging
@@ -16,11 +17,12 @@ from agentwebsearch.extracting.document import Content, Document, Style, Verdict
 from agentwebsearch.extracting.formats.base import Extracted, with_margin, without_invisible
 from agentwebsearch.extracting.formats.sniffing import BodyType, sniff
 from agentwebsearch.extracting.html import ParsedPage, main_content, parse
+from agentwebsearch.extracting.html.limits import MAX_SEARCH_STEPS, QUICK_SEARCH_STEPS, DeepNesting
 from agentwebsearch.extracting.html.pagination import target_of
 from agentwebsearch.extracting.links.collecting import with_links
 from agentwebsearch.extracting.refresh import refresh_url
 from agentwebsearch.extracting.walls import judge, teaser
-from agentwebsearch.extracting.workload import run_by_weight, weight_of
+from agentwebsearch.extracting.workload import HEAVY_WEIGHT, run_by_weight, weight_of
 from agentwebsearch.models import STATUSES_WITH_CONTENT, PageStatus
 
 GRACE_SECONDS = 0.5
@@ -42,16 +44,21 @@ def read_response(
         body_type = body_type or sniff(response)
         _refuse_unreadable(response, body_type)
         work = partial(read_in_process, response, style, body_type=body_type)
-        return run_by_weight(work, weight_of(response.body, body_type.kind), deadline)
+        if (weight := weight_of(response.body, body_type.kind)) < HEAVY_WEIGHT:
+            with contextlib.suppress(DeepNesting):
+                return run_by_weight(partial(work, max_steps=QUICK_SEARCH_STEPS), weight, deadline)
+        return run_by_weight(work, HEAVY_WEIGHT, deadline)
     except Exception as error:
         return _document(response, body_type, _verdict_for_unreadable(response, _as_failure(error)), Content())
 
 
-def read_in_process(response: Response, style: Style, deadline: Deadline, *, body_type: BodyType) -> Document:
-    """Here and now, however heavy the page is."""
+def read_in_process(
+    response: Response, style: Style, deadline: Deadline, *, body_type: BodyType, max_steps: int = MAX_SEARCH_STEPS
+) -> Document:
+    """Here and now, however heavy the page is. Raises `DeepNesting` if it might do with more than `max_steps`."""
     content, target = Content(), None
     try:
-        page, outcome = _read(response, body_type, style, deadline)
+        page, outcome = _read(response, body_type, style, deadline, max_steps)
         content, verdict = outcome.content, _judged(response, page, outcome)
         if verdict.status == "paywall" and page is not None:
             content = teaser(response, page, content)
@@ -61,6 +68,8 @@ def read_in_process(response: Response, style: Style, deadline: Deadline, *, bod
             content = dataclasses.replace(content, next_url=content.next_url or next_url)
         target = refresh_url(response, page, content, verdict)
     except Exception as error:  # A parser's fault must cost this page alone.
+        if isinstance(error, DeepNesting) and max_steps < MAX_SEARCH_STEPS:
+            raise
         verdict = _verdict_for_unreadable(response, _as_failure(error))
     return _document(response, body_type, verdict, content, target)
 
@@ -133,12 +142,12 @@ def _size(response: Response) -> str:
 
 
 def _read(
-    response: Response, body_type: BodyType, style: Style, deadline: Deadline
+    response: Response, body_type: BodyType, style: Style, deadline: Deadline, max_steps: int
 ) -> tuple[ParsedPage | None, Extracted]:
     if body_type.kind != "html":
         found = body_type.format.read(response, style, with_margin(deadline))
         return None, dataclasses.replace(found, content=without_invisible(found.content))
-    page = parse(response.text, response.url or None, deadline)
+    page = parse(response.text, response.url or None, deadline, max_steps=max_steps)
     return page, Extracted(main_content(page, style, deadline))
 
 

@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 MAX_SUMMARY_CHARS = 4000
 
 _ADDRESS = re.compile(r"(?:https?://|www\.)[^\s<>\"“”]+", re.IGNORECASE)
-_QUOTED = re.compile(r'"([^"]+)"|[“„]([^“”]+)[”“]|«([^»]+)»|「([^」]+)」')
+_QUOTED = re.compile(r'"([^"]+)"|[“„]([^“”„]+)[”“]|«([^«»]+)»|「([^「」]+)」')
 _CITATION_MARK = re.compile(r" ?\[\d{1,3}(?:, ?\d{1,3})*\]")
 # Anything shorter between quotation marks is a term, not a quotation.
 _SHORTEST_QUOTATION = 20

@@ -14,6 +14,7 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.errors import StopForGood as StopForGood  # Released under this path.
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.extracting import html, walls
+from agentwebsearch.extracting.html.limits import QUICK_SEARCH_STEPS
 from agentwebsearch.fetching.access import Access
 from agentwebsearch.models import Citation
 from agentwebsearch.searching.query import MAX_QUERY_LENGTH, SearchQuery
@@ -21,6 +22,9 @@ from agentwebsearch.settings import Settings
 
 DEFAULT_TIMEOUT = 15.0
 REFUSALS = frozenset({"captcha", "blocked", "rate_limited", "consent_required"})
+
+_MAX_MARKUP_CHARS = 5_000_000
+_MAX_TAGS = 40_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -183,9 +187,16 @@ def load_engine(name: str, settings: Settings) -> Engine:
     return engine
 
 
+def check_size(markup: str) -> None:
+    """An engine's markup is parsed without a deadline, so it is refused at several times the largest real size."""
+    if len(markup) > _MAX_MARKUP_CHARS or markup.count("<") > _MAX_TAGS:
+        raise Failure("unrecognized", "The engine's answer is far too large for a page of results; use another engine.")
+
+
 def refuse_common_wall(response: Response) -> None:
     """Raise for any vendor's bot challenge, so that it is not taken for a redesign and retried in a browser."""
-    verdict = walls.judge(response, html.parse(response.text, response.url))
+    check_size(response.text)
+    verdict = walls.judge(response, html.parse(response.text, response.url, max_steps=QUICK_SEARCH_STEPS))
     if verdict.status in (*REFUSALS, "login_required", "paywall") and not verdict.browser_may_help:
         status = "login_required" if verdict.status == "paywall" else verdict.status
         raise Failure(status, verdict.detail or "", retry_after=response.retry_after)

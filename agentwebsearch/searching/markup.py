@@ -5,17 +5,21 @@ import time
 from typing import Any
 from urllib.parse import parse_qsl
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
-from agentwebsearch.searching.engine import Hit
+from agentwebsearch.extracting.formats.feed_limits import within_limits
+from agentwebsearch.extracting.html.limits import QUICK_SEARCH_STEPS, check_markup
+from agentwebsearch.searching.engine import Hit, check_size
 
 _NEVER_SHOWN = ["style", "template", "svg"]
 
 
 def parse_html(markup: str) -> LexborNode:
-    tree = LexborHTMLParser(markup)
+    check_size(markup)
+    check_markup(markup, max_steps=QUICK_SEARCH_STEPS)
+    tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
     tree.strip_tags(_NEVER_SHOWN)
     for script in tree.css("body script"):
         script.decompose()
@@ -70,8 +74,14 @@ def parse_feed(response: Response) -> Any:
     """An RSS or Atom response as feedparser reads it. Raises `unrecognized` for anything else."""
     import feedparser
 
+    check_size(response.text)
     # Given anything but a stream, feedparser would take it for a URL or a file's name.
-    feed = feedparser.parse(io.BytesIO(response.body), sanitize_html=False, resolve_relative_uris=False)
+    feed = feedparser.parse(
+        io.BytesIO(within_limits(response.text).encode(errors="replace")),
+        response_headers={"content-type": "application/xml; charset=utf-8"},
+        sanitize_html=False,
+        resolve_relative_uris=False,
+    )
     if not feed.get("version") or (feed.bozo and not feed.entries):
         raise Failure("unrecognized", "The engine's answer is not a feed; use another engine.")
     return feed

@@ -10,10 +10,11 @@ from agentwebsearch import Settings
 from agentwebsearch.core.deadline import Clock, Deadline, Signal
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
-from agentwebsearch.extracting.document import Style
+from agentwebsearch.extracting.document import Document, Style
 from agentwebsearch.extracting.excerpt import to_pages
-from agentwebsearch.extracting.options import ReadOptions
 from agentwebsearch.extracting.formats.sniffing import sniff
+from agentwebsearch.extracting.html.limits import QUICK_SEARCH_STEPS
+from agentwebsearch.extracting.options import ReadOptions
 from agentwebsearch.extracting.pipeline import read_in_process
 from agentwebsearch.fetching.cooldowns import Cooldown
 from agentwebsearch.fetching.fetcher import Fetcher
@@ -86,6 +87,7 @@ DOCUMENTS = {
         "categories": _feed("⟦<category>c¤</category>⟧"),
         "keywords": _feed('<media:keywords xmlns:media="http://search.yahoo.com/mrss/">⟦k¤,⟧</media:keywords>'),
         "enclosures": _feed('⟦<enclosure url="http://example.org/¤"/>⟧'),
+        "mail address": _feed("<author><name>a§b</name><email>a@§</email></author>"),
         "authors": _feed("⟦<author>a¤</author>⟧"),
         "attributes": _feed('<title ⟦a¤="b" ⟧>a</title>'),
         "namespaces": _feed('⟦<a xmlns:n¤="u¤"/>⟧'),
@@ -103,9 +105,9 @@ DOCUMENTS = {
     },
 }
 HEADERS = (
-    "content-type content-disposition content-language content-length content-range link refresh retry-after server"
-    " set-cookie www-authenticate"
-).split()  # fmt: skip
+    *("content-type", "content-disposition", "content-language", "content-length", "content-range", "link"),
+    *("refresh", "retry-after", "server", "set-cookie", "www-authenticate"),
+)
 ROBOTS = {
     "path": "User-agent: *\nDisallow: /a§b",
     "agent": "User-agent: a§b\nDisallow: /",
@@ -156,17 +158,22 @@ def _response(body: str, media_type: str, headers: Mapping[str, str] | None = No
     return Response(url=URL, status=status, headers=all_headers, body=body.encode())
 
 
+def _document(response: Response, style: Style, deadline: Deadline) -> Document:
+    """In this process, where its cost can be seen. Raises `DeepNesting` where a read would turn to a worker."""
+    return read_in_process(response, style, deadline, body_type=sniff(response), max_steps=QUICK_SEARCH_STEPS)
+
+
 def _read(response: Response, query: str | None = None, style: str = "markdown") -> None:
     options = ReadOptions.checked(query=query, start=None, max_chars=10_000, format=style, extractor=None, links=None)
     with Deadline(_SECONDS) as deadline:
-        document = read_in_process(response, options.style, deadline, body_type=sniff(response))
+        document = _document(response, options.style, deadline)
         if "in the parser" in (document.verdict.detail or ""):
             raise RuntimeError(document.verdict.detail)
         to_pages([(URL, document)], options, deadline)
 
 
-def _read_body(media_type: str, body: str, query: str | None = None) -> None:
-    _read(_response(body, media_type), query)
+def _read_body(media_type: str, body: str, query: str | None = None, style: str = "markdown") -> None:
+    _read(_response(body, media_type), query, style)
 
 
 def _read_with_header(name: str, value: str) -> None:
@@ -211,8 +218,7 @@ def _search_rows(name: str, lines: str) -> None:
 
 def _research(markdown: str) -> None:
     focus = Focus(WorkerInput(question="How high is the harbour tide?", angle=FACTS))
-    response = _response(markdown, "text/markdown")
-    document = read_in_process(response, Style(format="text"), Deadline(_SECONDS), body_type=sniff(response))
+    document = _document(_response(markdown, "text/markdown"), Style(format="text"), Deadline(_SECONDS))
     both = [ReadResult(f"{URL}/{number}", document) for number in range(2)]
     select([one for page in both for one in sentences_of(page, [focus.query], focus.topic.language)], focus)
 
@@ -223,6 +229,8 @@ def fields() -> Iterator[Field]:
         yield Field(f"html/{name}", pages.article(texts=_TEXTS, head=part), read_html)
     for name, part in html_fields.BODY.items():
         yield Field(f"html/{name}", pages.article(texts=_TEXTS).replace("</article>", f"{part}</article>"), read_html)
+        if name.startswith("link/"):
+            yield Field(f"links/{name[5:]}", f"<!doctype html>{part}", partial(read_html, style="links"))
     for name, page in html_fields.PAGES.items():
         yield Field(f"html/{name}", page, read_html)
     for (kind, media_type), templates in DOCUMENTS.items():

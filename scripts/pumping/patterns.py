@@ -1,9 +1,11 @@
 """The package's regular expressions, each with texts made from its own structure to make it backtrack."""
 
 import ast
+import contextlib
 import importlib
 import pkgutil
 import re
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -12,6 +14,7 @@ from functools import cache
 from pathlib import Path
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any
+from unittest import mock
 
 import agentwebsearch
 
@@ -21,6 +24,19 @@ _FUNCTIONS = _ANCHORED | {"compile", "search", "findall", "finditer", "sub", "su
 _CANDIDATES = "a1 \n-.A_/,:;=*#<>\"'`()[]{}|\\&%$+~!?@\té中あ한ก\u0301"
 _ENDINGS = ("", "\x00!")
 _MOST_PREFIXES = 3
+
+Compiled = list[tuple[str, re.Pattern[Any]]]
+
+SHORT_INPUT = {
+    "core.url_identity._WRAPPERS": "only matched whole",
+    "extracting.html.classes._WHOLE_NAMES": "only matched whole",
+    "extracting.html.css_rules._PSEUDO": "a selector of 300 characters",
+    "extracting.html.css_rules._WITHOUT_SCRIPTS": "a selector of 300 characters",
+    r"extracting.html.formulas: (?<!\\)%[^\n]*+\n": "fewer than 100 comments",
+    "extracting.walls.phrases: 0open (.*?) 0close|(\\S+)": "the package's own phrases",
+    "sources.agy.runner._FILE_MENTION": "looks 4,096 characters ahead",
+}
+"""The patterns that would grow faster than their input if they were searched for in any text, and why they are not."""
 
 
 @dataclass(frozen=True)
@@ -45,31 +61,53 @@ class Expression:
         for prefix, body in repeats:
             for start, unit in dict.fromkeys([(prefix, body), ("", prefix + body), ("", prefix or body)]):
                 for ending in _ENDINGS:
-                    yield lambda length, start=start, unit=unit, ending=ending: (
-                        start + unit * (length // len(unit)) + ending
+                    yield (
+                        lambda length, start=start, unit=unit, ending=ending: (
+                            start + unit * (length // len(unit)) + ending
+                        )
                     )
 
 
-def expressions() -> list[Expression]:
-    """Those that a module, a class or a collection holds, and the literals that functions pass to `re`."""
+@contextlib.contextmanager
+def recording() -> Iterator[Compiled]:
+    """The patterns that the package compiles inside the block, such as those that it makes from lists of words."""
+    compiled: Compiled = []
+    real = re.compile
+
+    def record(*arguments: Any, **options: Any) -> re.Pattern[Any]:
+        pattern, caller = real(*arguments, **options), sys._getframe(1)
+        package, _, module = caller.f_globals["__name__"].partition(".")
+        if package == "agentwebsearch":
+            compiled.append((f"{module}.{caller.f_code.co_name}", pattern))
+        return pattern
+
+    with mock.patch("re.compile", record):
+        yield compiled
+
+
+def expressions(compiled: Compiled) -> list[Expression]:
+    """Those, the ones that a module, a class or a collection holds, and the literals that functions pass to `re`."""
     methods: dict[str, set[str]] = defaultdict(set)
     found: dict[re.Pattern[Any], Expression] = {}
     literals = []
     for path in sorted(_ROOT.rglob("*.py")):
         tree = ast.parse(path.read_text(encoding="utf-8"))
+        module_name = ".".join(path.relative_to(_ROOT).with_suffix("").parts).removesuffix(".__init__")
         for node in ast.walk(tree):
-            if isinstance(node, ast.Attribute) and node.attr in _FUNCTIONS:
-                methods[ast.unparse(node.value).rpartition(".")[2]].add(node.attr)
-            if isinstance(node, ast.Call) and ast.unparse(node.func).removeprefix("re.") in _FUNCTIONS:
-                if node.args and isinstance(node.args[0], ast.Constant) and ast.unparse(node.func).startswith("re."):
-                    name = f"{'.'.join(path.relative_to(_ROOT).with_suffix('').parts)}:{node.lineno}"
-                    literals.append((name, node.args[0].value, ast.unparse(node.func)[3:]))
+            match node:
+                case ast.Call(ast.Attribute(ast.Name("re"), use), [ast.Constant(text), *_]) if use in _FUNCTIONS:
+                    literals.append((f"{module_name}: {text}", text, use))
+                case ast.Attribute(ast.Name(name) | ast.Attribute(attr=name), use) if use in _FUNCTIONS:
+                    methods[f"{module_name}.{name}" if name.startswith("_") else name].add(use)
     for module in pkgutil.walk_packages([str(_ROOT)], "agentwebsearch."):
         if not module.name.endswith("__main__"):
             for name, value in vars(importlib.import_module(module.name)).items():
                 for pattern in _patterns_in(value):
                     full_name = f"{module.name.partition('.')[2]}.{name}"
-                    found.setdefault(pattern, Expression(full_name, pattern, frozenset(methods[name])))
+                    uses = frozenset(methods[full_name] or methods[name])
+                    found.setdefault(pattern, Expression(full_name, pattern, uses))
+    for name, pattern in compiled:
+        found.setdefault(pattern, Expression(name, pattern, frozenset()))
     known = {pattern.pattern for pattern in found}
     rest = [Expression(name, re.compile(text), frozenset([use])) for name, text, use in literals if text not in known]
     return [*found.values(), *rest]

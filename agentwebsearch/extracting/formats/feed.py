@@ -14,6 +14,7 @@ from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.composing import Composer
 from agentwebsearch.extracting.document import Block, Style
 from agentwebsearch.extracting.formats.base import DocumentFormat, Extracted, collect
+from agentwebsearch.extracting.formats.feed_limits import within_limits
 from agentwebsearch.extracting.formats.plain import Xml, verbatim
 
 # The parser cannot be interrupted, so it gets a few entries at a time, and never too many tags at once.
@@ -73,7 +74,7 @@ def _parse(feed: str, url: str) -> Any:
 
     # A stream, because the library opens a string as an address or a file.
     return feedparser.parse(
-        io.BytesIO(feed.encode(errors="replace")),
+        io.BytesIO(within_limits(feed).encode(errors="replace")),
         response_headers={"content-type": "application/xml; charset=utf-8", "content-location": url},
         sanitize_html=False,
         resolve_relative_uris=False,

@@ -37,8 +37,8 @@ _LATER_BY = re.compile(
 )
 _OTHER_ROLE = re.compile(r"review|edit|photo|image|illustr|sponsor|power|translat|check|last post|foto|bild", re.I)
 _AFTER_NAME = re.compile(
-    r"\s*(?:[|·•⋅/(<（]| [-–—] |,? (?:on|at|am|le|el|in|updated|published|posted|last|view)\b|\s\d|: "
-    r"|,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|\s+\S{2,4}：).*",
+    r"\s{0,9}(?:[|·•⋅/(<（]| [-–—] |,? (?:on|at|am|le|el|in|updated|published|posted|last|view)\b|\s\d|: "
+    r"|,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|\s\S{2,4}：).*",
     re.IGNORECASE,
 )
 _NOT_IN_A_NAME = re.compile(r"\b(?:min|read|posts|articles|about|by|from|author|writer|sign in|visit|home)\b", re.I)

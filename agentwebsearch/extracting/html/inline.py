@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
+from urllib.parse import quote
 
 from agentwebsearch.core import markdown
 from agentwebsearch.core.text import one_line, visible
@@ -14,6 +15,8 @@ from agentwebsearch.extracting.html import icons, pictures
 from agentwebsearch.extracting.html.blocks import LINE_BREAK, Box, Span, SpanKind, TextBlock
 
 MAX_TARGET_LENGTH = 2000
+_USUAL_ADDRESS_CHARS = 200
+_SPARE_ADDRESS_CHARS = 50_000
 _MAX_COMPARED_LENGTH = 300
 _MARKERS = {"bold": "**", "italic": "*", "struck": "~~"}
 _BRACKETS = {"quote": ("“", "”"), "note": ("(", ")"), "struck": ("[struck out: ", "]")}
@@ -44,14 +47,16 @@ class _Place:
 
 
 class InlineWriter:
-    def __init__(self, style: Style, base_url: str | None, labels: Mapping[int, str]) -> None:
-        """`labels` are those of the page's `Layout`."""
+    def __init__(self, style: Style, base_url: str | None, labels: Mapping[int, str], page_chars: int = 0) -> None:
+        """`labels` are those of the page's `Layout`, and `page_chars` is the length of its markup."""
         self._is_markdown = style.format == "markdown"
         self._has_links = self._is_markdown and style.links
         self._base_url = base_url
         self._root = markdown.destination((base_url and absolute("/", base_url)) or "")
         self._labels = labels
         self._destinations: dict[str, str | None] = {}
+        self._spare_chars = page_chars + _SPARE_ADDRESS_CHARS
+        self._last_link: int | None = None
 
     def write(self, block: TextBlock, *, is_heading: bool = False, in_cell: bool = False) -> str:
         """The block's lines, joined by line feeds. Markdown is escaped, but not what only matters at a line's start."""
@@ -174,12 +179,19 @@ class InlineWriter:
         if not self._has_links:
             return None
         href = _href(link)
-        return None if _leads_within_page(href) else self._destination(href)
+        is_repeated, self._last_link = link.node.mem_id == self._last_link, link.node.mem_id
+        return None if _leads_within_page(href) else self._destination(href, is_repeated=is_repeated)
 
-    def _destination(self, href: str) -> str | None:
+    def _destination(self, href: str, *, is_repeated: bool = False) -> str | None:
+        """A long base, or a long link around many blocks, must not make the text many times the page's size."""
         if href not in self._destinations:
             self._destinations[href] = self._resolved(href) if len(href) <= MAX_TARGET_LENGTH else None
-        return self._destinations[href]
+        destination = self._destinations[href]
+        excess = len(destination or "") - _USUAL_ADDRESS_CHARS - (0 if is_repeated else 3 * len(href))
+        if excess > self._spare_chars:
+            return None if is_repeated else quote(href, safe="/?&=#%:;,+@")
+        self._spare_chars -= max(0, excess)
+        return destination
 
     def _resolved(self, href: str) -> str | None:
         if self._root and (path := _PLAIN_PATH.fullmatch(href.removeprefix(self._root[:-1]))):

@@ -15,6 +15,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.text import one_line
+from agentwebsearch.core.urls import MAX_URL_LENGTH
 from agentwebsearch.extracting.html import cards, code, formulas, icons, notes, pictures, roles, siblings, spacing
 from agentwebsearch.extracting.html.appearance import PLAIN, Appearance, Appearances
 from agentwebsearch.extracting.html.blocks import HEADINGS, Box, Layout, SpanKind
@@ -188,7 +189,7 @@ class _TreeWalker(LayoutBuilder):
         ):
             self.inline_names.append(name)
         kind = _SPAN_KINDS.get(tag)
-        if kind is None or kind in self.open_spans or (kind == "link" and "href" not in attributes):
+        if kind is None or kind in self.open_spans or (kind == "link" and not _is_link(attributes)):
             return None
         self.open_spans[kind] = (len(self.parts), node)
         return kind
@@ -669,6 +670,11 @@ def _is_one_line(node: LexborNode) -> bool:
     """Whether an element plainly holds no more than one line of text."""
     inner = node.first_child
     return inner is None or (inner.next is None and inner.is_text_node and "\n" not in (inner.text_content or ""))
+
+
+def _is_link(attributes: Attributes) -> bool:
+    """An address too long to be read would be looked at again for each block inside the link."""
+    return "href" in attributes and len(attributes["href"] or "") <= MAX_URL_LENGTH
 
 
 def _stands_for_pre(node: LexborNode) -> bool:

@@ -14,7 +14,7 @@ _MAX_HEADINGS = 10
 _LEAST_SHARED_TERMS = 3
 _LEAST_PROSE_LENGTH = 80
 
-_SEPARATOR = re.compile(r" +(?:[-|–—·•»«›>/~]|::|--) +|[|｜]|(?<=[^\x00-\u2e7f])[_-](?=[^\x00-\u2e7f])")
+_SEPARATOR = re.compile(r"(?<! ) ++(?:[-|–—·•»«›>/~]|::|--) +|[|｜]|(?<=[^\x00-\u2e7f])[_-](?=[^\x00-\u2e7f])")
 _TITLE_META = ("citation_title", "og:title", "twitter:title", "dc.title", "dcterms.title")
 _SITE_META = ("og:site_name", "application-name", "apple-mobile-web-app-title")
 _PLACEHOLDERS = frozenset({"", "untitled", "untitleddocument", "undefined", "null", "document", "notitle", "title"})

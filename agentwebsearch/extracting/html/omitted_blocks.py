@@ -22,7 +22,7 @@ _NOTICE_TEXT = re.compile(
     r"|куки|クッキー|쿠키|newsletter|privacy policy|datenschutz|akismet|recaptcha|javascript"
     r"|email address will not|affiliate"
 )
-_CONSENT_TEXT = re.compile(r"(?:uses?|verwende[nt]|utilis\w+|utiliz\w+|usamos|these|accept|allow)(?: \w+)? cookies")
+_CONSENT_TEXT = re.compile(r"(?:uses?|verwende[nt]|utili[sz]\w{1,20}|usamos|these|accept|allow)(?: \w+)? cookies")
 _SENTENCE_END = re.compile(f"[.!?…。！？؟।{UNSPACED}]")
 _MAX_NOTICE = 1000
 _MAX_NAMES = 300

@@ -8,11 +8,11 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.text import one_line
-from agentwebsearch.core.urls import absolute
+from agentwebsearch.core.urls import MAX_URL_LENGTH, absolute
 from agentwebsearch.extracting.html import threads
 from agentwebsearch.extracting.html.blocks import Layout, TextBlock
 from agentwebsearch.extracting.html.layout import lay_out
-from agentwebsearch.extracting.html.limits import check_markup
+from agentwebsearch.extracting.html.limits import MAX_SEARCH_STEPS, check_markup
 from agentwebsearch.extracting.html.structured import listed, paid_parts, read_json_ld, read_microdata, types_of
 from agentwebsearch.extracting.html.styles import StyleSheet
 from agentwebsearch.extracting.html.visibility import Visibility
@@ -99,8 +99,9 @@ class ParsedPage:
 
     @cached_property
     def base_url(self) -> str | None:
-        """What relative links are resolved against."""
-        return self._address_in_head("base[href]") or self.url
+        """What relative links are resolved against. None too if no link from there could be read."""
+        base = self._address_in_head("base[href]") or self.url
+        return base if base and len(base) <= MAX_URL_LENGTH else None
 
     @cached_property
     def canonical_url(self) -> str | None:
@@ -136,9 +137,11 @@ class ParsedPage:
         return self.visibility.is_hidden(node)
 
 
-def parse(text: str, url: str | None, deadline: Deadline | None = None) -> ParsedPage:
+def parse(
+    text: str, url: str | None, deadline: Deadline | None = None, *, max_steps: int = MAX_SEARCH_STEPS
+) -> ParsedPage:
     """Parse a page and find its visible text. Raises `Failure` (`too_large`, `timeout`)."""
-    tree = _tree(text, deadline)
+    tree = _tree(text, deadline, max_steps)
     data_elements = DataElements(tree)
     json_ld = read_json_ld(data_elements.scripts)
     paid = paid_parts(json_ld)
@@ -151,7 +154,7 @@ def parse(text: str, url: str | None, deadline: Deadline | None = None) -> Parse
     if shown_chars < _SHELL_CHARS and paid is None:
         posts = threads.embedded_posts(tree, json_ld)
         if posts and not _shows_posts(layout, posts):
-            layout = lay_out(_tree(threads.as_html(posts), deadline), visibility, deadline)
+            layout = lay_out(_tree(threads.as_html(posts), deadline, max_steps), visibility, deadline)
         else:
             posts = []
             visibility.shown_noscripts = {node.mem_id for node in layout.noscripts if _holds_posts(node, shown_chars)}
@@ -160,8 +163,8 @@ def parse(text: str, url: str | None, deadline: Deadline | None = None) -> Parse
     return ParsedPage(text, url or None, tree, data_elements, json_ld, visibility, layout, posts)
 
 
-def _tree(text: str, deadline: Deadline | None) -> LexborHTMLParser:
-    check_markup(text)
+def _tree(text: str, deadline: Deadline | None, max_steps: int) -> LexborHTMLParser:
+    check_markup(text, max_steps=max_steps)
     if deadline:
         deadline.check("reading the page")
     # With events, each `option` of a list costs a pass over the others.

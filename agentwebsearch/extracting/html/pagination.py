@@ -33,7 +33,7 @@ _PAGE_IN_PATH = re.compile(
     rf"(?<!comment)(?:[-_/,.](?:{_PAGE_WORD})[-_/=:]?|/p[-/]?(?=\d{{1,3}}(?!\d))|[-_]p)(\d{{1,5}})(?=/|$)"
 )
 _NUMBER_IN_PATH = re.compile(r"[-_/,](\d{1,3})$")
-_ENDING = re.compile(r"(?:\.(?:s?html?|php|aspx?|jsp))?/*$")
+_ENDING = re.compile(r"(?:\.(?:s?html?|php|aspx?|jsp))?(?<!/)/*+$")
 _MAX_KEY = 60
 _INDEX = re.compile(r"/(?:index|default)$")
 

@@ -20,7 +20,7 @@ _PLACEHOLDER = re.compile(
     r"(?:[-_]\w{1,10})?\.(?:gif|png|svg|jpe?g|webp)",
     re.IGNORECASE,
 )
-_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+(?:(\d{1,9}(?:\.\d{1,9})?)[wx])?[^,]*+)")
+_CANDIDATE = re.compile(r"(?![\s,])(\S++)(?:(?<=,)|\s*+(?:(\d{1,9}(?:\.\d{1,9})?)[wx])?[^,]*+)")
 _ADDRESS = re.compile(r"(?:https?:)?/\S+")
 _PICTURE_FILE = re.compile(r"[^\s{}]{1,500}\.(?:png|jpe?g|gif|webp|avif)(?:\?\S*)?", re.IGNORECASE)
 

@@ -56,7 +56,7 @@ class _Writer:
         self.layout = page.layout
         self.is_markdown = style.format == "markdown"
         self.is_whole_page = style.extractor == "full"
-        self.inline = InlineWriter(style, page.base_url, self.layout.labels)
+        self.inline = InlineWriter(style, page.base_url, self.layout.labels, len(page.source))
         self.plain = InlineWriter(Style(format="text"), None, self.layout.labels)
         self.counters = lists.Counters(page.visibility)
         self.tables = TableWriter(page, self.inline, self.counters, is_markdown=self.is_markdown)

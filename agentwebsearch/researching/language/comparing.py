@@ -18,7 +18,7 @@ _SHORTEST_NEGATED_STEM = 4
 # Words that only look like another with a negating prefix.
 _NO_OPPOSITES = re.compile("in(?:flamm|valu|habit|come|put|form|sight|take|crea|stall|deed|door)|imp(?:ort|r|l)|displ")
 _DIRECTION = re.compile(r"\b(from|to) (?:the )?([^\W\d]+)")
-_LEADING_LABEL = re.compile(r"(?:\S+ ){0,2}?\S*\d\S* \S+ \S")
+_LEADING_LABEL = re.compile(r"(?:\S+ ){0,2}?[^\s\d]*+\d\S*+ \S++ \S")
 _LEAST_SUPPORT_SHARE = 0.6
 
 

@@ -3,7 +3,6 @@
 import functools
 import re
 import tomllib
-import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from importlib import resources
@@ -12,7 +11,7 @@ from typing import Any, TypeVar
 import snowballstemmer
 
 from agentwebsearch.core.languages import language_by_script
-from agentwebsearch.core.text import HANGUL, UNSPACED, fold, terms
+from agentwebsearch.core.text import HANGUL, UNSPACED, fold, normalized, terms
 
 T = TypeVar("T")
 
@@ -139,7 +138,7 @@ def language_of(text: str) -> Language:
     >>> [language_of(text).code for text in ("Die Flut kommt", "La marea no sube", "潮は満ちる", "潮汐", "Tides peak")]
     ['de', 'es', 'ja', 'zh', 'en']
     """
-    lowered = unicodedata.normalize("NFKC", text).lower()
+    lowered = normalized("NFKC", text).lower()
     if code := language_by_script(lowered, _SCRIPT_SHARES | ({"ja": 0} if is_unspaced(lowered) else {})):
         return LANGUAGES[code]
     words = terms(text)

@@ -25,7 +25,7 @@ _SHORT_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
 _RANGE_MARK = re.compile(r" ?(?:[-–—~〜至到]|から|to|through|bis|a|au|tot|до) ?")
 _BETWEEN = re.compile(r"(?:between|zwischen|entre|tra|tussen|между|от) $")
 _AND = re.compile(" (?:and|und|et|y|e|en|и) ")
-_LAST_WORD = re.compile(r"([a-z]+)(?:\+\+)?[ -]?#?$")
+_LAST_WORD = re.compile(r"(?<![a-z])([a-z]++)(?:\+\+)?[ -]?#?$")
 _VERSION_WORD = re.compile("versi|versao|release|firmware|верси|版|バージョン|버전")
 _VERSION = r"(?<![\w.])v\d{1,9}(?:\.\d{1,9}){0,5}|(?!\d{1,3}(?:\.\d{3})+(?![.\d]*\d))\d{1,9}(?:\.\d{1,9}){2,5}"
 # Far more often parts of words than numbers, unless a unit follows.

@@ -8,7 +8,7 @@ from agentwebsearch.researching.language.statement import Statement
 
 _INSTRUCTIONS = frozenset(listed(VOCABULARY["instructions"]))
 _ASKS_FOR_FIGURE = re.compile("|".join(rf"(?<![a-z]){phrase}" for phrase in listed(VOCABULARY["asking_for_figures"])))
-_DOTTED_NUMBER = re.compile(r"\d+(?:\.\d+)+")
+_DOTTED_NUMBER = re.compile(r"(?<!\d)\d++(?:\.\d++)+")
 _WRITTEN_WORD = re.compile(r"[^\s,;:!?()\[\]{}\"“”«»，。、；：？！]+")
 _ANCHORING_SHARE = 0.6
 

@@ -14,7 +14,7 @@ _LABEL = r"^[ \t#>*_]*+{}[ \t*_]*+(?:[:：][*_]*+|$)"
 _ANSWER_LABEL = re.compile(_LABEL.format("answer"), re.IGNORECASE | re.MULTILINE)
 # In capitals it may also follow the answer on its line. A lone "source:" in lower case is a line of code.
 _SOURCES_LABEL = re.compile(
-    _LABEL.format("(?:(?i:sources)|Source|SOURCE)") + r"|[*_]*+\bSOURCES[*_]*+:[*_]*+", re.MULTILINE
+    _LABEL.format("(?:(?i:sources)|Source|SOURCE)") + r"|[*_]{0,9}+\bSOURCES[*_]*+:[*_]*+", re.MULTILINE
 )
 # Brackets count only in pairs, as in Wikipedia's addresses.
 _URL_CHARACTER = r"[^\s<>\"`|()\[\]\u3000-\u303f\uff01-\uff20]"

@@ -9,13 +9,13 @@ from agentwebsearch.plugins import Hit
 FAILED = "Internal Error ()"
 NOTHING_FOUND = "Empty search results"
 
-_REFERENCE = r"turn\d+[a-z_]+\d+"
+_REFERENCE = r"turn\d++[a-z_]++\d++"
 _PRIVATE_USE_MARKER = re.compile("\ue200[^\ue200-\ue202\n]*+\ue202(?P<payload>[^\ue200\ue201]*+)\ue201")
 # Chinese and Japanese pages use these brackets for their own ends, so only what is shaped like a marker counts.
 _BRACKET_MARKER = re.compile(rf"【(?P<payload>(?:\d+†|{_REFERENCE})(?:[^【】]|【[^【】]*+】)*+)】")
 _DOMAIN_SUFFIX = re.compile(r"†[\w.:-]*+$")
 _LABEL = re.compile(r"(?:^|(?<= ))L(?P<number>\d{1,7})(?:@P\d+(?:-\d+)?)?:(?: |$)", re.MULTILINE)
-_TITLE_LINE = re.compile(r"^(?P<title>.{0,1000}?) ?\((?P<url>https?://\S+)\)$", re.MULTILINE)
+_TITLE_LINE = re.compile(r"^(?P<title>.{0,1000}?) ?\((?P<url>https?://\S{1,2048})\)$", re.MULTILINE)
 _RESULT = re.compile(rf"{_TITLE_LINE.pattern}\n.{{0,200}}?\[wordlim: \d+\](?P<rest>.*)", re.MULTILINE)
 _RESULT_FIELDS = re.compile(r"^(?: ?(?:Published|Crawled|Content type): [^;]*;)*")
 
