@@ -19,6 +19,7 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Each thread of numpy's reserves address space.
 
+from pumping import patterns
 from pumping.fields import Field, fields
 from pumping.templates import fillers_of
 
