@@ -176,6 +176,25 @@ class Deadline:
         return future.result()
 
 
+class GracePeriod:
+    """Time to finish with what has arrived: it begins when `deadline` is first seen to have ended. For one thread."""
+
+    def __init__(self, deadline: Deadline, seconds: float) -> None:
+        self.deadline = deadline
+        self._seconds = seconds
+        self._ends_at: float | None = None
+
+    @property
+    def is_over(self) -> bool:
+        if self._ends_at is None and self.deadline.expired:
+            self._ends_at = time.monotonic() + self._seconds
+        return self._ends_at is not None and time.monotonic() >= self._ends_at
+
+    def check(self, doing: str) -> None:
+        if self.is_over:
+            raise self.deadline.failure(doing)
+
+
 def spawn(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
     """Run a function on a daemon thread. An executor's threads would hold up the interpreter's exit."""
     future: Future[T] = Future()

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 
-from agentwebsearch.core.deadline import Deadline, Progress, spawn
+from agentwebsearch.core.deadline import Deadline, GracePeriod, Progress, spawn
 from agentwebsearch.core.secrets import redacted_line
 from agentwebsearch.core.text import counted
 from agentwebsearch.core.url_identity import page_key
@@ -34,6 +34,7 @@ _log = logging.getLogger(__name__)
 CHECKING_SECONDS = 30.0
 # Workers are stopped this much before their time is up, so that they can return what they have.
 _WRAP_UP_SECONDS = 2.0
+_CHECKING_GRACE_SECONDS = 0.5
 MAX_CHECKED_PAGES = 100
 
 
@@ -127,9 +128,10 @@ def _with_quotes_checked(results: Sequence[WorkerResult], batch: ReadBatch, dead
     urls = list(dict.fromkeys(item.url for item in evidence if item.url))[:MAX_CHECKED_PAGES]
     pages = batch.read_all(urls, deadline)
     texts = {url: SearchableText(_all_text(page)) for url, page in pages.items()}
+    grace = GracePeriod(deadline, _CHECKING_GRACE_SECONDS)
 
     def checked(item: EvidenceItem) -> EvidenceItem:
-        if item.url is None or item.url not in pages:
+        if item.url is None or item.url not in pages or grace.is_over:
             return item
         page = pages[item.url]
         status: QuoteStatus | None = None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from agentwebsearch import Settings
-from agentwebsearch.core.deadline import Clock, Deadline, Signal
+from agentwebsearch.core.deadline import Clock, Deadline, GracePeriod, Signal
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.extracting.document import Document, Style
@@ -220,7 +220,9 @@ def _research(markdown: str) -> None:
     focus = Focus(WorkerInput(question="How high is the harbour tide?", angle=FACTS))
     document = _document(_response(markdown, "text/markdown"), Style(format="text"), Deadline(_SECONDS))
     both = [ReadResult(f"{URL}/{number}", document) for number in range(2)]
-    select([one for page in both for one in sentences_of(page, [focus.query], focus.topic.language)], focus)
+    grace = GracePeriod(Deadline(_SECONDS), 0)
+    sentences = [one for page in both for one in sentences_of(page, [focus.query], focus.topic.language, grace)]
+    select(sentences, focus, grace)
 
 
 def fields() -> Iterator[Field]:

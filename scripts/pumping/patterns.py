@@ -29,6 +29,7 @@ Compiled = list[tuple[str, re.Pattern[Any]]]
 
 SHORT_INPUT = {
     "core.url_identity._WRAPPERS": "only matched whole",
+    "extracting.formats.openapi.specification._Loader": "only matched whole",
     "extracting.html.classes._WHOLE_NAMES": "only matched whole",
     "extracting.html.css_rules._PSEUDO": "a selector of 300 characters",
     "extracting.html.css_rules._WITHOUT_SCRIPTS": "a selector of 300 characters",

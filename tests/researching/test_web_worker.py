@@ -3,6 +3,7 @@
 import pytest
 
 import agentwebsearch
+from agentwebsearch.researching.workers import web as web_worker
 from support.data import needs_data, saved
 from support.pages import article, paragraphs
 from support.research_web import Web
@@ -102,3 +103,13 @@ def test_nor_does_it_ask_a_page_readers_api_again(web, make_client, site, make_s
     assert finding_with(client.research(QUESTION, angles=ANGLES), "10 percent").evidence[0].url == url
     assert "**true**" in client.read(url, query="thermostat").pages[0].content
     assert len(site.visits) == 1
+
+
+def test_an_angle_stops_choosing_passages_once_its_grace_is_over(web, make_client, monkeypatch):
+    web.publish("daily", story(CLAIM.format(10), seed=1))
+    cancel, choose = agentwebsearch.Cancellation(), web_worker.sentences_of
+    monkeypatch.setattr(web_worker, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(web_worker, "sentences_of", lambda *arguments: cancel.cancel() or choose(*arguments))
+    report = make_client(**web.settings).research(QUESTION, angles=ANGLES[:1], cancel=cancel)
+    assert report.worker_results[0].status == "timed_out"
+    assert "cancelled while choosing passages" in report.worker_results[0].error

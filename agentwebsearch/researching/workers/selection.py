@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from agentwebsearch.core.deadline import GracePeriod
 from agentwebsearch.core.text import fold
 from agentwebsearch.researching.angles import FACTS, PRACTICE, QUALITY
 from agentwebsearch.researching.language.comparing import compare
 from agentwebsearch.researching.language.lexicon import VOCABULARY, any_of, listed, whole
 from agentwebsearch.researching.language.topic import Topic, asked_terms, content_terms, keywords
 from agentwebsearch.researching.models import MAX_FINDINGS, WorkerInput
-from agentwebsearch.researching.workers.sentences import Sentence
+from agentwebsearch.researching.workers.sentences import CHOOSING, Sentence
 
 PASSAGES_PER_ANGLE = 6
 
@@ -72,17 +73,17 @@ class Candidate:
     """Where other pages say otherwise."""
 
 
-def select(sentences: Sequence[Sentence], focus: Focus) -> list[Candidate]:
-    """Best first. A sentence that another page contradicts never comes without that other."""
+def select(sentences: Sequence[Sentence], focus: Focus, grace: GracePeriod) -> list[Candidate]:
+    """Best first. A sentence that another page contradicts never comes without that other. Raises `timeout`."""
     language = focus.topic.language
     everything = [Candidate(sentence=sentence, terms=content_terms(sentence.text, language)) for sentence in sentences]
-    _score(everything, focus)
+    _score(everything, focus, grace)
     ranked = sorted((one for one in everything if one.score), key=lambda one: -one.score)
     if any(one.has_cue for one in ranked):
         ranked = [one for one in ranked if one.has_cue]
     ranked = [one for one in ranked if one.score >= ranked[0].score * _LEAST_SHARE_OF_BEST]
     for one in ranked[:_CROSS_CHECKED]:
-        _cross_check(one, everything, focus)
+        _cross_check(one, everything, focus, grace)
 
     chosen: list[Candidate] = []
     for _ in range(PASSAGES_PER_ANGLE):
@@ -92,7 +93,7 @@ def select(sentences: Sequence[Sentence], focus: Focus) -> list[Candidate]:
         )
         if best is None:
             break
-        _cross_check(best, everything, focus)
+        _cross_check(best, everything, focus, grace)
         opponents = {
             opponent.sentence.text: opponent for opponent in best.opponents if opponent.sentence.text not in said
         }
@@ -100,12 +101,12 @@ def select(sentences: Sequence[Sentence], focus: Focus) -> list[Candidate]:
         if len(chosen) + len(added) > MAX_FINDINGS:
             break
         for opponent in added[1:]:
-            _cross_check(opponent, everything, focus)
+            _cross_check(opponent, everything, focus, grace)
         chosen += added
     return chosen
 
 
-def _score(candidates: Sequence[Candidate], focus: Focus) -> None:
+def _score(candidates: Sequence[Candidate], focus: Focus, grace: GracePeriod) -> None:
     topic = focus.topic
     holders = Counter(term for one in candidates for term in one.terms & topic.terms)
     # Rare terms say more, within bounds: on pages about the question, its most telling words are common too.
@@ -115,6 +116,7 @@ def _score(candidates: Sequence[Candidate], focus: Focus) -> None:
     }
     terms_of = functools.cache(lambda text: content_terms(text or "", topic.language))
     for one in candidates:
+        grace.check(CHOOSING)
         sentence = one.sentence
         heading = terms_of(sentence.section)
         places = (
@@ -157,12 +159,13 @@ def _informativeness(one: Candidate, focus: Focus) -> float:
     return worth * math.prod(factor for factor, applies in flaws if applies)
 
 
-def _cross_check(one: Candidate, everything: Sequence[Candidate], focus: Focus) -> None:
+def _cross_check(one: Candidate, everything: Sequence[Candidate], focus: Focus, grace: GracePeriod) -> None:
     one.confirmations, one.opponents = [], []
     for other in everything:
         is_near = len(one.terms & other.terms) >= _NEAR_TERMS * min(len(one.terms), len(other.terms))
         if not is_near or other.sentence.page is one.sentence.page:
             continue
+        grace.check(CHOOSING)
         relation = compare(one.sentence.statement, other.sentence.statement)
         if relation == "same":
             one.confirmations.append(other.sentence)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import sentencex
 
+from agentwebsearch.core.deadline import GracePeriod
 from agentwebsearch.core.text import fold, one_line
 from agentwebsearch.extracting.indexed_content import IndexedContent
 from agentwebsearch.extracting.passages.retrieval import Passage, rank_passages
@@ -15,8 +16,10 @@ from agentwebsearch.researching.language.lexicon import Language, is_unspaced
 from agentwebsearch.researching.language.statement import Statement
 
 MAX_QUOTE_CHARS = 500
+CHOOSING = "choosing passages"
 
 _CHARS_SEARCHED = 1_000_000
+_CHARS_SEARCHED_LATE = 100_000
 _PASSAGES = 30
 _PASSAGE_CHARS = 2000
 _LEAST_WORDS = 4
@@ -46,18 +49,19 @@ class Sentence:
         return Statement(self.text)
 
 
-def sentences_of(page: ReadResult, queries: list[str], language: Language) -> list[Sentence]:
-    """From the parts of the page that bear on any of the queries, in the page's order."""
+def sentences_of(page: ReadResult, queries: list[str], language: Language, grace: GracePeriod) -> list[Sentence]:
+    """From the parts of the page that bear on any of the queries, in the page's order. Raises `timeout`."""
     content = page.document.content
     indexed = IndexedContent(content)
-    end = min(len(content.text), _CHARS_SEARCHED)
-    passages = {
-        passage.start: passage
-        for query in dict.fromkeys(queries)
-        for passage in rank_passages(content, query, end=end, size=_PASSAGE_CHARS).passages[:_PASSAGES]
-    }
+    passages: dict[int, Passage] = {}
+    for query in dict.fromkeys(queries):
+        grace.check(CHOOSING)
+        end = min(len(content.text), _CHARS_SEARCHED_LATE if grace.deadline.expired else _CHARS_SEARCHED)
+        ranking = rank_passages(content, query, end=end, size=_PASSAGE_CHARS)
+        passages |= {passage.start: passage for passage in ranking.passages[:_PASSAGES]}
     found: dict[str, Sentence] = {}
     for start, passage in sorted(passages.items()):
+        grace.check(CHOOSING)
         block = indexed.blocks[indexed.index_at(start)]
         if block.kind == "table":
             parts = _rows(page, passage, block.text.partition("\n")[0])

@@ -4,9 +4,10 @@ import itertools
 from collections import Counter
 from collections.abc import Sequence
 
-from agentwebsearch.core.deadline import Deadline, Progress
+from agentwebsearch.core.deadline import Deadline, GracePeriod, Progress
 from agentwebsearch.core.text import counted, one_line
 from agentwebsearch.core.urls import site_of
+from agentwebsearch.errors import Failure
 from agentwebsearch.models import SearchResponse
 from agentwebsearch.reading.batch import ReadBatch, ReadResult
 from agentwebsearch.researching.models import MAX_EVIDENCE, EvidenceItem, WorkerInput, WorkerOutput, WorkerResult
@@ -18,6 +19,7 @@ from agentwebsearch.searching.searcher import Searcher
 ANGLE_SECONDS = 45.0
 PAGES_PER_ANGLE = 5
 
+_GRACE_SECONDS = 0.8
 _RESULTS = 10
 # With the bonuses for an address, a quote, a title and a date, the best passage scores 1.
 _MOST_CONFIDENCE = 0.65
@@ -45,10 +47,14 @@ class WebWorker:
             is_late = allowed.expired
         readable = list({page.url: page for page in pages if page.is_readable}.values())
         queries = [focus.question, focus.query]
-        sentences = [sentence for page in readable for sentence in sentences_of(page, queries, focus.topic.language)]
-        chosen = select(sentences, focus)
-
         limitations = [note for page in pages if (note := _limitation(page))]
+        grace = GracePeriod(deadline, _GRACE_SECONDS)
+        try:
+            sentences = [one for page in readable for one in sentences_of(page, queries, focus.topic.language, grace)]
+            chosen = select(sentences, focus, grace)
+        except Failure as failure:
+            return WorkerResult(angle=task.angle, status="timed_out", error=failure.detail, limitations=limitations)
+
         if response.results and response.detail:
             limitations.append(response.detail)
         if chosen and focus.cues and not any(one.has_cue for one in chosen):

@@ -31,7 +31,7 @@ _CONSTRAINTS = (
 )
 _CHOICES = {"oneOf": "one of", "anyOf": "any of"}
 _CONDITIONS = ("not", "if", "then", "else", "contains", "propertyNames")
-_HAS_BLOCKS = re.compile(r"^\s*(?:```|~~~|[-*+] |\d+\. |\|)", re.MULTILINE)
+_HAS_BLOCKS = re.compile(r"^[^\S\n]*+(?:```|~~~|[-*+] |\d+\. |\|)", re.MULTILINE)
 _HEADING_MARK = re.compile(r"^ {0,3}#{1,6} +(?=[A-Z])", re.MULTILINE)
 
 
