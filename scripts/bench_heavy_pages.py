@@ -61,7 +61,8 @@ def measure(shape: str) -> bool:
     statuses = Counter(page.status for page in reading.result().pages)
     medians, deciles = (figure(busy) / figure(usual) for figure in (statistics.median, ninth_decile))
     print(
-        f"{shape}: {dict(statuses)} in {time.perf_counter() - began:.1f} s and {memory / 2**20:.0f} MiB beside the workers; "
+        f"{shape}: {dict(statuses)} in {time.perf_counter() - began:.1f} s, "
+        f"{memory / 2**20:.0f} MiB beside the workers; "
         f"a light read takes {statistics.median(usual) * 1000:.0f} ms alone, and meanwhile {medians:.1f}× that "
         f"(ninth decile {deciles:.1f}×, slowest of {len(busy)} {max(busy) * 1000:.0f} ms)"
     )

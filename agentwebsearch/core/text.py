@@ -26,6 +26,7 @@ UNSPACED = f"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff{CJK}"
 """A character class of the scripts written without spaces: Thai, Lao, Burmese, Khmer, Japanese and Chinese."""
 DENSE = re.compile(f"[{UNSPACED}{HANGUL}]")
 """A character of those, or a Korean syllable, which says about as much as a short word."""
+_DENSE_RUN = re.compile(f"{DENSE.pattern}+")
 # `\w` leaves out vowel signs, which would split every Indic word.
 _WORD = "\\w\u0900-\u0963\u0966-\u0dff"
 _TERM = re.compile(f"([{UNSPACED}{HANGUL}]+)|((?:(?![{UNSPACED}{HANGUL}_])[{_WORD}])+)")
@@ -103,6 +104,11 @@ def terms(text: str) -> list[str]:
 def words(text: str) -> list[str]:
     """As `terms`, but a run of a script without spaces stays whole."""
     return [run or word for run, word in _TERM.findall(fold(text))]
+
+
+def dense_chars(text: str) -> int:
+    """How many of its characters are `DENSE`."""
+    return sum(map(len, _DENSE_RUN.findall(text)))
 
 
 def ngrams(items: Items, length: int) -> list[Items]:

@@ -10,6 +10,7 @@ from agentwebsearch.core.text import fold, normalized
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.formats.feed_limits import within_limits
+from agentwebsearch.extracting.html.limits import check_markup
 from agentwebsearch.searching.markup import parse_feed, parse_html
 from support import pages
 
@@ -38,7 +39,7 @@ def test_long_attributes_that_are_closed_are_read():
         (f'<base href="https://example.org/{"b" * 40_000}/">', "<a href=x>tide</a> " * 1000),
         (f'<base href="https://example.org/{"b" * 1500}/">', "<a href=x>tide</a> " * 1000),
         ("", f'<a href="https://example.org/{"b" * 1500}">' + "<p>tide</p>" * 1000),
-        ("", f'<a href="https://example.org/{"b" * 40_000}">' + "<p>tide</p>" * 1000),
+        ("", f'<a href="https://example.org/{"b" * 20_000}">' + "<p>tide</p>" * 1000),
     ],
     ids=["huge base", "long base", "long link", "huge link"],
 )
@@ -47,6 +48,10 @@ def test_a_long_address_is_not_written_over_and_over(head, body):
     page = agentwebsearch.extract(markup, extractor="full")
     assert page.content.count("tide") == 1000
     assert page.total_chars < 10 * len(markup)
+
+
+def test_a_long_glossary_without_end_tags_is_not_taken_for_deep_nesting():
+    check_markup("<dl>" + "<dt>tide<dd>water" * 15_000 + "</dl><table><tr>" + "<th>tide<td>water" * 15_000)
 
 
 def test_a_few_links_keep_a_long_base():

@@ -27,6 +27,7 @@ _LANGUAGE_CLASS = re.compile(
 )
 _LANGUAGE_NAME = re.compile(r"[a-z][a-z0-9_+#-]{0,19}")
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text", "txt", "undefined", "auto", "wrapper"})
+_MAX_CLASS_CHARS = 2000
 _LANGUAGE_ANCESTORS = 3
 _MAX_GUTTER_NODES = 50
 
@@ -269,7 +270,7 @@ def code_language(block: LexborNode) -> str:
         candidates.append(parent)
     for node in candidates:
         attributes = node.attributes
-        named = _LANGUAGE_CLASS.search(attributes.get("class") or "")
+        named = _LANGUAGE_CLASS.search(attributes.get("class") or "", 0, _MAX_CLASS_CHARS)
         language = attributes.get("data-language") or attributes.get("data-lang") or (named[1] if named else None)
         if node.tag in ("pre", "code"):
             language = language or attributes.get("language") or attributes.get("lang")

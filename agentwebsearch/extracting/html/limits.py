@@ -29,6 +29,7 @@ _TAG = re.compile(rf"<(?:{_COMMENT}|{_RAW_TEXT}|{_ONE_TAG})", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)\s*+(?:=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?+""")
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"}
 _SELF_ENDING = {"p", "li", "dd", "dt", "td", "th", "tr", "option", "a", "tbody", "thead"}
+_ENDED_BY = {"dt": "dd", "dd": "dt", "td": "th", "th": "td"}
 _FORMATTING = {"b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"}
 _INLINE = _FORMATTING | {"a", "span", "label", "sup", "sub"}
 _TABLE_PARTS = {"table", "td", "th", "tr", "tbody", "thead"}
@@ -118,7 +119,9 @@ def _check_nesting(tags: list[tuple[str, str]], max_steps: int) -> None:
             elif name == "a" and len(links) > 1:
                 links.pop()
         elif name and name not in _VOID and not (rest.endswith("/") and "svg" in open_elements[-_SEARCH_REACH:]):
-            if name in _SELF_ENDING:
+            if open_elements and open_elements[-1] == _ENDED_BY.get(name):
+                open_elements.pop()
+            elif name in _SELF_ENDING:
                 _close(open_elements, name, implied=True)
             open_elements.append(name)
             if name in _FORMATTING:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 
 from selectolax.lexbor import LexborNode
 
@@ -11,6 +11,7 @@ from agentwebsearch.extracting.html.css_rules import Rule, RuleIndex
 
 SCREEN_WIDTH = 1280
 _MAX_DECLARATIONS_LENGTH = 2000
+_MAX_INNER_TAGS = 200  # More than HTML has.
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CONDITIONAL = re.compile(r"@(media|container|[-a-z]*keyframes)([^{}@]*+)\{(?:[^{}@]*+\{[^{}]*+\})*+[^{}@]*+\}")
@@ -158,7 +159,7 @@ class StyleSheet:
         """By `.class` or `#id`, the tags that have a rule of either sort when they stand inside it."""
         for index in (self._hiding, self._text):
             for name, by_tag in index.by_ancestor.items():
-                self.inner_tags.setdefault(name, set()).update(by_tag)
+                self.inner_tags.setdefault(name, set()).update(islice(by_tag, _MAX_INNER_TAGS))
 
     def hides(self, node: LexborNode, *, has_children: bool, by_ancestor: bool = False) -> bool:
         hiding = [

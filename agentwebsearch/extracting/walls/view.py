@@ -11,7 +11,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
-from agentwebsearch.core.text import DENSE
+from agentwebsearch.core.text import dense_chars
 from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.html import ParsedPage, TextBlock
 from agentwebsearch.extracting.html.blocks import HEADINGS, Box, inherited
@@ -46,7 +46,7 @@ _NOT_A_QUESTION = re.compile(r"captcha|search|query|^[qs] ")
 
 def size_of(text: str) -> int:
     """The length of the text, as if it were English: a Chinese character says about as much as three letters."""
-    return len(text) if text.isascii() else len(text) + 2 * len(DENSE.findall(text))
+    return len(text) if text.isascii() else len(text) + 2 * dense_chars(text)
 
 
 def own_size(block: TextBlock) -> int:
