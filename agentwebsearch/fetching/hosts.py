@@ -3,9 +3,7 @@
 import contextlib
 import math
 import threading
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future
 from dataclasses import dataclass
 from http import HTTPStatus
 
@@ -13,6 +11,7 @@ from ada_url import URL
 
 from agentwebsearch.core.deadline import Clock, Deadline
 from agentwebsearch.core.http_status import meaning
+from agentwebsearch.core.semaphore import KeyedSemaphore
 from agentwebsearch.core.urls import host_of
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
@@ -22,37 +21,6 @@ MAX_SECONDS_WAITED = 3.0
 """A pause that ends this soon is waited out, if the call has the time."""
 
 _MAX_PAUSES = 1024
-
-
-class KeyedSemaphore:
-    """At most `limit` holders for each key, first come first served. A key that nobody holds takes no memory."""
-
-    def __init__(self, limit: int) -> None:
-        self._limit = limit
-        self._lock = threading.Lock()
-        self._queues: dict[str, deque[Future[None]]] = {}
-
-    @contextlib.contextmanager
-    def holding(self, key: str, deadline: Deadline, doing: str) -> Iterator[None]:
-        admission: Future[None] = Future()
-        with self._lock:
-            queue = self._queues.setdefault(key, deque())
-            queue.append(admission)
-            self._admit(queue)
-        try:
-            deadline.result(admission, doing)
-            yield
-        finally:
-            with self._lock:
-                queue.remove(admission)
-                self._admit(queue)
-                if not queue:
-                    del self._queues[key]
-
-    def _admit(self, queue: deque[Future[None]]) -> None:
-        for at in range(min(self._limit, len(queue))):
-            if not queue[at].done():
-                queue[at].set_result(None)
 
 
 @dataclass(frozen=True)

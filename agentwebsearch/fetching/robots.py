@@ -1,5 +1,6 @@
 """A site's robots.txt, read as RFC 9309 says: a missing file allows everything, an unreachable one nothing."""
 
+import re
 import threading
 from http import HTTPStatus
 
@@ -7,11 +8,11 @@ from cachetools import TTLCache
 from protego import Protego
 
 from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.core.semaphore import KeyedSemaphore
 from agentwebsearch.core.urls import host_of, origin_of
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request
 from agentwebsearch.fetching.fetcher import Fetcher
-from agentwebsearch.fetching.hosts import KeyedSemaphore
 from agentwebsearch.models import Status
 
 ROBOT_NAME = "agentwebsearch"
@@ -21,6 +22,7 @@ _TIMEOUT = 5.0
 _SECONDS_KEPT = 600
 _SECONDS_FAILURE_KEPT = 30
 _SITES_KEPT = 64
+_AGENT = re.compile(r"\s*+user[- ]?agent\b\s*+:?([^#]*+)", re.IGNORECASE)
 
 
 class Robots:
@@ -85,4 +87,12 @@ class Robots:
             return Protego.parse("")
         if response.ending in ("cut_off", "out_of_time") or response.is_byte_range:
             raise Failure("unavailable", f"{unknown} (the file broke off); try again later.")
-        return Protego.parse(response.text)
+        return Protego.parse("\n".join(map(_with_other_agents_as_one, response.text.splitlines())))
+
+
+def _with_other_agents_as_one(line: str) -> str:
+    """The parser copies each rule for each agent of its group, which costs their product."""
+    agent = _AGENT.match(line)
+    if agent is None or agent[1].replace("*", "").strip().lower() in ("", ROBOT_NAME):
+        return line
+    return "User-agent: other"

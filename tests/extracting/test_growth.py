@@ -13,6 +13,7 @@ from agentwebsearch.extracting.formats.feed_limits import within_limits
 from agentwebsearch.extracting.html.limits import check_markup
 from agentwebsearch.searching.markup import parse_feed, parse_html
 from support import pages
+from support.web import Reply
 
 
 def feed(*entries):
@@ -100,3 +101,13 @@ def test_a_feed_with_a_crowded_element_is_refused():
 def test_an_engines_page_beyond_any_real_one_is_refused(markup):
     with pytest.raises(Failure, match=r"too (large|much)"):
         parse_html(pages.article(extra=markup))
+
+
+@pytest.mark.parametrize(("agent", "status"), [("*", "refused"), ("AgentWebSearch # us", "refused"), ("bot", "ok")])
+def test_a_robots_group_of_many_agents_still_applies_to_those_it_names(make_client, site, agent, status):
+    agents = "".join(f"User-agent: bot{at}\n" for at in range(5000))
+    rules = "".join(f"Disallow: /{at}$\n" for at in range(5000))
+    site["/robots.txt"] = Reply(f"User-agent: {agent}\n{agents}{rules}", content_type="text/plain")
+    site["/7"] = pages.article()
+    client = make_client(allow_hosts=[site.address], respect_robots=True)
+    assert client.read(site.url("/7")).pages[0].status == status

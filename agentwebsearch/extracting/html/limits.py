@@ -109,7 +109,7 @@ def _check_nesting(tags: list[tuple[str, str]], max_steps: int) -> None:
     for name, rest in tags:
         name = name.lower()
         steps += len(open_elements) + _FORMATTING_WEIGHT * len(kinds_unclosed)
-        if name.startswith("/"):
+        if is_end := name.startswith("/"):
             name = name[1:]
             _close(open_elements, name)
             if unclosed.get(name):
@@ -132,7 +132,7 @@ def _check_nesting(tags: list[tuple[str, str]], max_steps: int) -> None:
                 links.append(max(links[-1], len(rest)))
         if name not in _INLINE and name not in _TABLE_PARTS:
             reopened += len(kinds_unclosed)
-            reopened_chars += unclosed_chars + links[-1]
+            reopened_chars += 0 if is_end else unclosed_chars + links[-1]
         if steps > max_steps:
             raise _refusal(f"nests elements {len(open_elements):,} levels deep", DeepNesting)
         if reopened_chars > _MAX_REOPENED_CHARS:
