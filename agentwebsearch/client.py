@@ -30,6 +30,8 @@ from agentwebsearch.reading.via import load_service, via_name
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
 from agentwebsearch.settings import Settings
+from agentwebsearch.site_search.scope import checked_site
+from agentwebsearch.site_search.searcher import SITE_SEARCH_SECONDS, SiteSearcher
 from agentwebsearch.sources.kagi import enriched as kagi_enriched
 
 if TYPE_CHECKING:
@@ -48,6 +50,7 @@ class _Resources:
         self.fetcher = fetcher
         self.searcher = Searcher(fetcher)
         self.reader = Reader(fetcher)
+        self.site_searcher = SiteSearcher(fetcher, self.reader)
 
 
 class Client:
@@ -100,6 +103,7 @@ class Client:
         self._resources.closed.cancel()
         self._fetcher.close()
         self._reader.cache.clear()
+        self._resources.site_searcher.clear()
 
     def search(
         self,
@@ -119,6 +123,7 @@ class Client:
         category: Category | None = "web",
         read: int | None = 0,
         max_chars: int | None = None,
+        site: str | None = None,
         timeout: float | None = None,
         cancel: Cancellation | None = None,
         progress: Progress | None = None,
@@ -126,6 +131,7 @@ class Client:
         """One batch of results. For the next, pass `offset=next_offset` and all URLs so far as `exclude_urls`.
 
         `read=N` also returns the passages that bear on the query from the top N readable results, within `max_chars`.
+        `site` is a URL: search that site itself, below that path, with no engine.
         """
         asked = SearchQuery.checked(
             query,
@@ -144,11 +150,15 @@ class Client:
         )
         pages_wanted = arguments.whole_number("read", read, 0, high=MAX_URLS)
         options = ReadOptions.checked(query=query, max_chars=max_chars)
-        searching = self._searcher.default_timeout(asked)
+        site = checked_site(site, asked)
+        searching = SITE_SEARCH_SECONDS if site else self._searcher.default_timeout(asked)
         default_seconds = searching + READ_SECONDS if pages_wanted else searching
         with self._deadline(timeout, default_seconds, cancel) as deadline:
             search_share = deadline.child(max(searching, deadline.seconds / 2) if pages_wanted else None)
-            response = self._searcher.search(asked, search_share, progress or no_progress)
+            if site:
+                response = self._resources.site_searcher.search(asked, site, search_share, progress or no_progress)
+            else:
+                response = self._searcher.search(asked, search_share, progress or no_progress)
             if not pages_wanted:
                 return response
             plan = ReadPlan(backend=asked.backend, obey_robots=True, reuse="if_ok", progress=progress or no_progress)

@@ -22,7 +22,7 @@ _TOKEN = re.compile(r'"([^"]+)"|“([^“”]+)”|(?<![\w-])(--?[A-Za-z][\w-]*|
 _IDENTIFIER = re.compile(r"(?=.*[A-Za-z])(?:.*(?:_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[+#]).*|(?=.*\d).{4,})", re.ASCII)
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _WORD_END = r"[^\W\d_]{0,4}"
-_SHORT_WORD_END = r"e?s?|[^\W\d_]?(?:ed|ing)"
+_SHORT_WORD_END = r"e?s?|ie[sd]|[^\W\d_]?(?:ed|ing)"
 
 
 @dataclass(frozen=True)
@@ -80,11 +80,16 @@ def query_terms(query: str) -> list[Term]:
     return list(distinct.values())
 
 
-def _stem(word: str) -> str:
+def stems(word: str) -> set[str]:
+    """What the stemmers of search indexes make of an English word."""
+    return {_stem(word, "english"), _stem(word, "porter")}
+
+
+def _stem(word: str, algorithm: str = "english") -> str:
     import snowballstemmer
 
     # A stemmer holds state, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    return str(snowballstemmer.stemmer(algorithm).stemWord(word))
 
 
 def _beginning(word: str) -> str:

@@ -131,6 +131,10 @@ def has_public_suffix(host: str) -> bool:
     return bool(_suffixes()(host).suffix)
 
 
+def is_public_suffix(host: str) -> bool:
+    return _suffixes()(host).suffix == host
+
+
 @functools.cache
 def _suffixes() -> "TLDExtract":
     from tldextract import TLDExtract

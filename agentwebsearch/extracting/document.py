@@ -24,7 +24,7 @@ class Style:
     extractor: Extractor = "auto"
     links: bool = True
     collects_links: bool = False
-    """Also fill `Content.links`. The page itself is then read, as HTML if it can be, since only that has the menus."""
+    """Also fill `Content.links`. The page is then asked for as HTML, since only that has the menus."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,6 +42,14 @@ class Robots:
                 "refused", f"The robots.txt of {host_of(url)} asks robots not to read this page; use another source."
             )
 
+    def crawl_delay(self, url: str, deadline: Deadline) -> float:
+        """The seconds that the site wants between a crawler's requests. Raises `Failure`."""
+        return self._rules_of(origin_of(url), deadline).crawl_delay(ROBOT_NAME) or 0.0
+
+    def sitemaps(self, url: str, deadline: Deadline) -> list[str]:
+        """Those that the site's robots.txt names. Raises `Failure`."""
+        return list(self._rules_of(origin_of(url), deadline).sitemaps)
+
     def _rules_of(self, origin: str, deadline: Deadline) -> Protego:
         """One download, and its failure too, serves all who ask meanwhile."""
         with self._downloads.holding(origin, deadline, f"waiting for the robots.txt of {host_of(origin)}"):

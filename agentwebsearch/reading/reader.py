@@ -2,7 +2,7 @@
 
 import dataclasses
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
 from typing import Literal
@@ -48,6 +48,9 @@ class ReadPlan:
     """When a cached copy will do. A URL with a fragment looks something up, so it has `if_ok` at least."""
     keep_download: bool = False
     """Also cache the responses, for a caller who is likely to want the page in another style next."""
+    uses_page_readers: bool = True
+    before_request: Callable[[str], None] | None = None
+    """Sees the URL of every request for the page, redirects and retries included, and may raise a `Failure`."""
     progress: Progress = no_progress
 
 
@@ -57,7 +60,7 @@ class Reader:
     def __init__(self, fetcher: Fetcher) -> None:
         self.cache = PageCache()
         self._fetcher = fetcher
-        self._robots = Robots(fetcher)
+        self.robots = Robots(fetcher)
 
     def read(self, typed_url: str, plan: ReadPlan, deadline: Deadline) -> Document:
         """The whole page."""
@@ -115,12 +118,19 @@ class Reader:
     def _download(self, download: Download, plan: ReadPlan, deadline: Deadline) -> Document:
         network = deadline.child(deadline.remaining - min(deadline.remaining * _READING_SHARE, _MOST_READING_SECONDS))
         obeys_robots = plan.obey_robots or self._fetcher.settings.respect_robots
+
+        def before_hop(url: str) -> None:
+            if obeys_robots:
+                self.robots.check(url, network)
+            if plan.before_request:
+                plan.before_request(url)
+
         request = Request(
             url=download.url,
             identity="page",
             host_limited=True,
             size_limit=formats.size_limit,
-            before_hop=(lambda hop: self._robots.check(hop, network)) if obeys_robots else None,
+            before_hop=before_hop if obeys_robots or plan.before_request else None,
         )
         if plan.backend == "headless_browser":
 
@@ -129,9 +139,9 @@ class Reader:
 
             attempt = retries.retried(render(), render, network)
         else:
-            if request.before_hop:
-                request.before_hop(download.url)
-            if copy := read_with_page_reader(download, plan.style, self._fetcher, network):
+            if obeys_robots:
+                self.robots.check(download.url, network)
+            if plan.uses_page_readers and (copy := read_with_page_reader(download, plan.style, self._fetcher, network)):
                 return copy
             attempt = self._fetch_then_render(request, plan, network, deadline)
         download.response = attempt.response
@@ -143,7 +153,10 @@ class Reader:
         def fetch(accept: str) -> Attempt:
             return self._fetch(dataclasses.replace(with_cookies, headers={"Accept": accept}), plan, network, deadline)
 
-        direct = retries.fetch_with_retries(request.url, fetch, network)
+        if plan.style.collects_links:  # A site's Markdown has no menus.
+            direct = retries.retried(fetch(formats.ACCEPT_HTML), lambda: fetch(formats.ACCEPT_HTML), network)
+        else:
+            direct = retries.fetch_with_retries(request.url, fetch, network)
         verdict = direct.document.verdict
         if not verdict.browser_may_help or verdict.retry_after:
             attempt = direct

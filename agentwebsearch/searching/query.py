@@ -10,7 +10,7 @@ from typing import Self, get_args
 from agentwebsearch import registry
 from agentwebsearch.core import arguments
 from agentwebsearch.core.text import one_line
-from agentwebsearch.core.urls import host_of, parse_typed
+from agentwebsearch.core.urls import host_of, is_public_suffix, parse_typed
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.models import Backend, Category, Freshness, SafeSearch
 from agentwebsearch.searching.language_tags import LanguageTag, parse_tag, tag_for
@@ -26,6 +26,11 @@ MAX_DOMAINS = 100
 _DAYS = {"day": 1, "week": 7, "month": 31, "year": 365}
 # An engine is told of a few domains only: a long chain of operators would crowd out the words.
 _MAX_SITE_OPERATORS = 5
+_INCLUDED_SITE = re.compile(r'(?<!-)site:(?:\*\.)?([^\s()"]+)')
+# Without a scheme, only endings that no file or identifier has: `setup.py` and `System.Net` are no sites.
+_ADDRESS = re.compile(
+    r"(?<!\S)(?:https?://|(?=www\.|[a-z0-9.-]+\.(?:com|org|edu|gov)(?![^\s/])|docs\.[a-z0-9-]+\.))([\w.:/~%-]+)"
+)
 
 
 class ModelsChoice(tuple[str, ...]):
@@ -127,6 +132,18 @@ class SearchQuery:
         return [host for host in dict.fromkeys((*whole, *self.exclude_domains)) if "." in host]
 
     @property
+    def named_site(self) -> str | None:
+        """The host, perhaps with a path, if the query names exactly one: by operator, filter or address.
+
+        >>> [SearchQuery(text=f"tides {site}").named_site for site in ("site:a.org/Sea", "docs.a.org", "setup.py")]
+        ['a.org/Sea', 'docs.a.org', None]
+        """
+        named = _INCLUDED_SITE.findall(self.operators.text) if self.operators.included else self.include_domains
+        sites = {site.rstrip("*/.") for site in named or _ADDRESS.findall(self.words)}
+        site = sites.pop() if len(sites) == 1 else ""
+        return site if _is_one_site(site) else None
+
+    @property
     def restricts_sites(self) -> bool:
         return bool(self.include_domains or self.exclude_domains or self.operators.included or self.operators.excluded)
 
@@ -179,6 +196,12 @@ class SearchQuery:
     def without_batch(self) -> Self:
         """What all the batches of one search have in common."""
         return dataclasses.replace(self, limit=DEFAULT_LIMIT, offset=0, exclude_urls=())
+
+
+def _is_one_site(address: str) -> bool:
+    """Not a bare suffix, such as `edu` or `ac.uk`."""
+    host = host_of(f"https://{address}")
+    return "." in host and not is_public_suffix(host)
 
 
 def _listed(name: str, value: object, max_items: int) -> list[str]:

@@ -10,6 +10,7 @@ from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.models import EngineReport, SearchResponse
 from agentwebsearch.searching.engine import ResultPage
 from agentwebsearch.searching.pager import DOUBTFUL, EnginePager, is_proven_empty, untried_broad
+from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.ranking import Batch
 
 _ANSWERED = ("ok", "no_results")
@@ -30,7 +31,7 @@ def respond(
     elif _nothing_matched(_final(pagers, retry), reports):
         status, detail = "no_results", _why_empty(_final(pagers, retry), reports, batch)
     else:
-        status, detail = "failed", _why_failed(reports, deadline)
+        status, detail = "failed", joined(_why_failed(reports, deadline), _site_advice(query))
     return SearchResponse(
         query=query.text,
         status=status,
@@ -142,6 +143,11 @@ def _why_failed(reports: Sequence[EngineReport], deadline: Deadline) -> str | No
         "Results that look unrelated to the query were withheld." if withheld else None,
         advice,
     )
+
+
+def _site_advice(query: SearchQuery) -> str | None:
+    site = query.named_site
+    return f'Or search that site itself, with no engine: site="{site}".' if site else None
 
 
 def _failures(reports: Sequence[EngineReport]) -> str | None:

@@ -44,12 +44,12 @@ def test_a_schema_has_only_what_every_model_accepts(tool):
         assert schema["type"] in ("string", "integer", "boolean", "array")
 
 
-def test_search_and_read_cost_under_4000_characters():
+def test_search_and_read_cost_under_4400_characters():
     listed = [
         {"name": f"agent_{tool.name}", "description": tool.description, "parameters": tool.schema}
         for tool in (SEARCH, READ)
     ]
-    assert len(json.dumps(listed)) < 4000
+    assert len(json.dumps(listed)) < 4400
 
 
 def test_the_definitions_load_without_any_library():

@@ -22,6 +22,7 @@ from agentwebsearch.interfaces.cli.printing import print_search
     "--include-domain", "include_domains", multiple=True, metavar="DOMAIN", help="Only this site. Repeatable."
 )
 @click.option("--exclude-domain", "exclude_domains", multiple=True, metavar="DOMAIN", help="Not this site. Repeatable.")
+@click.option("--site", metavar="URL", help="Search this site itself, below this path, with no engine.")
 @click.option("--freshness", metavar="day|week|month|year", help="Only results this recent.")
 @click.option("--language", metavar="CODE", help="An ISO language, such as de.")
 @click.option("--region", metavar="CODE", help="An ISO country, such as AT.")
@@ -30,7 +31,9 @@ from agentwebsearch.interfaces.cli.printing import print_search
 @click.option("--read", type=int, metavar="N", help="Also give the relevant passages of the top N readable results.")
 @common.max_chars_option
 @common.backend_option
-@click.option("--timeout", type=float, metavar="SECONDS", help="For the whole call; 15 by default, 45 with --read.")
+@click.option(
+    "--timeout", type=float, metavar="SECONDS", help="For the whole call; 15, or 30 with --site; --read adds 30."
+)
 @common.json_option
 def search(words: tuple[str, ...], engines: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Search the web. Put -- before a query that begins with a dash."""

@@ -113,6 +113,11 @@ SEARCH = Tool(
         Parameter("exclude_urls", "array", "URLs of the earlier batches."),
         Parameter("read", "integer", "How many top results to read as well.", high=5),
         max_chars_parameter("Page text for read, in all. Default about 5000."),
+        Parameter(
+            "site",
+            "string",
+            "A URL, e.g. of a manual: search that site itself, below that path, with no engine.",
+        ),
         Parameter("include_domains", "array", "Only these sites, e.g. python.org."),
         Parameter("exclude_domains", "array"),
         Parameter("freshness", "string", choices=get_args(Freshness)),

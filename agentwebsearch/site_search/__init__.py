@@ -1,0 +1,1 @@
+"""Searching one site without an engine: by what it publishes about its pages, and by following its links."""
