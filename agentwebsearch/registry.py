@@ -60,6 +60,7 @@ PAGE_READERS: Mapping[str, str] = {
 }
 FORMATS: Mapping[str, str] = {
     "pdf": "agentwebsearch.extracting.formats.pdf.format:Pdf",
+    "office": "agentwebsearch.extracting.formats.office:Office",
     "markdown": "agentwebsearch.extracting.formats.markdown_document:Markdown",
     "json": "agentwebsearch.extracting.formats.plain:JsonText",
     "notebook": "agentwebsearch.extracting.formats.notebook:Notebook",

@@ -32,14 +32,20 @@ _SAFE_TARGET = re.compile(r'[^ ()<>\\`|"]*+(?:\([^ ()<>\\`|"]*+\)[^ ()<>\\`|"]*+
 _UNSAFE_IN_TARGET = {ord(char): f"%{ord(char):02X}" for char in ' ()<>\\`|"'}
 
 
-def escape(text: str, *, in_label: bool = False, before_markup: bool = False) -> str:
+def may_be_syntax(text: str) -> bool:
+    """False for most text, which `escape` would leave as it is."""
+    return bool(_MAY_BE_SYNTAX.search(text))
+
+
+def escape(text: str, *, in_label: bool = False, before_markup: bool = False, keeps_tex: bool = True) -> str:
     r"""Text that stays text anywhere but at the start of a line.
 
     >>> print(escape("[a](b), 2 * 3, snake_case, <b>"))
     [a]\(b), 2 * 3, snake_case, \<b>
     """
     if _MAY_BE_SYNTAX.search(text):
-        text = _escaped(text, in_label) if in_label or ("\\" not in text and "$" not in text) else _around_tex(text)
+        may_have_tex = keeps_tex and not in_label and ("\\" in text or "$" in text)
+        text = _around_tex(text) if may_have_tex else _escaped(text, in_label)
     if before_markup and text.endswith("!"):
         return text[:-1] + "\\!"
     return text

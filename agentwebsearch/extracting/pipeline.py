@@ -15,6 +15,7 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response, content_length
 from agentwebsearch.extracting.document import Content, Document, Style, Verdict
 from agentwebsearch.extracting.formats.base import Extracted, with_margin, without_invisible
+from agentwebsearch.extracting.formats.compressed import is_gzipped, unpacked
 from agentwebsearch.extracting.formats.sniffing import BodyType, sniff
 from agentwebsearch.extracting.html import ParsedPage, main_content, parse
 from agentwebsearch.extracting.html.limits import MAX_SEARCH_STEPS, QUICK_SEARCH_STEPS, DeepNesting
@@ -41,9 +42,12 @@ def read_response(
     if response.ending == "out_of_time" and deadline.remaining < GRACE_SECONDS:
         deadline = Deadline(GRACE_SECONDS)
     try:
+        shortfall = None
+        if is_gzipped(response.body):
+            response, body_type, shortfall = _unpack(response, deadline)
         body_type = body_type or sniff(response)
         _refuse_unreadable(response, body_type)
-        work = partial(read_in_process, response, style, body_type=body_type)
+        work = partial(read_in_process, response, style, body_type=body_type, shortfall=shortfall)
         if (weight := weight_of(response.body, body_type.kind)) < HEAVY_WEIGHT:
             with contextlib.suppress(DeepNesting):
                 return run_by_weight(partial(work, max_steps=QUICK_SEARCH_STEPS), weight, deadline)
@@ -53,12 +57,22 @@ def read_response(
 
 
 def read_in_process(
-    response: Response, style: Style, deadline: Deadline, *, body_type: BodyType, max_steps: int = MAX_SEARCH_STEPS
+    response: Response,
+    style: Style,
+    deadline: Deadline,
+    *,
+    body_type: BodyType,
+    shortfall: str | None = None,
+    max_steps: int = MAX_SEARCH_STEPS,
 ) -> Document:
-    """Here and now, however heavy the page is. Raises `DeepNesting` if it might do with more than `max_steps`."""
+    """Here and now, however heavy the page is. Raises `DeepNesting` if it might do with more than `max_steps`.
+
+    `shortfall` says why the body is incomplete, if unpacking it showed that.
+    """
     content, target = Content(), None
     try:
         page, outcome = _read(response, body_type, style, deadline, max_steps)
+        outcome = dataclasses.replace(outcome, shortfall=outcome.shortfall or shortfall)
         content, verdict = outcome.content, _judged(response, page, outcome)
         if verdict.status == "paywall" and page is not None:
             content = teaser(response, page, content)
@@ -116,6 +130,18 @@ def read_relayed_markdown(
         document = dataclasses.replace(document, verdict=wall, content=content)
     verdict = dataclasses.replace(document.verdict, browser_may_help=False)
     return dataclasses.replace(document, http_status=None, verdict=verdict)
+
+
+def _unpack(response: Response, deadline: Deadline) -> tuple[Response, BodyType, str | None]:
+    """What a gzipped file holds, its type, and the shortfall. The file itself, if that cannot be read."""
+    inner, is_whole = unpacked(response, deadline)
+    body_type = sniff(inner)
+    if body_type.kind == "unsupported":
+        return response, BodyType("unsupported", "application/gzip"), None
+    damage = "The compressed file is damaged or incomplete; look for another copy."
+    if not is_whole and not inner.body:
+        raise Failure("unavailable", damage)
+    return inner, body_type, None if is_whole else f"This is only the beginning. {damage}"
 
 
 def _refuse_unreadable(response: Response, body_type: BodyType) -> None:

@@ -85,7 +85,7 @@ def test_html_served_as_source_stays_source():
         (NOISE, "video/mp4", "video/mp4"),
         (NOISE, None, "application/octet-stream"),
         (b'<svg xmlns="http://www.w3.org/2000/svg"><path d="M0 0"/></svg>', None, "image/svg+xml"),
-        (rb"{\rtf1 Words}", "text/plain", "application/rtf"),
+        (b"%!PS-Adobe-3.0", "text/plain", "application/postscript"),
     ],
     ids=lambda value: repr(value)[:20],
 )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from agentwebsearch.exchange import Response
+from agentwebsearch.extracting.formats.compressed import is_gzipped, unpacked
 from agentwebsearch.extracting.formats.sniffing import sniff
 
 ACCEPT = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,application/xml;q=0.8,*/*;q=0.7"
@@ -11,4 +12,5 @@ ACCEPT_HTML = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 
 def size_limit(head: bytes, headers: Mapping[str, str]) -> int:
     """The most bytes worth downloading of a body that begins so: none of a type that cannot be read."""
-    return sniff(Response(url="", headers=headers, body=head)).max_bytes
+    response = Response(url="", headers=headers, body=head)
+    return sniff(unpacked(response)[0] if is_gzipped(head) else response).max_bytes

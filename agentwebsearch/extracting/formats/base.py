@@ -31,6 +31,8 @@ class Sample:
 
     def __init__(self, response: Response) -> None:
         self.head = response.body[:SAMPLE_BYTES]
+        self.body = response.body
+        """All that has arrived, for a container that lists its parts at the end."""
         self.media_type = response.media_type
         """As the server declared it, which is often wrong."""
         self._content_type = response.headers.get("content-type")
@@ -54,6 +56,10 @@ class DocumentFormat:
     def matches(self, sample: Sample) -> bool:
         """Whether the body is of this format. The built-in text formats overlap, so `sniffing` tells those apart."""
         return False
+
+    def media_type_of(self, sample: Sample) -> str:
+        """For a format that reads several types: which of them a matching body is."""
+        return self.media_type
 
     def read(self, response: Response, style: Style, deadline: Deadline) -> Extracted:
         """Raise `Failure` for a document that cannot be read. Use no network."""

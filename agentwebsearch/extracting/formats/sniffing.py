@@ -22,7 +22,9 @@ _VAGUE_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stre
 _PAGE_EXTENSIONS = ("", "html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "jsp", "cgi")
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,40}/[\w.+-]{1,100}", re.ASCII)
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_PICTURES_IN_TEXT = {"{\\rtf": "application/rtf", "%!PS": "application/postscript"}
+_TABLE_EXTENSIONS = ("csv", "tsv", "tab", "psv")
+_MARKDOWN_EXTENSIONS = ("md", "markdown", "mdx")
+_FILE_NAME = re.compile(r"""filename\*?=\s*(?:"([^"]*)|([^;\s]*))""", re.IGNORECASE)
 _ROOT = re.compile(r"(?:\s|<\?.*?>|<!--.*?-->)*+<(!doctype\s+)?([a-z_][\w:.-]*)(?=[\s/>\[])", re.I | re.DOTALL)
 _HTML_TAG = re.compile(
     r"<(?:!doctype html|html|head|body|title|meta|link|script|style|div|p|h[1-6]|a|br|span|table|ul|ol|pre|img|article"
@@ -71,13 +73,13 @@ def sniff(response: Response) -> BodyType:
     for name, candidate in reversed(formats.items()):
         try:
             if candidate.matches(sample):
-                return BodyType(name, candidate.media_type)
+                return BodyType(name, candidate.media_type_of(sample))
         except Exception:  # A faulty format must not cost the pages of other types.
             _log.debug("The format %s failed on a sample", name, exc_info=True)
     declared = response.media_type if _MEDIA_TYPE.fullmatch(response.media_type) else ""
     if media_type := _unsupported_type(sample.head, sample.text, declared):
         return BodyType("unsupported", media_type)
-    extension = _extension(response.url)
+    extension = _extension(response)
     if not _says_markdown(declared, extension) and looks_like_specification(sample.text, response):
         return BodyType("openapi", "application/json" if sample.text.startswith("{") else "application/yaml")
     kind = _markup_kind(sample.text, declared, extension, response) or _text_kind(sample.text, declared, extension)
@@ -90,14 +92,21 @@ def _formats() -> dict[str, DocumentFormat]:
     return registry.load_all(registry.FORMATS_GROUP, DocumentFormat)
 
 
-def _extension(url: str) -> str:
-    return PurePosixPath(URL(url).pathname).suffix[1:].lower() if URL.can_parse(url) else ""
+def _extension(response: Response) -> str:
+    """That of the download's own name, if it says something; else that of the address."""
+
+    def of(name: str) -> str:
+        return PurePosixPath(name.lower().removesuffix(".gz")).suffix[1:]
+
+    name = _FILE_NAME.search(response.headers.get("content-disposition", ""))
+    if name and (extension := of(name[1] or name[2] or "")) in (*_TABLE_EXTENSIONS, *_MARKDOWN_EXTENSIONS):
+        return extension
+    return of(URL(response.url).pathname) if URL.can_parse(response.url) else ""
 
 
 def _unsupported_type(head: bytes, sample: str, declared: str) -> str | None:
-    for signature, media_type in _PICTURES_IN_TEXT.items():
-        if sample.startswith(signature):
-            return media_type
+    if sample.startswith("%!PS"):
+        return "application/postscript"
     # A tenth of compressed data is control bytes; text has a stray one at most.
     if not _HTML_TAG.match(sample) and len(_CONTROL.findall(sample)) > max(2, len(sample) // 40):
         import filetype
@@ -123,6 +132,8 @@ def _markup_kind(sample: str, declared: str, extension: str, response: Response)
         return None
     if name in ("html", "head", "body"):
         return "html"
+    if _is_table_with_markup(sample, declared, extension, name):
+        return "csv"
     if root and (sample.startswith("<?xml") or _says_xml(declared)) and declared != "application/xhtml+xml":
         return "html" if declared == "text/html" and _HTML_TAG.match(f"<{name}>") else "xml"
     if declared in _HTML_TYPES:
@@ -133,6 +144,19 @@ def _markup_kind(sample: str, declared: str, extension: str, response: Response)
     if root:
         return "html" if _HTML_TAG.search(sample) and _HTML_TAG.match(f"<{name}>") else _other_root(sample)
     return "html" if not declared and extension in _PAGE_EXTENSIONS and _is_loose_html(sample) else None
+
+
+def _is_table_with_markup(sample: str, declared: str, extension: str, root: str) -> bool:
+    """Shops export cells with tags in them. An error page at a table's address is still a page."""
+    if "<" not in sample or sample.startswith("<?xml") or _says_markdown(declared, extension):
+        return False
+    if not root and _says_table(declared, extension) and declared not in _HTML_TYPES:
+        return True
+    return (not root or _says_table(declared, extension)) and declared in _VAGUE_TYPES and looks_like_table(sample)
+
+
+def _says_table(declared: str, extension: str) -> bool:
+    return declared.endswith(("csv", "separated-values")) or extension in _TABLE_EXTENSIONS
 
 
 def _other_root(sample: str) -> TextKind | None:
@@ -156,7 +180,7 @@ def _is_loose_html(sample: str) -> bool:
 def _text_kind(sample: str, declared: str, extension: str) -> TextKind:
     if _says_markdown(declared, extension):
         return "markdown"
-    if declared.endswith(("csv", "separated-values")) or extension in ("csv", "tsv"):
+    if _says_table(declared, extension):
         return "csv"
     if declared.endswith("json"):
         return "json"
@@ -170,7 +194,7 @@ def _says_xml(declared: str) -> bool:
 
 
 def _says_markdown(declared: str, extension: str) -> bool:
-    return declared.endswith("markdown") or (declared in _VAGUE_TYPES and extension in ("md", "markdown", "mdx"))
+    return declared.endswith("markdown") or (declared in _VAGUE_TYPES and extension in _MARKDOWN_EXTENSIONS)
 
 
 def _looks_like_markdown(sample: str) -> bool:

@@ -2,7 +2,8 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Iterable
+import pkgutil
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agentwebsearch.core.deadline import Deadline
@@ -24,20 +25,20 @@ def part_of(blocks: Iterable[Block], composer: Composer) -> Part:
     return {"blocks": rows, "hidden_chars": composer.hidden_chars}
 
 
-def worker_composer(style: dict[str, Any]) -> Composer:
-    """In the worker, which needs no deadline of its own because it is killed at the caller's."""
-    return Composer(Style(**style), Deadline(86_400))
+def run_in_worker(body: bytes, reader: str, style: dict[str, Any], seconds: float, **options: object) -> Iterator[Part]:
+    yield from pkgutil.resolve_name(reader)(body, Composer(Style(**style), Deadline(seconds)), **options)
 
 
 def content_from_worker(
     function: str, body: bytes, style: Style, deadline: Deadline, *, noun: str, **options: object
 ) -> Extracted:
-    """Join the `Part`s of `function(body, style=..., **options)`. Raises `Failure` if it fails before any text."""
+    """Join the `Part`s of `function(body, composer, **options)`. Raises `Failure` if it fails before any text."""
     composer = Composer(style, deadline)
     blocks: list[Block] = []
     metadata: dict[str, str] = {}
     note = shortfall = None
-    parts = read_in_worker(function, body, deadline, noun=noun, style=dataclasses.asdict(style), **options)
+    options |= {"reader": function, "style": dataclasses.asdict(style), "seconds": deadline.remaining}
+    parts = read_in_worker(f"{__name__}:run_in_worker", body, deadline, noun=noun, **options)
     try:
         with contextlib.closing(parts):  # type: ignore[type-var]
             for part in parts:

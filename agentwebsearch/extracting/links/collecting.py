@@ -11,7 +11,7 @@ from agentwebsearch.extracting.html import ParsedPage
 from agentwebsearch.extracting.links.in_html import html_links
 from agentwebsearch.extracting.links.in_markdown import markdown_links
 
-_KINDS_WITH_LINKS = ("markdown", "feed", "notebook")
+_KINDS_WITH_LINKS = ("markdown", "feed", "notebook", "openapi", "office")
 
 
 def with_links(

@@ -3,6 +3,7 @@
 import os
 import sys
 from typing import Any, BinaryIO
+from urllib.parse import quote
 
 import click
 
@@ -60,5 +61,10 @@ def read(
 def _read_saved(file: BinaryIO, url: str | None, options: dict[str, Any]) -> ReadResponse:
     from agentwebsearch.exchange import MAX_DOCUMENT_BYTES
 
+    # The name is a hint to the type, given as a server would give it.
+    headers = {
+        "content-disposition": f"inline; filename*=UTF-8''{quote(str(getattr(file, 'name', '')), errors='replace')}"
+    }
     # One byte more than the limit is enough for the refusal.
-    return ReadResponse(pages=[agentwebsearch.extract(file.read(MAX_DOCUMENT_BYTES + 1), url=url, **options)])
+    body = file.read(MAX_DOCUMENT_BYTES + 1)
+    return ReadResponse(pages=[agentwebsearch.extract(body, url=url, headers=headers, **options)])

@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from agentwebsearch.core.markdown import escape
 from agentwebsearch.core.text import counted, one_line
@@ -19,16 +18,15 @@ from agentwebsearch.extracting.formats.openapi.operations import (
 )
 from agentwebsearch.extracting.formats.openapi.schemas import SchemaWriter, code, item
 from agentwebsearch.extracting.formats.openapi.specification import Specification, entries, mapping, scalar, sequence
-from agentwebsearch.extracting.formats.worker_content import Part, part_of, worker_composer
+from agentwebsearch.extracting.formats.worker_content import Part, part_of
 
 
-def parts(body: bytes, style: dict[str, Any], url: str | None) -> Iterator[Part]:
+def parts(body: bytes, composer: Composer, url: str | None) -> Iterator[Part]:
     """Runs in the worker. Yields nothing for a document that only mentions a specification."""
     specification = Specification(body.decode(), url)
     root = specification.root
     if not scalar(root.get("openapi") or root.get("swagger")) or not root.keys() & {"paths", "webhooks", "components"}:
         return
-    composer = worker_composer(style)
     yield {"metadata": {"title": scalar(mapping(root.get("info")).get("title"))}}
     for section in _SectionWriter(specification, composer).sections():
         yield part_of(section, composer)

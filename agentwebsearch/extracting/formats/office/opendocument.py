@@ -1,0 +1,90 @@
+"""Prepares OpenDocument text and presentations for anydoc: removes what is hidden, and marks slides and exponents."""
+
+from html import escape
+
+from lxml import etree
+
+from agentwebsearch.extracting.formats.office import marks
+from agentwebsearch.extracting.formats.office.package import Element, Package, attribute, local_name, remove, text_of
+from agentwebsearch.extracting.formats.office.slides import Deck
+
+OFFICE_NAMESPACE = "urn:oasis:names:tc:opendocument:xmlns:office:1.0"
+_MARKER = (
+    '<d:frame xmlns:d="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0" '
+    'xmlns:p="urn:oasis:names:tc:opendocument:xmlns:presentation:1.0" p:class="title"><d:text-box>'
+    '<p xmlns="urn:oasis:names:tc:opendocument:xmlns:text:1.0">{}</p></d:text-box></d:frame>'
+)
+
+
+class Styles:
+    """The settings of each style by their local names, with those that it inherits."""
+
+    def __init__(self) -> None:
+        self._own: dict[str, dict[str, str]] = {}
+        self._parents: dict[str, str] = {}
+
+    def add(self, style: Element) -> None:
+        name = attribute(style, "name")
+        self._own[name] = {key.rpartition("}")[2]: value for group in style for key, value in group.items()}
+        self._parents[name] = attribute(style, "parent-style-name")
+
+    def setting(self, element: Element, key: str) -> str:
+        name = attribute(element, "style-name")
+        for _ in range(20):
+            if not name or key in self._own.get(name, {}):
+                break
+            name = self._parents.get(name, "")
+        return self._own.get(name, {}).get(key, "")
+
+
+class OpenDocument:
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self._content = package.xml("content.xml")
+        self._styles = Styles()
+        for root in (package.optional_xml("styles.xml").find("{*}styles"), self._content):
+            for style in () if root is None else root.iter("{*}style"):
+                self._styles.add(style)
+        self.hidden_chars = 0
+        self.comments_html: list[str] = []
+
+    def prepared_text(self) -> bytes:
+        self._prepare()
+        return self._package.rewritten({"content.xml": etree.tostring(self._content)})
+
+    def prepared_deck(self) -> Deck:
+        deck = Deck()
+        for number, page in enumerate(self._content.findall("{*}body/*/{*}page"), 1):
+            if self._styles.setting(page, "visibility") == "hidden":
+                deck.hidden_slides += 1
+                self._hide(page)
+            else:
+                deck.shown.append(number)
+                page.insert(0, etree.fromstring(_MARKER.format(f"{marks.SLIDE}{number}")))
+        deck.body, deck.hidden_chars = self.prepared_text(), self.hidden_chars
+        return deck
+
+    def _prepare(self) -> None:
+        hideable = ("p", "h", "span", "section", "hidden-text", "hidden-paragraph", "frame", "custom-shape", "g")
+        for element in list(self._content.iter(*(f"{{*}}{tag}" for tag in hideable))):
+            if local_name(element) == "hidden-paragraph" and attribute(element, "is-hidden") == "true":
+                self._hide(next(element.iterancestors("{*}p", "{*}h"), element))
+            elif self._is_hidden(element):
+                self._hide(element)
+            elif element.text and not len(element) and local_name(element) == "span":
+                position = self._styles.setting(element, "text-position").partition(" ")[0]
+                if position.strip("0%"):
+                    start, end = marks.SUBSCRIPT if position.startswith(("sub", "-")) else marks.SUPERSCRIPT
+                    element.text = f"{start}{element.text}{end}"
+        for comment in self._content.iter("{*}annotation"):
+            author = text_of(comment, "creator")
+            if text := " ".join(map(text_of, comment.iter("{*}p"))).strip():
+                self.comments_html.append(f"<p>Comment{escape(author and f' by {author}')}: {escape(text)}</p>")
+
+    def _is_hidden(self, element: Element) -> bool:
+        is_marked = attribute(element, "display") == "none" or attribute(element, "is-hidden") == "true"
+        return is_marked or self._styles.setting(element, "display") == "none"
+
+    def _hide(self, element: Element) -> None:
+        self.hidden_chars += len(text_of(element))
+        remove(element)

@@ -1,0 +1,64 @@
+"""Prepares RTF for anydoc: removes hidden and deleted text, and marks exponents and indices."""
+
+import re
+from typing import NamedTuple
+
+from agentwebsearch.extracting.formats.office import marks
+
+_TOKEN = re.compile(rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|(?P<text>\\'..|\\[^*]|[^\\{}]+)|\\\*|[{}]", re.S)
+_NEEDS_WORK = re.compile(rb"\\(?:v|deleted|super|sub)(?![a-z])")
+_POSITIONS = {b"super": marks.SUPERSCRIPT, b"sub": marks.SUBSCRIPT}
+# Groups that define something. Their words are no text, whatever formatting they describe.
+_DEFINITIONS = (b"fonttbl", b"stylesheet", b"listtable", b"fldinst", b"pict", b"object")
+_CHARACTER_WORDS = (b"u", b"chftn")
+
+
+class _State(NamedTuple):
+    is_hidden: bool = False
+    is_deleted: bool = False
+    position: tuple[str, str] | None = None
+    is_definition: bool = False
+
+
+def prepared_rtf(body: bytes) -> tuple[bytes, int]:
+    """With the number of hidden characters."""
+    if not _NEEDS_WORK.search(body):
+        return body, 0
+    output, hidden_chars = bytearray(), 0
+    state, outer = _State(), list[_State]()
+    at, follows_unicode = 0, False
+    while token := _TOKEN.match(body, at):
+        source, word, at = token[0], token["word"], token.end()
+        if source == b"{":
+            outer.append(state)
+        elif source == b"}":
+            state = outer.pop() if outer else state
+        elif word == b"bin":
+            at += max(0, int(token["number"] or 0))
+            continue
+        elif word and word not in _CHARACTER_WORDS:
+            state = _changed(state, word, token["number"] != b"0")
+        elif state.is_definition or not source.strip(b"\r\n") or source == b"\\*":
+            pass
+        elif state.is_hidden or state.is_deleted:
+            hidden_chars += state.is_hidden * (1 if source.startswith(b"\\") else len(source))
+            # An empty group, so that the control word before it still ends here.
+            source = b"{}"
+        elif state.position and not source.startswith(b"\\") and not follows_unicode:
+            start, end = (b"{\\uc0\\u%d }" % (ord(mark) - 2**16) for mark in state.position)
+            source = start + source + end
+        follows_unicode = word == b"u"
+        output += source
+    return bytes(output), hidden_chars
+
+
+def _changed(state: _State, word: bytes, is_on: bool) -> _State:
+    if word == b"plain":
+        return _State(is_definition=state.is_definition)
+    if word == b"v":
+        return state._replace(is_hidden=is_on)
+    if word == b"deleted":
+        return state._replace(is_deleted=is_on)
+    if word in _POSITIONS or word == b"nosupersub":
+        return state._replace(position=_POSITIONS.get(word) if is_on else None)
+    return state._replace(is_definition=True) if word in _DEFINITIONS else state

@@ -1,0 +1,68 @@
+"""A presentation as a section for each slide, with its speaker's notes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from agentwebsearch.core.text import counted
+from agentwebsearch.extracting.composing import Composer
+from agentwebsearch.extracting.formats.office import marks
+from agentwebsearch.extracting.formats.office.conversion import HtmlWriter, convert, plain_text
+from agentwebsearch.extracting.formats.worker_content import Part, part_of
+
+if TYPE_CHECKING:
+    import anydoc
+
+_MAX_TITLE_CHARS = 250
+
+
+@dataclass
+class Deck:
+    """A presentation without its hidden slides, and with a `marks.SLIDE` paragraph before each of the others."""
+
+    body: bytes = b""
+    shown: list[int] = field(default_factory=list)
+    """The numbers of those."""
+    hidden_slides: int = 0
+    hidden_chars: int = 0
+
+
+def slide_parts(deck: Deck, kind: "anydoc.Format", composer: Composer) -> Iterator[Part]:
+    composer.hidden_chars += deck.hidden_chars
+    if deck.hidden_slides:
+        yield {"note": f"Left out: {counted(deck.hidden_slides, 'hidden slide')}.", **part_of((), composer)}
+    if not deck.shown:
+        return
+    document = convert(deck.body, kind)
+    writer, slides, blank = HtmlWriter(document), _by_slide(document.blocks), 0
+    for number, blocks in slides.items():
+        title = next((block for block in blocks if block.kind == "heading"), None)
+        words = plain_text([title]).strip() if title else ""
+        if len(words) > _MAX_TITLE_CHARS:
+            title, words = None, ""
+        markup = "".join(_html(block, writer) for block in blocks if block is not title)
+        body = composer.html(markup + "".join(writer.notes()), None, under=2)
+        blank += not (words or body)
+        label = f"Slide {number}: {words}" if words else f"Slide {number}"
+        yield part_of([composer.heading(marks.removed(label), 2, f"slide={number}"), *body], composer)
+    if blank:
+        yield {"note": f"No text on {blank} of {counted(len(slides), 'slide')}: blank, or pictures only."}
+    if missing := len(set(deck.shown) - set(slides)):
+        yield {"shortfall": f"{missing} of the {len(deck.shown)} slides could not be read; look for another copy."}
+
+
+def _by_slide(blocks: list["anydoc.Block"]) -> dict[int, list["anydoc.Block"]]:
+    slides: dict[int, list[anydoc.Block]] = {}
+    number = 1
+    for block in blocks:
+        text = plain_text([block]).strip()
+        if text.startswith(marks.SLIDE) and text[1:].isdecimal():
+            slides.setdefault(number := int(text[1:10]), [])
+        elif slides or text or block.kind != "paragraph":
+            slides.setdefault(number, []).append(block)
+    return slides
+
+
+def _html(block: "anydoc.Block", writer: HtmlWriter) -> str:
+    """anydoc gives the notes as a quotation, which would pass for one on the slide."""
+    return ("<p>Speaker's notes:</p>" if block.kind == "block_quote" else "") + writer.block(block)
