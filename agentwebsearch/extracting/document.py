@@ -56,6 +56,10 @@ class Link:
     """The words beside it, or its description."""
     relation: str = ""
     """Its `rel`, or `frame`."""
+    is_term: bool = False
+    """Whether it names what follows: the term of a definition, the summary of a folded part, the title of a note."""
+    depth: int = 0
+    """How many terms and first lines of list items it stands under."""
 
 
 @dataclass(frozen=True)

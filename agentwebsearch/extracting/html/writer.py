@@ -11,6 +11,7 @@ from agentwebsearch.extracting.document import Block, BlockKind, Style
 from agentwebsearch.extracting.html import icons, lists, tables
 from agentwebsearch.extracting.html.blocks import HEADINGS, Box, TextBlock, inherited
 from agentwebsearch.extracting.html.code import code_language
+from agentwebsearch.extracting.html.entry_marks import entry_marks
 from agentwebsearch.extracting.html.inline import InlineWriter
 from agentwebsearch.extracting.html.page import ParsedPage
 from agentwebsearch.extracting.html.table_writer import TableWriter
@@ -70,6 +71,9 @@ class _Writer:
         """By definition list, how many blocks were written when its last term was."""
         self.anchors: list[str] = []
         self.written: list[Block] = []
+        self.marks = entry_marks(self.layout)
+        self.depth = 0
+        self.is_term = False
 
     def write(self, chosen: Sequence[bool], deadline: Deadline | None) -> list[Block]:
         blocks, pictures = self.layout.blocks, self.layout.pictures
@@ -80,6 +84,7 @@ class _Writer:
                 deadline.check("writing the page's text")
             if at < resume_at:
                 continue
+            self.depth = self.marks.depths[at]
             table = table_at.get(at)
             if table and any(chosen[table.first : table.end]):
                 self.add_table(table, with_pictures=self.is_whole_page or (at > 0 and chosen[at - 1]))
@@ -91,7 +96,9 @@ class _Writer:
                 lead = self.add_pictures(at, is_wanted, may_lead=chosen[at])
             if chosen[at] and not self.names_language(at, chosen):
                 self.anchors = block.anchors if at and chosen[at - 1] else self.anchors_of(at, chosen)
+                self.is_term = at in self.marks.terms
                 self.add_block(block, at, lead)
+                self.is_term = False
         is_wanted = self.is_whole_page or not blocks or (chosen[-1] and self.shares_parent(len(blocks)))
         self.add_pictures(len(blocks), is_wanted, may_lead=False)
         return self.written
@@ -158,6 +165,8 @@ class _Writer:
         context = self.context(block.box)
         if block.is_code:
             self.add_code(block, context.containers)
+        elif at in self.marks.note_titles:
+            self.add_note_title(block, context.containers)
         elif context.level and len(block.text) <= _MAX_HEADING_LENGTH:
             self.add_heading(block, context)
         elif context.entry is not None and (context.entry.tag == "dt" or context.entry.first == at):
@@ -190,6 +199,11 @@ class _Writer:
         self.add_paragraph(lead + text, containers, ": " if is_definition else "", "\n" if follows_term else None)
         if entry.tag == "dt":
             self.terms[entry.parent] = len(self.written)
+
+    def add_note_title(self, block: TextBlock, containers: tuple[Box, ...]) -> None:
+        """Bold, since as a heading it would also claim the text that follows the note."""
+        if text := self.inline.write(block, is_heading=True).replace("\n", " "):
+            self.add_paragraph(f"**{text}**" if self.is_markdown else text, containers)
 
     def add_heading(self, block: TextBlock, context: _Context) -> None:
         words = one_line(self.plain.write(block, is_heading=True))
@@ -228,7 +242,7 @@ class _Writer:
             text, own_gap = self.indented(text, containers)
             gap = gap or own_gap
         anchors = tuple(dict.fromkeys(self.anchors)) if self.anchors else ()
-        self.written.append(Block(text, kind, gap or "\n\n", level, heading, anchors))
+        self.written.append(Block(text, kind, gap or "\n\n", level, heading, anchors, self.is_term, self.depth))
         self.previous, self.anchors = containers, []
 
     def indented(self, text: str, containers: tuple[Box, ...]) -> tuple[str, str]:
