@@ -165,7 +165,8 @@ class Client:
             # A home page that stands in for a result is not the page that was found.
             found = [result.url for result in response.results if not result.domain_only]
             tried = ReadBatch(self._reader, plan, deadline).read_best(found, pages_wanted, deadline)
-            pages = to_pages([(page.asked_url, page.document) for page in tried if page.is_readable], options, deadline)
+            readable = [(page.asked_url, page.document) for page in tried if page.is_readable]
+            pages = to_pages(readable, options, deadline, by_relevance=True)
         skipped = [
             (page.asked_url, dataclasses.replace(page.document, content=Content(title=page.document.content.title)))
             for page in tried

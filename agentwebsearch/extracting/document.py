@@ -43,6 +43,10 @@ class Block:
     """The URL fragments that lead here."""
     is_indivisible: bool = False
     """Of a heading, whether a query returns its section whole, as it does an operation of an API."""
+    is_term: bool = False
+    """Whether it names what follows: the term of a definition, the summary of a folded part, the title of a note."""
+    depth: int = 0
+    """How many terms and first lines of list items it stands under."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,10 +60,6 @@ class Link:
     """The words beside it, or its description."""
     relation: str = ""
     """Its `rel`, or `frame`."""
-    is_term: bool = False
-    """Whether it names what follows: the term of a definition, the summary of a folded part, the title of a note."""
-    depth: int = 0
-    """How many terms and first lines of list items it stands under."""
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.core.questions import split_question
 from agentwebsearch.core.text import joined, one_line
 from agentwebsearch.errors import Failure
 from agentwebsearch.extracting.document import Content, Document
 from agentwebsearch.extracting.indexed_content import IndexedContent
 from agentwebsearch.extracting.links.listing import as_link_list, offered_links
 from agentwebsearch.extracting.options import ReadOptions
+from agentwebsearch.extracting.passages.allocation import allocate
 from agentwebsearch.extracting.passages.lookup import OUTSIDE, Lookup
 from agentwebsearch.extracting.passages.omitted import OmittedText
 from agentwebsearch.extracting.passages.retrieval import PASSAGE_CHARS
@@ -29,10 +31,15 @@ _LEAST_SECONDS = 0.5
 
 
 def to_pages(
-    documents: Sequence[tuple[str | None, Document]], options: ReadOptions, deadline: Deadline | None = None
+    documents: Sequence[tuple[str | None, Document]],
+    options: ReadOptions,
+    deadline: Deadline | None = None,
+    *,
+    by_relevance: bool = False,
 ) -> list[Page]:
     """A page for each (URL as asked, document), in order, with `max_chars` shared fairly between them.
 
+    `by_relevance` gives it instead to the passages that best answer the query, whichever page has them.
     With little left of `deadline`, a query searches only the first part of a huge text, and the page says so.
     """
     if deadline and deadline.remaining < _LEAST_SECONDS:
@@ -43,6 +50,8 @@ def to_pages(
     readable = max(1, sum(bool(document.content.blocks) for _, document in documents))
     share = None if options.max_chars is None else options.max_chars // readable
     sources = [_Source(url, document, options, share, deadline) for url, document in documents]
+    if by_relevance and readable > 1 and options.max_chars and (rooms := _allot(sources, options.max_chars)):
+        return [source.page(room) for source, room in zip(sources, rooms, strict=True)]
     pages: dict[_Source, Page] = {}
     left = options.max_chars
     # The shortest go first, so that whatever a page leaves of its share goes to the longer ones.
@@ -51,6 +60,20 @@ def to_pages(
         if left is not None:
             left -= len(pages[source].content)
     return [pages[source] for source in sources]
+
+
+def _allot(sources: Sequence["_Source"], room: int) -> list[int] | None:
+    """Tell each source which passages to show, and return its room. None if no whole passage fits."""
+    lookups = [source.lookup for source in sources if source.lookup]
+    besides = [min(lookup.room_besides_main(), room // (2 * len(lookups))) for lookup in lookups]
+    allotments = allocate([lookup.ranked_page() for lookup in lookups], room - sum(besides))
+    if not any(allotment.passages for allotment in allotments):
+        return None
+    rooms: dict[Lookup | None, int] = {None: 0}
+    for lookup, allotment, more in zip(lookups, allotments, besides, strict=True):
+        lookup.show_only(allotment.passages)
+        rooms[lookup] = allotment.room + more
+    return [rooms[source.lookup] for source in sources]
 
 
 @dataclass(frozen=True)
@@ -72,7 +95,7 @@ class _Source:
         self._indexed = IndexedContent(document.content)
         self._outside_section: Content | None = None
         self._start, self._start_note = self._beginning(options, deadline)
-        self._lookup: Lookup | None = None
+        self.lookup: Lookup | None = None
         self._searched_to = len(self._indexed.text)
         self.wanted_chars = len(self._indexed.text) - self._start
         if options.query and self.wanted_chars:
@@ -81,18 +104,17 @@ class _Source:
             size = max(size, _MIN_PASSAGE_CHARS)
             if deadline:
                 affordable = int(max(deadline.remaining, _LEAST_SECONDS) * _CHARS_SEARCHED_PER_SECOND)
+                affordable //= len(split_question(options.query))
                 self._searched_to = self._indexed.cut(self._start, affordable)
-            self._lookup = Lookup(
-                document, self._indexed, options.query, self._start, self._searched_to, size, deadline
-            )
-            self.wanted_chars = self._lookup.wanted_chars
+            self.lookup = Lookup(document, self._indexed, options.query, self._start, self._searched_to, size, deadline)
+            self.wanted_chars = self.lookup.wanted_chars
         elif self._outside_section:
             self.wanted_chars = len(self._outside_section.text)
 
     def page(self, room: int | None) -> Page:
         document, content, text = self._document, self._document.content, self._indexed.text
-        if self._lookup:
-            excerpt = self._passages(self._lookup, room)
+        if self.lookup:
+            excerpt = self._passages(self.lookup, room)
         else:
             excerpt = self._outside_run(self._outside_section, room) if self._outside_section else self._run(room)
         return Page(

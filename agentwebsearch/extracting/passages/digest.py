@@ -1,19 +1,19 @@
 """Ranked passages put back in page order, under their headings and with gaps marked, within a budget."""
 
+import bisect
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from agentwebsearch.extracting.indexed_content import IndexedContent, break_before
 from agentwebsearch.extracting.passages.retrieval import Passage
+from agentwebsearch.extracting.passages.units import Extent
 
 GAP = "[…]"
 
 _GAP_COST = len(f"\n\n{GAP}\n\n")
 _FENCED = re.compile(r"[ >]*(`{3,}|~{3,}).{0,100}(?=\n)")
 _TABLE_HEAD = re.compile(r".{1,1000}(?:\n[ >]*\|?[ :|-]{3,1000})?(?=\n)")
-
-Extent = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -23,38 +23,78 @@ class Digest:
     """How many of the passages it holds."""
 
 
+class Selection:
+    """The parts of a text chosen so far."""
+
+    def __init__(self, indexed: IndexedContent) -> None:
+        self._indexed = indexed
+        self.spans: list[Extent] = []
+        """In order, and apart."""
+        self.paths: dict[int, str] = {}
+        """By where a part of JSON begins, the line that says where in the document that is."""
+
+    def add(self, passage: Passage, room: int) -> int | None:
+        """Choose a passage with as much of its context as fits, and return the cost; None if it does not fit."""
+        for spans in self._ways_to_show(passage):
+            cost = sum(new + _GAP_COST for span in _merged(spans) if (new := self._uncovered(*span)))
+            begin = min(spans)[0]
+            label = f"[At {passage.path}]\n" if cost and passage.path not in (None, "$") else ""
+            if cost + len(label) <= room:
+                self.spans = _merged([*self.spans, *spans]) if cost else self.spans
+                if label:
+                    self.paths[begin] = label
+                return cost + len(label)
+        return None
+
+    def _ways_to_show(self, passage: Passage) -> Iterator[list[Extent]]:
+        """Fullest first. The best passage, if it must, does without its headings, terms and frame."""
+        indexed, own = self._indexed, (passage.start, passage.end)
+        titles = [(indexed.starts[index], indexed.end_of(index)) for index in passage.heading_blocks]
+        titles = sorted([*titles, *passage.term_extents])
+        index = indexed.index_at(passage.start)
+        framed = [*_frame(indexed, index), own]
+        if passage.entry:
+            yield [*titles, passage.entry, own]
+        if passage.opening:
+            yield [*titles, *_frame(indexed, indexed.index_at(passage.opening[0])), passage.opening, *framed]
+        yield titles + _introduction(indexed, index) + framed
+        yield titles + framed
+        if not self.spans:
+            yield from (titles[dropped:] + framed for dropped in range(1, len(titles) + 1))
+            yield [own]
+
+    def _uncovered(self, begin: int, end: int) -> int:
+        first = bisect.bisect_right(self.spans, begin, key=lambda span: span[1])
+        last = bisect.bisect_left(self.spans, end, key=lambda span: span[0])
+        return end - begin - sum(min(end, stop) - max(begin, start) for start, stop in self.spans[first:last])
+
+
 def digest(indexed: IndexedContent, passages: Sequence[Passage], start: int, room: int) -> Digest:
     """As many of the best passages as fit in `room` characters. `start` is where the search began."""
-    chosen: set[Extent] = set()
+    chosen = Selection(indexed)
     left, shown = room - len(GAP), 0
     for passage in passages:
-        # Any passage can do without its introduction; the best one, if it must, without headings and frame too.
-        for spans in _ways_to_show(indexed, passage)[: 2 if chosen else None]:
-            new = set(spans) - chosen
-            cost = sum(end - begin + _GAP_COST for begin, end in new)
-            if cost <= left:
-                chosen |= new
-                left -= cost
-                shown += 1
-                break
-        if not chosen:
+        if (cost := chosen.add(passage, left)) is not None:
+            left -= cost
+            shown += 1
+        elif not shown:
             end = (
                 passage.end
                 if len(passage.text) <= room
                 else break_before(indexed.text, passage.start, passage.start + room)
             )
             return Digest(indexed.text[passage.start : end], int(end > passage.start))
-    return Digest(_joined(indexed, sorted(chosen), start), shown) if chosen else Digest()
+    return Digest(_joined(indexed, chosen, start), shown) if shown else Digest()
 
 
-def _ways_to_show(indexed: IndexedContent, passage: Passage) -> list[list[Extent]]:
-    """The ways to show a passage, fullest first."""
-    own = (passage.start, passage.end)
-    headings = [(indexed.starts[index], indexed.end_of(index)) for index in passage.heading_blocks]
-    index = indexed.index_at(passage.start)
-    framed = [*_frame(indexed, index), own]
-    under_headings = [headings[dropped:] + framed for dropped in range(len(headings) + 1)]
-    return [headings + _introduction(indexed, index) + framed, *under_headings, [own]]
+def _merged(spans: list[Extent]) -> list[Extent]:
+    merged: list[Extent] = []
+    for begin, end in sorted(spans):
+        if merged and begin <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((begin, end))
+    return merged
 
 
 def _introduction(indexed: IndexedContent, index: int) -> list[Extent]:
@@ -76,15 +116,15 @@ def _frame(indexed: IndexedContent, index: int) -> list[Extent]:
     return []
 
 
-def _joined(indexed: IndexedContent, spans: list[Extent], start: int) -> str:
-    text = indexed.text
+def _joined(indexed: IndexedContent, chosen: Selection, start: int) -> str:
+    text, spans = indexed.text, chosen.spans
     position = spans[0][0]
     parts = [f"{GAP}\n\n"] if position > start else []
     for begin, end in spans:
-        if begin > position:
-            parts.append(_between(indexed, position, begin))
-        parts.append(text[max(begin, position) : end])
-        position = max(position, end)
+        between = _between(indexed, position, begin) if begin > position else ""
+        path = chosen.paths.get(begin, "")
+        parts += [f"\n{GAP}\n" if path and between.isspace() else between, path, text[begin:end]]
+        position = end
     if position < len(text):
         parts.append(f"\n\n{GAP}")
     return "".join(parts)

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agentwebsearch.core.deadline import Deadline
-from agentwebsearch.core.text import one_line
+from agentwebsearch.core.stop_words import STOP_WORDS
+from agentwebsearch.core.text import fold, one_line, words
 from agentwebsearch.errors import Failure
 from agentwebsearch.extracting.document import Content, Document
 from agentwebsearch.extracting.indexed_content import IndexedContent, without_link_targets
+from agentwebsearch.extracting.passages.allocation import RankedPage
 from agentwebsearch.extracting.passages.digest import GAP, Digest, digest
+from agentwebsearch.extracting.passages.literals import ExactTerm, exact_query
 from agentwebsearch.extracting.passages.omitted import OmittedText
 from agentwebsearch.extracting.passages.retrieval import Passage, PassageRanking, rank_passages
 from agentwebsearch.extracting.passages.whole_sections import WholeSections
@@ -18,6 +21,9 @@ OUTSIDE = "[Outside the main content]"
 FROM_DATA = "[From the page's structured data]"
 
 _WEAK = 0.6
+_WEAK_PASSAGES = 3
+_ROOM_WITHOUT_TERM = 900
+_MAX_TERMS_NAMED = 5
 _COMPARED_IN_MAIN = 5
 _COMPARED_OUTSIDE = 60
 _MAX_MENU_ENTRIES = 5
@@ -51,14 +57,19 @@ class Lookup:
         self._document, self._indexed, self._query = document, indexed, query
         self._start, self._end, self._size = start, end, size
         content = document.content
-        ranking = rank_passages(content, query, start=start, end=end, size=size)
+        self._ranking = ranking = rank_passages(content, query, start=start, end=end, size=size)
         self.sections = WholeSections(indexed, query, ranking.passages, start, end)
         self._main = self.sections.passages()
         self._outside = _Found(IndexedContent(Content()))
         self._needed_outside = 0
         """How many of the passages outside say something that the main content does not."""
         self._found_share, self._missing = ranking.found_share, list(ranking.missing_words)
+        self._missing_terms = list(ranking.missing_terms)
         self._only_in_menus: list[str] = []
+        self._terms_in_menus: list[ExactTerm] = []
+        self._is_allotted = False
+        self._left_out = 0
+        """How many passages gave way to those of other pages."""
         self._is_out_of_time = False
         self._shopping = shopping = ShoppingQuery(query, content.facts)
         self._unanswered = []
@@ -73,7 +84,33 @@ class Lookup:
             except Failure:
                 self._is_out_of_time = True
         self._facts = shopping.facts_line(self._unanswered)
-        self.wanted_chars = len(self._facts) + sum(len(found.text) for found in (*self._main, *self._outside.passages))
+        if self._is_weak() and not self._defines_term() and not ranking.parts:
+            self._main = self._main[:_WEAK_PASSAGES]
+        self.wanted_chars = len(self._facts) + sum(map(_full_length, (*self._main, *self._outside.passages)))
+
+    def ranked_page(self) -> RankedPage:
+        """The main content's passages, to compete with those of other pages."""
+        ranking = self._ranking
+        if not ranking.parts or self.sections.best_chars or self._shopping.topics:
+            ranking = dataclasses.replace(ranking, passages=tuple(self._main), parts=())
+        return RankedPage(self._indexed, self._document.content.title or "", ranking)
+
+    def room_besides_main(self) -> int:
+        """What it takes to show the facts, and the best of what only the rest of the page says."""
+        needed = self._outside.passages[: min(self._needed_outside, _WEAK_PASSAGES)] if self._adds_outside else ()
+        outside = self._outside_digest(needed, 2 * self._size).text
+        facts = f"{FROM_DATA} {self._facts}" if self._facts else ""
+        return sum(len(text) + 2 * len(_BREAK + GAP) for text in (outside, facts) if text)
+
+    def show_only(self, passages: Sequence[Passage]) -> None:
+        """Of the main content."""
+        kept = {passage.start for passage in passages}
+        self._left_out = sum(passage.start not in kept for passage in self._main)
+        self._main, self._is_allotted = list(passages), True
+
+    @property
+    def _adds_outside(self) -> bool:
+        return bool(self._shopping.topics) or not self._is_weak()
 
     def _look_outside(self, omitted: OmittedText) -> None:
         indexed = IndexedContent(omitted.text)
@@ -86,23 +123,38 @@ class Lookup:
         # Once the price is found, "Price alert" and the terms of sale add nothing.
         is_settled = self._shopping.is_bare and not self._unanswered
         needed, further = self._worth_showing(() if is_settled else ranking.passages)
-        needed = [*answers, *needed]
+        needed = [*answers, *self._with_new_term(ranking), *needed]
         needed = _without_overlaps(needed)
         self._outside, self._needed_outside = _Found(indexed, _without_overlaps([*needed, *further])), len(needed)
         self._count_as_found(ranking)
         has_answer = bool(self._main or needed or self._shopping.facts_line(self._unanswered))
-        if has_answer and (self._found_share >= _WEAK or self._shopping.is_bare):
+        if has_answer and not self._missing_terms and (self._found_share >= _WEAK or self._shopping.is_bare):
             return
         ranking = rank_passages(omitted.menus, self._query, size=self._size)
         entries = list(ranking.passages[:_MAX_MENU_ENTRIES])
         if has_answer:
             # A link that has every word of a longer query is no chance match.
             entries = [entry for entry in entries if not needed and not self._lacking(entry)]
+            entries = [] if set(self._missing_terms) & set(ranking.missing_terms) else entries
         if entries:
             self._outside, self._needed_outside = _Found(IndexedContent(omitted.menus), entries), len(entries)
             self._count_as_found(ranking)
         elif omitted.menus.blocks:
             self._only_in_menus = [word for word in self._missing if word not in ranking.missing_words]
+            self._terms_in_menus = [term for term in self._missing_terms if term not in ranking.missing_terms]
+
+    def _with_new_term(self, outside: PassageRanking) -> list[Passage]:
+        """The passages that have an exact term which the main content lacks, or define one which it only mentions."""
+        new = [term for term in self._missing_terms if term not in outside.missing_terms]
+        return [
+            passage
+            for passage in outside.passages[:_COMPARED_OUTSIDE]
+            if (passage.is_definition and passage.terms and not self._defines_term())
+            or any(term.search(passage.with_context, fold(passage.with_context)) for term in new)
+        ]
+
+    def _defines_term(self) -> bool:
+        return any(passage.is_definition for passage in self._main)
 
     def _worth_showing(self, passages: Sequence[Passage]) -> tuple[list[Passage], list[Passage]]:
         """Those with more of the query than the main content's best, and the prose that has as much."""
@@ -110,12 +162,12 @@ class Lookup:
 
         if not passages:
             return [], []
-        words = Matcher(self._query, [""]).missing_words()
+        wanted = Matcher(self._query, [""]).missing_words()
         # Short words are mostly particles, which any comment has.
-        words = [word for word in words if len(word) > 3 or not (word.isascii() and word.isalpha())] or words
+        wanted = [word for word in wanted if len(word) > 3 or not (word.isascii() and word.isalpha())] or wanted
 
         def found_in(passage: Passage) -> set[str]:
-            return set(words).difference(self._lacking(passage))
+            return set(wanted).difference(self._lacking(passage))
 
         def letters(found: set[str]) -> int:
             return sum(map(len, found))
@@ -139,9 +191,11 @@ class Lookup:
     def _lacking(self, passage: Passage) -> list[str]:
         from agentwebsearch.extracting.passages.matching import Matcher
 
-        return Matcher(self._query, [without_link_targets(" ".join([*passage.headings, passage.text]))]).missing_words()
+        return Matcher(self._query, [passage.with_context]).missing_words()
 
     def _count_as_found(self, ranking: PassageRanking) -> None:
+        if ranking.unit_count:
+            self._missing_terms = [term for term in self._missing_terms if term in ranking.missing_terms]
         if not ranking.found_share:
             return
         missing = [word for word in self._missing if word in ranking.missing_words]
@@ -152,31 +206,38 @@ class Lookup:
 
     def text_and_notes(self, room: int) -> tuple[str, list[str]]:
         """At most `room` characters, and what the reader should know about them."""
-        if notes := self.sections.notes(room):
+        if (notes := self.sections.notes(room)) and not self._is_allotted:
             self._main = self.sections.passages(room)
         if self._is_out_of_time:
             notes.append("Time ran out before the text outside the main content was searched; try again.")
-        if not (self._main or self._outside.passages or self._facts):
+        if not (self._main or self._outside.passages or self._facts or self._left_out):
             notes.append(f"Nothing {self._where()} matches the query; try other words, or read it without a query.")
-            return "", notes
+            return "", [*notes, *self._absence()]
+        is_beside_the_point = self._is_beside_the_point()
+        room = min(room, _ROOM_WITHOUT_TERM) if is_beside_the_point else room
         facts = f"{FROM_DATA} {self._facts}" if self._facts else ""
         facts = facts if len(facts) <= room else ""
         room -= len(facts) + len(_BREAK) if facts else 0
         main, outside = self._digests(max(room, 0))
+        if self._is_allotted and not (main.text or outside.text or facts):
+            notes.append("Other pages match better and took the room; read this one with the query for its passages.")
+            return "", [*notes, *self._absence()]
         if main.text != self._indexed.text and (main.text or outside.text or not facts):
             notes.append(f"Only passages that match the query are shown; {GAP} marks what is left out.")
         if outside.text:
             which = f"Those after {OUTSIDE} are" if main.text else "They are"
             notes.append(f"{which} from other parts of the page, such as comments, sidebars or menus.")
-        notes += self._weakness()
-        if main.shown + outside.shown < len(self._main) + len(self._outside.passages):
+        notes += [*self._absence(), *self._weakness()]
+        has_more = main.shown + outside.shown < len(self._main) + len(self._outside.passages) + self._left_out
+        if has_more and not is_beside_the_point:
             notes.append("More passages match; raise max_chars or narrow the query.")
         return _BREAK.join(filter(None, (main.text, outside.text, facts))), notes
 
     def _digests(self, room: int) -> tuple[Digest, Digest]:
         """The main content gets the room first, but up to half is kept for what only the rest of the page says."""
         passages = self._outside.passages
-        reserved = self._outside_digest(passages[: self._needed_outside], room // 2) if self._main else Digest()
+        most = min(self.room_besides_main(), room) if self._is_allotted else room // 2
+        reserved = self._outside_digest(passages[: self._needed_outside], most) if self._main else Digest()
         kept = len(reserved.text) + len(_BREAK) if reserved.text else 0
         main = digest(self._indexed, self._main, self._start, room - kept)
         left = room - len(main.text) - len(_BREAK) if main.text else room
@@ -208,10 +269,37 @@ class Lookup:
             return "in the part searched"
         return "in the teaser" if self._document.verdict.status == "paywall" else "in this page"
 
-    def _weakness(self) -> list[str]:
+    def _absence(self) -> list[str]:
+        """The exact terms that are not there, as typed."""
+        absent = [term for term in self._missing_terms if term not in self._terms_in_menus]
+        notes = [f"{_named(absent)} not {self._where()}."] if absent else []
+        if self._terms_in_menus:
+            notes.append(f"{_named(self._terms_in_menus)} only in menus and links.")
+        if absent and self._ranking.similar_names:
+            notes.append(f'Similar names there: "{", ".join(self._ranking.similar_names)}".')
+        return notes
+
+    def _is_beside_the_point(self) -> bool:
+        """Whether the page lacks every name that the query is about, and so can only have words in common with it."""
+        wanted = [term for term in exact_query(self._query).terms if term.kind != "word"]
+        is_sure = any(term.kind in ("code", "phrase") for term in wanted) or self._is_weak()
+        has_other_part = any(part.passages and not part.missing_terms for part in self._ranking.parts)
+        return bool(wanted) and is_sure and len(self._missing_terms) == len(wanted) and not has_other_part
+
+    def _missing_words(self) -> list[str]:
         is_answered = self._facts or len(self._unanswered) < len(self._shopping.topics)
         missing = [word for word in self._missing if not (is_answered and self._shopping.explains(word))]
-        if self._found_share >= _WEAK or not missing:
+        return [word for word in missing if word not in STOP_WORDS] or missing
+
+    def _is_weak(self) -> bool:
+        return self._found_share < _WEAK and bool(self._missing_words())
+
+    def _weakness(self) -> list[str]:
+        if self._is_beside_the_point():
+            return ["The match is weak: what is shown only has words in common with the query."]
+        named = {word for term in self._missing_terms for word in words(term.text)}
+        missing = [word for word in self._missing_words() if word not in named]
+        if not self._is_weak() or not missing:
             return []
         absent = [word for word in missing if word not in self._only_in_menus]
         in_menus = [word for word in missing if word in self._only_in_menus]
@@ -220,6 +308,17 @@ class Lookup:
             f"only menus and links have {one_line(', '.join(in_menus), 80)}" if in_menus else "",
         ]
         return [f"The match is weak: {'; '.join(filter(None, reasons))}."]
+
+
+def _named(terms: Sequence[ExactTerm]) -> str:
+    names = ", ".join(f"`{one_line(term.text)}`" for term in terms[:_MAX_TERMS_NAMED])
+    more = f" and {len(terms) - _MAX_TERMS_NAMED} more" if len(terms) > _MAX_TERMS_NAMED else ""
+    return f"The exact text {names}{more} is"
+
+
+def _full_length(passage: Passage) -> int:
+    start, end = passage.entry or (passage.start, passage.end)
+    return end - start
 
 
 def _without_overlaps(passages: list[Passage]) -> list[Passage]:

@@ -9,11 +9,13 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from agentwebsearch.core.stop_words import STOP_WORDS
 from agentwebsearch.core.text import CJK, HANGUL, UNSPACED, fold, ngrams
 from agentwebsearch.extracting.passages.occurrences import Integers, count_occurrences
 
@@ -23,6 +25,7 @@ ScoreArray = NDArray[np.float64]
 _MAX_WORK = 2 * 10**9
 _SATURATION = 0.9
 _LENGTH_PENALTY = 0.5
+_STOP_WORD_WEIGHT = 0.5
 _SYLLABIC = CJK + HANGUL
 _WORD = re.compile(f"([{_SYLLABIC}]+)|([{UNSPACED}]+)|[^\\s{_SYLLABIC}{UNSPACED}]+")
 _UNSPACED_EDGE = re.compile(f"[{_SYLLABIC}{UNSPACED}]+")
@@ -58,6 +61,15 @@ def _normalised(texts: Sequence[str]) -> list[str]:
     return normalised
 
 
+class NormalisedTexts:
+    """The texts of one page, ready for any number of queries."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = _normalised(texts)
+        self.joined = "".join(self.texts)
+        self.lengths = np.array([len(text) for text in self.texts])
+
+
 class Word:
     """A word of the query, or a run of a script that has no spaces."""
 
@@ -79,15 +91,16 @@ class Word:
             self.proofs = ngrams(text, stem) if stem > 4 else [f" {text[:4]}", f"{text[-4:]} "]
         # A long word says more than a short one, but not in proportion to its many runs.
         self.weight = (3 / len(self.features)) ** 0.5 if self.spaced else 1.0
+        if text in STOP_WORDS:
+            self.weight *= _STOP_WORD_WEIGHT
 
 
 class Matcher:
     """One query against the texts of one page."""
 
-    def __init__(self, query: str, texts: Sequence[str]) -> None:
-        self._texts = _normalised(texts)
-        self._joined = "".join(self._texts)
-        self._lengths = np.array([len(text) for text in self._texts])
+    def __init__(self, query: str, texts: Sequence[str] | NormalisedTexts) -> None:
+        texts = texts if isinstance(texts, NormalisedTexts) else NormalisedTexts(texts)
+        self._texts, self._joined, self._lengths = texts.texts, texts.joined, texts.lengths
         self._words = [Word(match) for match in _WORD.finditer(_normalised([query])[0])]
         features = dict(self._features())
         thinning = len(features) * len(self._joined) // _MAX_WORK + 1
@@ -98,7 +111,7 @@ class Matcher:
         )
         self._importance = np.array([features.get(needle, 0.0) for needle in self._needles])
         self._proven = {self._needles[needle] for needle in np.flatnonzero(np.bincount(self._found))}
-        self._weights = self._weights_among(len(texts), self._found)
+        self._weights = self._weights_among(len(self._texts), self._found)
 
     def scores(self) -> ScoreArray:
         """A score for each text."""
@@ -122,16 +135,45 @@ class Matcher:
         windows = (text[at : at + 4 * step] for at in range(0, max(1, len(text) - 3 * step), step))
         return max(sum(weight for needle, weight in present if needle in window) for window in windows)
 
+    def has_topic_word(self, groups: Sequence[int]) -> NDArray[np.bool_]:
+        """For each text, whether its group has a form of a word of the query, and not only letters or stop words."""
+        group_of = np.array(groups)
+        has_word = np.zeros(len(groups), np.bool_)
+        for holders in self.word_holders.values():
+            has_word[group_of[holders]] = True
+        return has_word.take(group_of)
+
+    def word_counts(self) -> dict[str, int]:
+        return {word: len(holders) for word, holders in self.word_holders.items()}
+
+    @cached_property
+    def word_holders(self) -> dict[str, Integers]:
+        """For each word of the query but its stop words, the texts that have a form of it."""
+        numbers = {needle: number for number, needle in enumerate(self._needles)}
+        order = np.argsort(self._found, kind="stable")
+        holders = np.split(self._holders[order], np.searchsorted(self._found[order], range(1, len(numbers))))
+        found = {}
+        for word in self._topic_words:
+            # A run of a script without spaces is many words, so its pieces stand for them.
+            for name, proofs in [(word.text, word.proofs)] if word.spaced else [(one, [one]) for one in word.proofs]:
+                found[name] = np.unique(np.concatenate([holders[numbers[proof]] for proof in proofs]))
+        return found
+
+    @property
+    def _topic_words(self) -> list[Word]:
+        return [word for word in self._words if word.text not in STOP_WORDS] or self._words
+
     def missing_words(self) -> list[str]:
         """The words of the query of which no form is in any text."""
         return list(dict.fromkeys(word.text for word in self._words if not self._is_found(word)))
 
     def found_share(self) -> float:
         """How much of the query, by letters, is in the texts; 0 when that is only particles among longer words."""
-        found = [word for word in self._words if self._is_found(word)]
-        if len(found) < len(self._words) and all(self._is_particle(word) for word in found):
+        words = self._topic_words
+        found = [word for word in words if self._is_found(word)]
+        if len(found) < len(words) and all(self._is_particle(word) for word in found):
             return 0.0
-        return sum(len(word.text) for word in found) / max(1, sum(len(word.text) for word in self._words))
+        return sum(len(word.text) for word in found) / max(1, sum(len(word.text) for word in words))
 
     def _is_found(self, word: Word) -> bool:
         return not self._proven.isdisjoint(word.proofs)

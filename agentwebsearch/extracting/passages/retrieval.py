@@ -1,28 +1,41 @@
 """The passages of a page that bear on a query, best first."""
 
-import itertools
-import re
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from agentwebsearch.core.questions import split_question
 from agentwebsearch.extracting.document import Content
-from agentwebsearch.extracting.indexed_content import IndexedContent, pieces, without_link_targets
+from agentwebsearch.extracting.indexed_content import IndexedContent, without_link_targets
+from agentwebsearch.extracting.passages.definitions import PAGE_TITLE, Role, TermFinder
+from agentwebsearch.extracting.passages.json_units import JsonEntry, json_units
+from agentwebsearch.extracting.passages.literals import ExactTerm, exact_query
+from agentwebsearch.extracting.passages.units import MAX_UNITS, Extent, Unit, text_units
+
+if TYPE_CHECKING:
+    from agentwebsearch.extracting.passages.matching import Matcher, NormalisedTexts
 
 PASSAGE_CHARS = 1000
 
-_MAX_UNITS = 100_000
 _MAX_PASSAGES = 2000
 _RESCORED = 40
 _PROXIMITY_WEIGHT = 1
 _PARAGRAPH_WEIGHT = 1
 _MIN_SHARE_OF_BEST = 0.35
-_BLANK_LINES = re.compile(r"\n\s*\n")
+_OPENING_UNITS = 8
+_MAX_DEFINITIONS = 200
+_MAX_UNITS_DEFINED = 60
+# What an exact term adds to a score, where the best match by words has 1.
+_BONUS = {Role.LISTS: 0.0, Role.MENTIONS: 0.4, Role.OPENS_WITH: 0.7, Role.DEFINES: 1.2}
+# A term that is all over the page, as a product's name is in its manual, tells no passage from another.
+_COMMON_SHARE = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
 class Passage:
-    """`text` is exactly `content.text[start:end]`."""
+    """`text` is exactly `content.text[start:end]`, and lies within one block."""
 
     text: str
     start: int
@@ -33,6 +46,22 @@ class Passage:
     """The headings above it, outermost first, without markup."""
     heading_blocks: tuple[int, ...] = field(repr=False)
     """Where those are in `content.blocks`."""
+    terms: tuple[str, ...] = ()
+    """The terms, signatures or questions that it stands under, outermost first."""
+    term_extents: tuple[Extent, ...] = field(default=(), repr=False)
+    entry: Extent | None = None
+    """The whole entry or JSON object that it is a part of, unless that is long."""
+    opening: Extent | None = field(default=None, repr=False)
+    """What its entry says first."""
+    path: str | None = None
+    """In JSON, the JSONPath of `entry`."""
+    is_definition: bool = False
+    """Whether it is a part of what defines an exact term of the query."""
+
+    @cached_property
+    def with_context(self) -> str:
+        """Its words with those of its headings, terms and path, for matching."""
+        return without_link_targets(" ".join([*self.headings, *self.terms, self.path or "", self.text]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,112 +72,219 @@ class PassageRanking:
     """How much of the query occurs anywhere in the text, from 0 to 1."""
     missing_words: tuple[str, ...] = ()
     """The query's words, folded, that occur nowhere."""
-
-
-class _Unit(NamedTuple):
-    start: int
-    end: int
-    block: int
-    paragraph: int
-    """The number of the paragraph or block that this is all or a part of."""
-    headings: tuple[int, ...]
-    """The blocks of the headings above it."""
+    missing_terms: tuple[ExactTerm, ...] = ()
+    """Its identifiers, flags, messages and quoted phrases that occur nowhere."""
+    similar_names: tuple[str, ...] = ()
+    """Names in the text that are close to those."""
+    parts: tuple["PassageRanking", ...] = ()
+    """Of a question that asks several things, the ranking for each. `passages` then takes from them in turn."""
+    query: str = ""
+    unit_count: int = 0
+    word_counts: Mapping[str, int] = field(default_factory=dict, repr=False)
+    """In how many of the `unit_count` pieces of the text each word of the query is."""
 
 
 def rank_passages(
     content: Content, query: str, *, start: int = 0, end: int | None = None, size: int = PASSAGE_CHARS
 ) -> PassageRanking:
     """Rank `content.text[start:end]` in passages of at most `size` characters: whole blocks where they fit."""
-    from agentwebsearch.extracting.passages.matching import Matcher
-
     indexed = IndexedContent(content)
     # Tiny passages of a huge text would be millions; the caller then cuts the best one down.
-    size = max(size, len(indexed.text) // _MAX_UNITS)
-    units = list(_units(indexed, start, len(indexed.text) if end is None else end, size))
+    size = max(size, len(indexed.text) // MAX_UNITS)
+    end = len(indexed.text) if end is None else end
+    units = json_units(indexed, start, end, size)
+    if units is None:
+        by_row = exact_query(query).is_bare and len(indexed.text) < 20 * MAX_UNITS
+        units = text_units(indexed, start, end, size, by_row=by_row)
     if not units:
-        return PassageRanking()
-    matcher = Matcher(query, [without_link_targets(indexed.text[unit.start : unit.end]) for unit in units])
-    found_share, missing_words = matcher.found_share(), tuple(matcher.missing_words())
-    if not found_share:
-        return PassageRanking(missing_words=missing_words)
-    own = matcher.scores()
-    for index in own.argsort()[-_RESCORED:]:
-        own[index] += _PROXIMITY_WEIGHT * matcher.closeness(index)
-    own += _PARAGRAPH_WEIGHT * matcher.group_scores([unit.paragraph for unit in units])
-    scores = _in_context(indexed, units, own.tolist())
-    best = max(scores)
-    good = [index for index, score in enumerate(scores) if score > best * _MIN_SHARE_OF_BEST]
-    good.sort(key=lambda index: -scores[index])
-    distinct: dict[tuple[str, ...], Passage] = {}
-    for index in good[:_MAX_PASSAGES]:
-        passage = _passage(indexed, units[index], scores[index] / best)
-        distinct.setdefault((passage.text, *passage.headings[-1:]), passage)  # Tabs repeat whole sections.
-    return PassageRanking(passages=tuple(distinct.values()), found_share=found_share, missing_words=missing_words)
+        return PassageRanking(query=query)
+    ranker = _Ranker(indexed, units, size, "" if start else content.title or "")
+    whole, questions = ranker.rank(query), split_question(query)
+    if len(questions) == 1:
+        return whole
+    parts = tuple(map(ranker.rank, questions))
+    return dataclasses.replace(whole, passages=_in_turn([whole, *parts]), parts=parts)
 
 
-def _passage(indexed: IndexedContent, unit: _Unit, score: float) -> Passage:
-    return Passage(
-        text=indexed.text[unit.start : unit.end],
-        start=unit.start,
-        end=unit.end,
-        score=score,
-        headings=tuple(indexed.blocks[index].heading for index in unit.headings),
-        heading_blocks=unit.headings,
-    )
+def _in_turn(rankings: Sequence[PassageRanking]) -> tuple[Passage, ...]:
+    turns = [
+        (passage.score * ranking.found_share**2 / (2 + place), passage)
+        for ranking in rankings
+        for place, passage in enumerate(ranking.passages)
+    ]
+    distinct: dict[int, Passage] = {}
+    for _, passage in sorted(turns, key=lambda turn: -turn[0]):
+        distinct.setdefault(passage.start, passage)
+    return tuple(distinct.values())
 
 
-def _units(indexed: IndexedContent, first: int, last: int, size: int) -> Iterator[_Unit]:
-    above: tuple[int, ...] = ()
-    numbers = itertools.count()
-    for index, block in enumerate(indexed.blocks):
-        if block.kind == "heading":
-            above = tuple(outer for outer in above if indexed.blocks[outer].level < block.level)
-        start, end = max(first, indexed.starts[index]), min(last, indexed.end_of(index))
-        for paragraph in _paragraphs(indexed.text, start, end, block.kind) if start < end else ():
-            number = next(numbers)
-            # Rows stand alone, so fewer of them will do.
-            room = size // 2 if block.kind == "table" and end - start > size else size
-            for span in _spans(indexed.text, *paragraph, room):
-                yield _Unit(*span, index, number, above)
-        if block.kind == "heading":
-            above += (index,)
+class _Ranker:
+    def __init__(self, indexed: IndexedContent, units: list[Unit], size: int, title: str) -> None:
+        self._indexed, self._units, self._size = indexed, units, size
+        self._texts = [without_link_targets(indexed.text[unit.start : unit.end]) for unit in units]
+        self._finder = TermFinder(indexed, units, self._texts, title)
 
+    @cached_property
+    def _normalised(self) -> "NormalisedTexts":
+        from agentwebsearch.extracting.passages.matching import NormalisedTexts
 
-def _paragraphs(text: str, start: int, end: int, kind: str) -> Iterator[tuple[int, int]]:
-    """Plain text is one block, so its paragraphs are found here. A very short one joins the next."""
-    shortest = max(80, len(text) // _MAX_UNITS)
-    while kind == "paragraph" and (blank := _BLANK_LINES.search(text, min(start + shortest, end), end)):
-        yield start, blank.start()
-        start = blank.end()
-    yield start, end
+        return NormalisedTexts(self._texts)
 
+    def rank(self, query: str) -> PassageRanking:
+        from agentwebsearch.extracting.passages.matching import Matcher
 
-def _spans(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
-    for begin, stop in pieces(text, start, end, max(size, 1)):
-        if length := len(text[begin:stop].rstrip()):
-            yield begin, begin + length
+        matcher, exact = Matcher(query, self._normalised), exact_query(query)
+        places = {term: self._finder.places(term) for term in exact.terms}
+        missing = tuple(term for term in exact.terms if not places[term] and term.kind != "word")
+        found_share = matcher.found_share()
+        if exact.is_bare:
+            found_share = sum(map(bool, places.values())) / len(places)
+        scores = self._by_words(matcher) if found_share else [0.0] * len(self._units)
+        scores, defining = self._with_terms(scores, places, is_bare=exact.is_bare)
+        similar = [name for term in missing[:2] for name in self._finder.similar_names(term)]
+        return PassageRanking(
+            passages=self._passages(scores, defining, 0 if exact.is_bare else _MIN_SHARE_OF_BEST),
+            found_share=found_share,
+            missing_words=tuple(matcher.missing_words()),
+            missing_terms=missing,
+            similar_names=tuple(dict.fromkeys(similar)),
+            query=query,
+            unit_count=len(self._units),
+            word_counts=matcher.word_counts(),
+        )
 
+    def _by_words(self, matcher: "Matcher") -> list[float]:
+        own = matcher.scores()
+        for index in own.argsort()[-_RESCORED:]:
+            own[index] += _PROXIMITY_WEIGHT * matcher.closeness(index)
+        own += _PARAGRAPH_WEIGHT * matcher.group_scores([unit.paragraph for unit in self._units])
+        own *= matcher.has_topic_word([unit.paragraph for unit in self._units])
+        scores = self._in_context(own.tolist())
+        best = max(scores) or 1
+        return [score / best for score in scores]
 
-def _in_context(indexed: IndexedContent, units: list[_Unit], own: list[float]) -> list[float]:
-    """A passage also draws on its heading and on the sentence that introduces it."""
-    scores = own.copy()
-    heading_scores: dict[int, tuple[int, float]] = {}
-    lead_in = 0.0
-    for index, unit in enumerate(units):
-        kind = indexed.blocks[unit.block].kind
-        if kind == "heading":
-            heading_scores[unit.block] = index, own[index]
-            if index + 1 < len(units) and unit.block in units[index + 1].headings:
-                scores[index] = lead_in = 0.0  # It is shown with what it heads.
+    def _in_context(self, own: list[float]) -> list[float]:
+        """A passage also draws on its heading, its term and the sentence that introduces it."""
+        indexed, units, scores = self._indexed, self._units, own.copy()
+        titles: dict[object, tuple[int, float]] = {}
+        lead_in = 0.0
+        for index, unit in enumerate(units):
+            kind = indexed.blocks[unit.block].kind
+            if kind == "heading":
+                titles[unit.block] = index, own[index]
+            elif unit.is_term:
+                titles[unit.entry] = index, max(own[index], titles.get(unit.entry, (0, 0.0))[1])
+            if self._only_names(index):
+                scores[index] = lead_in = 0.0
                 continue
-        for heading in unit.headings:
-            position, score = heading_scores.get(heading, (0, 0.0))
-            scores[index] += score * 3 / (3 + index - position)
-        if kind in ("code", "table", "list_item"):
-            scores[index] += lead_in * 0.6
-            lead_in *= 0.9 if kind == "list_item" else 0.5
-        else:
-            following = indexed.blocks[units[index + 1].block].kind if index + 1 < len(units) else None
-            introduces = following == "code" or indexed.text[unit.end - 1] in ":："
-            lead_in = own[index] if introduces else 0.0
-    return scores
+            for title in (*unit.headings, *(unit.entry.lineage() if unit.entry else ())):
+                position, score = titles.get(title, (index, 0.0))
+                if position < index:
+                    scores[index] += score * 3 / (3 + index - position)
+            if kind in ("code", "table", "list_item"):
+                scores[index] += lead_in * 0.6
+                lead_in *= 0.9 if kind == "list_item" else 0.5
+            else:
+                following = indexed.blocks[units[index + 1].block].kind if index + 1 < len(units) else None
+                introduces = following == "code" or indexed.text[unit.end - 1] in ":："
+                lead_in = own[index] if introduces else 0.0
+        return scores
+
+    def _only_names(self, index: int) -> bool:
+        """Whether a unit is a heading or a term, and so is shown with what follows and not for itself."""
+        unit = self._units[index]
+        if self._indexed.blocks[unit.block].kind == "heading":
+            return index + 1 < len(self._units) and unit.block in self._units[index + 1].headings
+        return unit.is_term and unit.entry is not None and unit.entry.is_marked
+
+    def _with_terms(
+        self, by_words: list[float], places: Mapping[ExactTerm, Mapping[int, Role]], *, is_bare: bool
+    ) -> tuple[list[float], set[int]]:
+        """The scores with what the exact terms add, and the units that define one."""
+        added: dict[int, float] = {}
+        defining: set[int] = set()
+        for term, roles in places.items():
+            is_common = len(roles) > max(10, _COMMON_SHARE * len(self._units)) and term.kind in ("name", "word")
+            weight = 1 if is_bare else 0.1 if is_common else 0.4 if term.kind == "word" else 1
+            best = max(roles.values(), default=Role.LISTS)
+            bonuses: dict[int, float] = {}
+            for count, (index, role) in enumerate(sorted(roles.items(), key=lambda place: -place[1])):
+                is_definition = role == best > Role.MENTIONS and count < _MAX_DEFINITIONS
+                members = self._named_by(index, _MAX_UNITS_DEFINED if is_definition else 1)
+                for distance, member in enumerate(members):
+                    # The opening of each definition comes before the far end of any.
+                    bonus = (
+                        _BONUS[role] * (0.6 + 0.4 * 4 / (4 + distance)) if role > Role.LISTS else 0.01 * (role == best)
+                    )
+                    bonuses[member] = max(bonuses.get(member, 0.0), bonus)
+                if is_definition and weight == 1:
+                    defining.update(members)
+            for index, bonus in bonuses.items():
+                added[index] = added.get(index, 0.0) + weight * bonus
+        if is_bare:  # Words only settle the order of the mentions.
+            by_words = [
+                0.01 * score if added.get(at) and at not in defining else 0 for at, score in enumerate(by_words)
+            ]
+        return [score + added.get(at, 0.0) for at, score in enumerate(by_words)], defining
+
+    def _named_by(self, index: int, most: int) -> list[int]:
+        """The first units of the section or entry that a unit is the title of; of any other unit, itself."""
+        if index == PAGE_TITLE:
+            return [at for at in range(min(len(self._units), _OPENING_UNITS)) if not self._only_names(at)][:most]
+        title, members = self._units[index], []
+        is_heading = self._indexed.blocks[title.block].kind == "heading"
+        for at in range(index, min(len(self._units), index + most + _MAX_UNITS_DEFINED)):
+            unit = self._units[at]
+            is_inside = (
+                title.block in unit.headings
+                if is_heading
+                else title.is_term and title.entry and unit.start < title.entry.end
+            )
+            if len(members) >= most or (at > index and not is_inside):
+                break
+            if not self._only_names(at):
+                members.append(at)
+        return members or [index]
+
+    def _passages(self, scores: list[float], defining: set[int], least_share: float) -> tuple[Passage, ...]:
+        best = max(scores)
+        good = [index for index, score in enumerate(scores) if score > best * least_share]
+        good.sort(key=lambda index: -scores[index])
+        distinct: dict[tuple[str | None, ...], Passage] = {}
+        for index in good[:_MAX_PASSAGES]:
+            passage = self._passage(self._units[index], scores[index] / best, is_definition=index in defining)
+            # Tabs repeat whole sections.
+            distinct.setdefault((passage.text, passage.path, *passage.headings[-1:], *passage.terms[-1:]), passage)
+        return tuple(distinct.values())
+
+    def _passage(self, unit: Unit, score: float, *, is_definition: bool) -> Passage:
+        text = self._indexed.text
+        passage = Passage(
+            text=text[unit.start : unit.end],
+            start=unit.start,
+            end=unit.end,
+            score=score,
+            headings=tuple(self._indexed.blocks[index].heading for index in unit.headings),
+            heading_blocks=unit.headings,
+            is_definition=is_definition,
+        )
+        if unit.entry is None:
+            return passage
+        if isinstance(unit.entry, JsonEntry):
+            record = unit.entry.record(self._size)
+            is_whole = record.end - record.start <= (4 if record.parent else 1) * self._size
+            entry = (record.start, record.end) if is_whole else None
+            return dataclasses.replace(
+                passage, entry=entry, path=record.path, opening=record.opening if record.parent else None
+            )
+        lineage = [entry for entry in unit.entry.lineage() if entry.term_end < entry.end]
+        extents = tuple((entry.start, entry.term_end) for entry in lineage if entry.start < unit.start)
+        # Where an entry ends that only looks like one is a guess, so its first paragraph has to do.
+        whole = (entry for entry in lineage if entry.end - entry.start <= self._size and entry.reach is None)
+        return dataclasses.replace(
+            passage,
+            terms=tuple(text[start:end] for start, end in extents),
+            term_extents=extents,
+            entry=next(((entry.start, entry.end) for entry in whole), None),
+            opening=unit.entry.opening if unit.entry.is_marked or unit.is_term else None,
+        )

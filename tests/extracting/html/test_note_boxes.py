@@ -20,7 +20,7 @@ def outline_of(markup):
         f"<aside><h3>注意</h3>{ADVICE}</aside>",
         f'<div role="note"><h2>Mind the tide</h2>{ADVICE}</div>',
         f"<div><h3>Mind the tide</h3>{ADVICE}</div>{SECOND}",
-        f'<div class="x"><h3>Mind the tide</h3>{ADVICE}</div>{SECOND}<div class="x"><h3>And the wind</h3>{ADVICE}</div>',
+        f'<div class="x"><h3>Mind the tide</h3>{ADVICE}</div>{SECOND}<div class="x"><h3>Wind</h3>{ADVICE}</div>',
     ],
 )
 def test_a_note_box_is_no_section(box):

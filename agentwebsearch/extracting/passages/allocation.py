@@ -1,0 +1,114 @@
+"""One budget spent on the passages of several pages that best answer each part of a question."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from agentwebsearch.extracting.indexed_content import IndexedContent
+from agentwebsearch.extracting.passages.digest import GAP, Selection
+from agentwebsearch.extracting.passages.retrieval import Passage, PassageRanking
+
+_CANDIDATES_PER_PAGE = 15
+_MIN_SHARE_OF_BEST = 0.2
+_DEFINITION_FACTOR = 1.5
+_LACKING_FACTOR = 0.5
+_FACTOR_PER_RANK = 0.93
+_FACTOR_PER_PASSAGE_TAKEN = 0.85
+_TITLE_CREDIT = 0.7
+_PAGE_CREDIT = 0.3
+_USUAL_CHARS = 500
+
+
+@dataclass(frozen=True)
+class RankedPage:
+    indexed: IndexedContent
+    title: str
+    ranking: PassageRanking
+
+
+@dataclass
+class Allotment:
+    passages: list[Passage] = field(default_factory=list)
+    room: int = 0
+    """What it takes to show them."""
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    value: float
+    page: int
+    passage: Passage
+
+
+def allocate(pages: Sequence[RankedPage], room: int) -> list[Allotment]:
+    """For each page, in the order of the search, what to show of it. The part that has had least room goes next."""
+    allotments = [Allotment() for _ in pages]
+    selections = [Selection(page.indexed) for page in pages]
+    count = max((len(page.ranking.parts) for page in pages), default=0)
+    queues = [
+        _candidates(pages, [page.ranking.parts[part] if page.ranking.parts else page.ranking for page in pages])
+        for part in range(max(count, 1))
+    ]
+    spent = dict.fromkeys(range(len(queues)), 0)
+    while waiting := [part for part in spent if queues[part]]:
+        part = min(waiting, key=spent.__getitem__)
+        candidate = queues[part].pop(0)
+        allotment = allotments[candidate.page]
+        closing = 0 if allotment.passages else len(GAP)
+        # A part's first passage leaves room for those of the others.
+        share = room // sum(not spent[other] for other in waiting) if not spent[part] else room
+        cost = selections[candidate.page].add(candidate.passage, share - closing)
+        if cost is not None:
+            allotment.passages.append(candidate.passage)
+            allotment.room += cost + closing
+            room -= cost + closing
+            spent[part] += cost
+    return allotments
+
+
+def _candidates(pages: Sequence[RankedPage], rankings: Sequence[PassageRanking]) -> list[_Candidate]:
+    """Best first. A passage's rank in its page is weighed by how much of the question it covers."""
+    counts: Counter[str] = Counter()
+    for ranking in rankings:
+        counts.update(ranking.word_counts)
+    total = sum(ranking.unit_count for ranking in rankings)
+    weights = {word: math.log1p(total / (count + 5)) for word, count in counts.items() if count}
+    fewest_lacking = min((len(ranking.missing_terms) for ranking in rankings if ranking.passages), default=0)
+    candidates = []
+    for number, (page, ranking) in enumerate(zip(pages, rankings, strict=True)):
+        passages = ranking.passages[:_CANDIDATES_PER_PAGE]
+        prior = _FACTOR_PER_RANK**number * _LACKING_FACTOR ** (len(ranking.missing_terms) > fewest_lacking)
+        values = [
+            prior
+            * covered**2
+            * passage.score
+            * (_DEFINITION_FACTOR if passage.is_definition else 1)
+            / max(1, len(passage.text) / _USUAL_CHARS) ** 0.25
+            for passage, covered in zip(passages, _coverage(page, ranking, passages, weights), strict=True)
+        ]
+        ranked = sorted(zip(values, passages, strict=True), key=lambda pair: -pair[0])
+        candidates += [
+            _Candidate(value * _FACTOR_PER_PASSAGE_TAKEN**place, number, passage)
+            for place, (value, passage) in enumerate(ranked)
+        ]
+    candidates.sort(key=lambda candidate: -candidate.value)
+    return [candidate for candidate in candidates if candidate.value >= candidates[0].value * _MIN_SHARE_OF_BEST]
+
+
+def _coverage(
+    page: RankedPage, ranking: PassageRanking, passages: Sequence[Passage], weights: dict[str, float]
+) -> list[float]:
+    """Each passage's share of the words' weight. A word in the title, or elsewhere in the page, counts less."""
+    from agentwebsearch.extracting.passages.matching import Matcher
+
+    if not passages or not weights:
+        return [1.0] * len(passages)
+    texts = [passage.with_context for passage in passages]
+    covered = [0.0] * len(passages)
+    for word, found in Matcher(ranking.query, [*texts, page.title]).word_holders.items():
+        holders = set(found.tolist())
+        otherwise = _TITLE_CREDIT if len(texts) in holders else _PAGE_CREDIT * bool(ranking.word_counts.get(word))
+        for at in range(len(passages)):
+            covered[at] += weights.get(word, 0) * (1 if at in holders else otherwise)
+    return [weight / sum(weights.values()) for weight in covered]
