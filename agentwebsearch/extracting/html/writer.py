@@ -242,7 +242,9 @@ class _Writer:
             text, own_gap = self.indented(text, containers)
             gap = gap or own_gap
         anchors = tuple(dict.fromkeys(self.anchors)) if self.anchors else ()
-        self.written.append(Block(text, kind, gap or "\n\n", level, heading, anchors, is_term=self.is_term, depth=self.depth))
+        self.written.append(
+            Block(text, kind, gap or "\n\n", level, heading, anchors, is_term=self.is_term, depth=self.depth)
+        )
         self.previous, self.anchors = containers, []
 
     def indented(self, text: str, containers: tuple[Box, ...]) -> tuple[str, str]:

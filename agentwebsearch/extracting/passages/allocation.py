@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from agentwebsearch.extracting.indexed_content import IndexedContent
 from agentwebsearch.extracting.passages.digest import GAP, Selection
+from agentwebsearch.extracting.passages.literals import ExactTerm, exact_query
 from agentwebsearch.extracting.passages.retrieval import Passage, PassageRanking
 
 _CANDIDATES_PER_PAGE = 15
@@ -72,18 +73,23 @@ def _candidates(pages: Sequence[RankedPage], rankings: Sequence[PassageRanking])
     counts: Counter[str] = Counter()
     for ranking in rankings:
         counts.update(ranking.word_counts)
+    query = min((ranking.query for ranking in rankings), key=len)
     total = sum(ranking.unit_count for ranking in rankings)
     weights = {word: math.log1p(total / (count + 5)) for word, count in counts.items() if count}
-    fewest_lacking = min((len(ranking.missing_terms) for ranking in rankings if ranking.passages), default=0)
+    terms = [term for term in exact_query(query).terms if term.kind != "word"]
     candidates = []
     for number, (page, ranking) in enumerate(zip(pages, rankings, strict=True)):
         passages = ranking.passages[:_CANDIDATES_PER_PAGE]
-        prior = _FACTOR_PER_RANK**number * _LACKING_FACTOR ** (len(ranking.missing_terms) > fewest_lacking)
+        prior = (
+            _FACTOR_PER_RANK**number
+            * max(ranking.found_share, _PAGE_CREDIT)
+            * _LACKING_FACTOR ** len(ranking.missing_terms)
+        )
         values = [
             prior
             * covered**2
             * passage.score
-            * (_DEFINITION_FACTOR if passage.is_definition else 1)
+            * (_DEFINITION_FACTOR if passage.is_definition else 1 if _has_any(passage, terms) else _LACKING_FACTOR)
             / max(1, len(passage.text) / _USUAL_CHARS) ** 0.25
             for passage, covered in zip(passages, _coverage(page, ranking, passages, weights), strict=True)
         ]
@@ -94,6 +100,10 @@ def _candidates(pages: Sequence[RankedPage], rankings: Sequence[PassageRanking])
         ]
     candidates.sort(key=lambda candidate: -candidate.value)
     return [candidate for candidate in candidates if candidate.value >= candidates[0].value * _MIN_SHARE_OF_BEST]
+
+
+def _has_any(passage: Passage, terms: Sequence[ExactTerm]) -> bool:
+    return not terms or any(passage.has(term) for term in terms)
 
 
 def _coverage(

@@ -94,6 +94,8 @@ class ExactQuery:
     terms: tuple[ExactTerm, ...]
     is_bare: bool
     """Whether the query asks for these and nothing else, so that only their own places match."""
+    is_question: bool = False
+    """Whether it has other words too, if only stop words."""
 
 
 def exact_query(query: str) -> ExactQuery:
@@ -121,7 +123,7 @@ def exact_query(query: str) -> ExactQuery:
     others += words(_TOKEN.sub(" ", query))
     is_bare = bool(terms) and len(terms) <= _MAX_LITERALS and STOP_WORDS.issuperset(others)
     is_bare = is_bare and any(term.kind != "word" for term in terms)
-    return ExactQuery(tuple(dict.fromkeys(terms))[:_MAX_LITERALS], is_bare)
+    return ExactQuery(tuple(dict.fromkeys(terms))[:_MAX_LITERALS], is_bare, bool(others))
 
 
 def _term(token: str, *, is_alone: bool) -> ExactTerm | None:

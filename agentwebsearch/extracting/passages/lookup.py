@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.stop_words import STOP_WORDS
-from agentwebsearch.core.text import fold, one_line, words
+from agentwebsearch.core.text import one_line, words
 from agentwebsearch.errors import Failure
 from agentwebsearch.extracting.document import Content, Document
 from agentwebsearch.extracting.indexed_content import IndexedContent, without_link_targets
@@ -21,6 +21,7 @@ OUTSIDE = "[Outside the main content]"
 FROM_DATA = "[From the page's structured data]"
 
 _WEAK = 0.6
+_VERY_WEAK = 0.5
 _WEAK_PASSAGES = 3
 _ROOM_WITHOUT_TERM = 900
 _MAX_TERMS_NAMED = 5
@@ -84,7 +85,7 @@ class Lookup:
             except Failure:
                 self._is_out_of_time = True
         self._facts = shopping.facts_line(self._unanswered)
-        if self._is_weak() and not self._defines_term() and not ranking.parts:
+        if self._is_weak() and self._found_share < _VERY_WEAK and not self._defines_term() and not ranking.parts:
             self._main = self._main[:_WEAK_PASSAGES]
         self.wanted_chars = len(self._facts) + sum(map(_full_length, (*self._main, *self._outside.passages)))
 
@@ -150,7 +151,7 @@ class Lookup:
             passage
             for passage in outside.passages[:_COMPARED_OUTSIDE]
             if (passage.is_definition and passage.terms and not self._defines_term())
-            or any(term.search(passage.with_context, fold(passage.with_context)) for term in new)
+            or any(passage.has(term) for term in new)
         ]
 
     def _defines_term(self) -> bool:
@@ -282,7 +283,8 @@ class Lookup:
     def _is_beside_the_point(self) -> bool:
         """Whether the page lacks every name that the query is about, and so can only have words in common with it."""
         wanted = [term for term in exact_query(self._query).terms if term.kind != "word"]
-        is_sure = any(term.kind in ("code", "phrase") for term in wanted) or self._is_weak()
+        quoted = sum(len(term.text) for term in wanted if term.kind == "phrase")
+        is_sure = any(term.kind == "code" for term in wanted) or 4 * quoted > len(self._query) or self._is_weak()
         has_other_part = any(part.passages and not part.missing_terms for part in self._ranking.parts)
         return bool(wanted) and is_sure and len(self._missing_terms) == len(wanted) and not has_other_part
 
@@ -313,7 +315,7 @@ class Lookup:
 def _named(terms: Sequence[ExactTerm]) -> str:
     names = ", ".join(f"`{one_line(term.text)}`" for term in terms[:_MAX_TERMS_NAMED])
     more = f" and {len(terms) - _MAX_TERMS_NAMED} more" if len(terms) > _MAX_TERMS_NAMED else ""
-    return f"The exact text {names}{more} is"
+    return f"The exact text {names} is" if len(terms) == 1 else f"The exact texts {names}{more} are"
 
 
 def _full_length(passage: Passage) -> int:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agentwebsearch.core.questions import split_question
+from agentwebsearch.core.text import fold
 from agentwebsearch.extracting.document import Content
 from agentwebsearch.extracting.indexed_content import IndexedContent, without_link_targets
 from agentwebsearch.extracting.passages.definitions import PAGE_TITLE, Role, TermFinder
@@ -62,6 +63,9 @@ class Passage:
     def with_context(self) -> str:
         """Its words with those of its headings, terms and path, for matching."""
         return without_link_targets(" ".join([*self.headings, *self.terms, self.path or "", self.text]))
+
+    def has(self, term: ExactTerm) -> bool:
+        return bool(term.search(self.with_context, fold(self.with_context)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,13 +141,16 @@ class _Ranker:
         places = {term: self._finder.places(term) for term in exact.terms}
         missing = tuple(term for term in exact.terms if not places[term] and term.kind != "word")
         found_share = matcher.found_share()
-        if exact.is_bare:
+        # A question may quote from memory, so its words get a chance where the phrase is absent.
+        is_loose = exact.is_question and any(term.kind == "phrase" for term in missing)
+        is_bare = exact.is_bare and not is_loose
+        if is_bare:
             found_share = sum(map(bool, places.values())) / len(places)
         scores = self._by_words(matcher) if found_share else [0.0] * len(self._units)
-        scores, defining = self._with_terms(scores, places, is_bare=exact.is_bare)
+        scores, defining = self._with_terms(scores, places, is_bare=is_bare)
         similar = [name for term in missing[:2] for name in self._finder.similar_names(term)]
         return PassageRanking(
-            passages=self._passages(scores, defining, 0 if exact.is_bare else _MIN_SHARE_OF_BEST),
+            passages=self._passages(scores, defining, 0 if is_bare else _MIN_SHARE_OF_BEST),
             found_share=found_share,
             missing_words=tuple(matcher.missing_words()),
             missing_terms=missing,
@@ -231,7 +238,8 @@ class _Ranker:
         """The first units of the section or entry that a unit is the title of; of any other unit, itself."""
         if index == PAGE_TITLE:
             return [at for at in range(min(len(self._units), _OPENING_UNITS)) if not self._only_names(at)][:most]
-        title, members = self._units[index], []
+        title = self._units[index]
+        members: list[int] = []
         is_heading = self._indexed.blocks[title.block].kind == "heading"
         for at in range(index, min(len(self._units), index + most + _MAX_UNITS_DEFINED)):
             unit = self._units[at]
