@@ -1,0 +1,129 @@
+"""A query for a name: matched literally, answered with the whole entry, or said to be absent."""
+
+import json
+
+import pytest
+
+from agentwebsearch import extract
+from agentwebsearch.extracting.passages.literals import exact_query
+from support.pages import paragraphs
+
+FILLER = "".join(f"<p>{text}</p>" for text in paragraphs(12))
+MARKDOWN_FILLER = "\n\n".join(paragraphs(12))
+
+
+def ask(markup, query, **options):
+    page = f"<!doctype html><title>Manual</title><main><h1>Manual</h1>{FILLER}{markup}<h2>End</h2>{FILLER}</main>"
+    return extract(page, query=query, **options)
+
+
+def definitions(entries):
+    return "<dl>" + "".join(f"<dt>{term}</dt><dd><p>{text}</p></dd>" for term, text in entries.items()) + "</dl>"
+
+
+@pytest.mark.parametrize(
+    ("query", "terms"),
+    [
+        ("what does --dry-run do?", ["--dry-run"]),
+        ("--colour=auto", ["--colour"]),
+        ("Quay.moor(boat)", ["Quay.moor"]),
+        ("is std::vector sorted", ["std::vector"]),
+        ("“slack water” times", ["slack water"]),
+        ("KeyError: no such berth", ["KeyError: no such berth"]),
+        ("when is the tide high", []),
+    ],
+)
+def test_what_counts_as_exact(query, terms):
+    assert [term.text for term in exact_query(query).terms] == terms
+
+
+@pytest.mark.parametrize("form", ["markdown", "text"])
+@pytest.mark.parametrize(
+    ("term", "look_alike"),
+    [
+        ("\\latch", "\\batch"),
+        ("--last-berth", "--last-berth-only"),
+        ("-k", "-K"),
+        ("berth_size", "max_berth_size"),
+        ("Quay.moor()", "Quay.unmoor()"),
+    ],
+)
+def test_a_name_brings_its_own_definition_and_not_a_look_alikes(term, look_alike, form):
+    entries = {look_alike: "Does something else altogether.", term: "Keeps the gate shut overnight."}
+    content = ask(definitions(entries), term, format=form).content
+    assert "Keeps the gate shut overnight." in content
+    assert "something else" not in content
+
+
+def test_the_definition_outranks_many_mentions():
+    mentions = "".join(f"<p>Case {n}: set berth_size, as berth_size matters to berth_size.</p>" for n in range(30))
+    page = ask(mentions + definitions({"berth_size": "The length of one mooring."}), "berth_size", max_chars=200)
+    assert "The length of one mooring." in page.content
+
+
+def test_a_member_is_found_under_its_owner():
+    markup = "".join(
+        f"<h2>class {owner}</h2>{definitions({'moor(boat)': text})}"
+        for owner, text in (("Buoy", "Ties up offshore."), ("Quay", "Ties up alongside."))
+    )
+    content = ask(markup, "Quay.moor").content
+    assert "alongside" in content
+    assert "offshore" not in content
+
+
+def test_a_quoted_phrase_matches_across_markup_and_only_in_its_order():
+    content = ask("<p>Wait for <em>slack</em> water here.</p><p>Water makes ropes slack.</p>", '"slack water"').content
+    assert "Wait for" in content
+    assert "ropes" not in content
+
+
+@pytest.mark.parametrize("query", ["--tide-Chart", "how do I use --tide-Chart near the harbour"])
+def test_an_absent_name_is_named_as_typed_and_the_reply_is_short(query):
+    page = ask("", query)
+    assert "`--tide-Chart` is not in this page" in page.detail
+    assert len(page.content) < 1000
+
+
+def test_a_misspelt_name_is_offered_the_right_one():
+    page = ask(definitions({"berth_length": "How long a mooring is."}), "berth_lenght")
+    assert (page.content, 'Similar names there: "berth_length"' in page.detail) == ("", True)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<dl><dt>gate_delay</dt><dd><p>Holds the lock shut.</p><p>Sluices open after ninety seconds.</p></dd></dl>",
+        "<details><summary>gate_delay</summary><p>Sluices open after ninety seconds.</p></details>",
+        "<p><b>What is gate_delay?</b></p><p>Sluices open after ninety seconds.</p>",
+        "<pre>int gate_delay(Lock *lock)</pre><p>Sluices open after ninety seconds.</p>",
+        "<ul><li><p>gate_delay</p><p>Sluices open after ninety seconds.</p></li></ul>",
+    ],
+)
+@pytest.mark.parametrize("query", ["gate_delay", "when do sluices open"])
+def test_either_half_of_an_entry_brings_the_other(markup, query):
+    content = ask(markup, query, format="text").content
+    assert "gate_delay" in content
+    assert "ninety seconds" in content
+
+
+def test_an_option_of_a_plain_text_manual_brings_what_is_indented_below_it():
+    text = f"{MARKDOWN_FILLER}\n\n  --ebb\n      Sails at low water.\n\n  --flood\n      Sails at high water.\n"
+    content = extract(text, headers={"content-type": "text/plain"}, query="--flood").content
+    assert "Sails at high water." in content
+
+
+def test_a_row_comes_with_its_head_and_without_the_other_rows():
+    rows = "".join(f"<tr><td>limit_{n}</td><td>{n * 7} tonnes</td></tr>" for n in range(60))
+    content = ask(f"<table><tr><th>Name</th><th>Default</th></tr>{rows}</table>", "limit_41").content
+    assert "Default" in content
+    assert "287 tonnes" in content
+    assert "limit_40" not in content
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_match_in_json_brings_its_whole_object_and_its_path(indent):
+    boats = [{"name": f"boat_{n}", "hull": {"metres": n, "crew": [n, n + 1]}, "home": "Oslo"} for n in range(90)]
+    body = json.dumps({"port": {"boats": boats}}, indent=indent)
+    content = extract(body, headers={"content-type": "application/json"}, query="boat_57").content
+    shown = content.partition("[At $.port.boats[57]]\n")[2]
+    assert json.JSONDecoder().raw_decode(shown.lstrip())[0] == boats[57]
