@@ -7,6 +7,7 @@ times the size, crashes or hangs. `patterns` does the same for every regular exp
 import argparse
 import gc
 import json
+import math
 import os
 import re
 import resource
@@ -69,11 +70,12 @@ def peak_memory() -> int:
     return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024
 
 
-def growth_of(field: Field, filler: str, size: int, fixed_seconds: float) -> Growth:
+def growth_of(field: Field, filler: str, size: int) -> Growth:
     """Without the cost of the page around the field, which would hide the growth. A bad ratio is measured again."""
-    small, large = field.call(filler, size // 10), field.call(filler, size)
-    small_costs, large_costs = [], []
+    empty, small, large = (field.call(filler, chars) for chars in (0, size // 10, size))
+    fixed_seconds, small_costs, large_costs = math.inf, [], []
     for _ in range(_TRIES):
+        fixed_seconds = min(fixed_seconds, cost_of(empty)[0])
         small_costs.append(cost_of(small))
         large_costs.append(cost_of(large))
         seconds = min(large_costs)[0] - fixed_seconds
@@ -91,10 +93,10 @@ def growths(field: Field, size: int) -> Iterator[Growth]:
     if not (child := os.fork()):
         try:
             resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
-            fixed_seconds = min(cost_of(field.call("letters", 0))[0] for _ in range(2))
+            cost_of(field.call("letters", 0))  # The first call in a child pays for copying its memory.
             for filler in fillers_of(field.template):
                 try:
-                    growth = growth_of(field, filler, min(size, field.most_chars or size), fixed_seconds)
+                    growth = growth_of(field, filler, min(size, field.most_chars or size))
                 except DeepNesting:
                     growth = Growth(filler, is_quadratic=True)
                 except Exception as error:

@@ -33,7 +33,7 @@ Replies = list[tuple[str, float]]
 Host = Callable[[list[Call]], Awaitable[Replies]]
 
 
-async def soak(name: str, make: Host, process: psutil.Process, calls: list[Call]) -> list[str]:
+async def soak(name: str, make: Host, process: psutil.Process, calls: list[Call], warm_up: int) -> list[str]:
     faults: Counter[str] = Counter()
     seconds: list[float] = []
 
@@ -49,10 +49,10 @@ async def soak(name: str, make: Host, process: psutil.Process, calls: list[Call]
 
     # One call loads the libraries, some of which keep a thread of their own.
     before = await run([next(call for call in calls if call.kind == "article")])
-    warm = await run(calls[:WARM_UP_CALLS])
+    warm = await run(calls[:warm_up])
     seconds.clear()
     began = time.monotonic()
-    after = await run(calls[WARM_UP_CALLS:])
+    after = await run(calls[warm_up:])
     growth = after.memory / warm.memory - 1
     seconds.sort()
     print(
@@ -86,17 +86,17 @@ def send(host: subprocess.Popen[str], calls: list[Call]) -> None:
     print(json.dumps([(call.method, call.arguments) for call in calls]), file=host.stdin, flush=True)
 
 
-async def soak_library(web: Web, calls: list[Call]) -> list[str]:
+async def soak_library(web: Web, calls: list[Call], warm_up: int) -> list[str]:
     with library_host(web) as host:
 
         async def make(batch: list[Call]) -> Replies:
             send(host, batch)
             return json.loads(host.stdout.readline())
 
-        return await soak("library", make, psutil.Process(host.pid), calls)
+        return await soak("library", make, psutil.Process(host.pid), calls, warm_up)
 
 
-async def soak_mcp(web: Web, calls: list[Call]) -> list[str]:
+async def soak_mcp(web: Web, calls: list[Call], warm_up: int) -> list[str]:
     server = mcp.StdioServerParameters(
         command=sys.executable, args=["-m", "agentwebsearch", "mcp"], env={**os.environ, **web.variables}
     )
@@ -110,7 +110,7 @@ async def soak_mcp(web: Web, calls: list[Call]) -> list[str]:
                 return result.content[0].text, time.monotonic() - began
 
         (process,) = psutil.Process().children()
-        return await soak("MCP", lambda batch: asyncio.gather(*map(make_one, batch)), process, calls)
+        return await soak("MCP", lambda batch: asyncio.gather(*map(make_one, batch)), process, calls, warm_up)
 
 
 def kill_the_host(web: Web) -> list[str]:
@@ -132,13 +132,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--calls", type=int, default=5000, help="through the library")
     parser.add_argument("--mcp-calls", type=int, default=1000)
+    parser.add_argument("--warm-up", type=int, default=WARM_UP_CALLS, help="with fewer, memory is still growing")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     problems = []
     with Web() as web:
         for run, count in ((soak_library, options.calls), (soak_mcp, options.mcp_calls)):
             if count:
-                problems += asyncio.run(run(web, workload.calls(web, WARM_UP_CALLS + count, options.seed)))
+                calls = workload.calls(web, options.warm_up + count, options.seed)
+                problems += asyncio.run(run(web, calls, options.warm_up))
         problems += kill_the_host(web)
     sys.exit("\n".join(problems) or 0)
 

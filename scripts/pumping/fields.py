@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from unittest import mock
 
 from agentwebsearch import Settings
 from agentwebsearch.core.deadline import Clock, Deadline, GracePeriod, Signal
@@ -28,7 +29,7 @@ from agentwebsearch.searching.engine import Cursor, load_engine
 from agentwebsearch.searching.engine_runner import EngineRunner
 from agentwebsearch.searching.health import Health
 from agentwebsearch.searching.query import MAX_QUERY_LENGTH, SearchQuery
-from pumping import html_fields
+from pumping import html_fields, worker_fields
 from pumping.templates import grown
 from support import pages
 from support.engine_pages import DIALECTS, Row
@@ -176,6 +177,13 @@ def _read_body(media_type: str, body: str, query: str | None = None, style: str 
     _read(_response(body, media_type), query, style)
 
 
+def _read_without_worker(media_type: str, build: Callable[[str], bytes], text: str) -> None:
+    with contextlib.ExitStack() as patches:
+        for module in worker_fields.WORKER_CALLERS:
+            patches.enter_context(mock.patch(f"{module}.read_in_worker", worker_fields.read_without_worker))
+        _read(Response(url=URL, headers={"content-type": media_type}, body=build(text)))
+
+
 def _read_with_header(name: str, value: str) -> None:
     for status in (200, 403):
         _read(_response(pages.article(texts=_TEXTS), "text/html", {name: value.replace("\n", " ")}, status))
@@ -226,6 +234,11 @@ def _research(markdown: str) -> None:
 
 
 def fields() -> Iterator[Field]:
+    yield from _page_fields()
+    yield from _search_fields()
+
+
+def _page_fields() -> Iterator[Field]:
     read_html = partial(_read_body, "text/html")
     for name, part in html_fields.HEAD.items():
         yield Field(f"html/{name}", pages.article(texts=_TEXTS, head=part), read_html)
@@ -238,10 +251,17 @@ def fields() -> Iterator[Field]:
     for (kind, media_type), templates in DOCUMENTS.items():
         for name, template in templates.items():
             yield Field(f"{kind}/{name}", template, partial(_read_body, media_type))
+    for name, template in worker_fields.OPENAPI.items():
+        yield Field(f"openapi/{name}", template, partial(_read_without_worker, "text/plain", str.encode))
+    for name, (template, build) in worker_fields.PDF.items():
+        yield Field(f"pdf/{name}", template, partial(_read_without_worker, "application/pdf", build))
     for name in HEADERS:
         yield Field(f"header/{name}", "next§b", partial(_read_with_header, name), 65_536)
     for name, template in ROBOTS.items():
         yield Field(f"robots/{name}", template, _check_robots)
+
+
+def _search_fields() -> Iterator[Field]:
     for name in DIALECTS:
         yield Field(f"engine/{name}/result", "Tide §", partial(_search_row, name))
         yield Field(f"engine/{name}/results", f"⟦Tide tables ¤ {'of the port ' * 10}\n⟧", partial(_search_rows, name))

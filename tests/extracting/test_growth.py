@@ -1,5 +1,6 @@
 """What becomes of input on which work or output could grow as the square. `scripts/pump.py` measures its cost."""
 
+import json
 import unicodedata
 
 import feedparser
@@ -111,3 +112,18 @@ def test_a_robots_group_of_many_agents_still_applies_to_those_it_names(make_clie
     site["/7"] = pages.article()
     client = make_client(allow_hosts=[site.address], respect_robots=True)
     assert client.read(site.url("/7")).pages[0].status == status
+
+
+@pytest.mark.parametrize("key", ["properties", "enum"])
+def test_a_vast_schema_is_written_once_however_many_operations_use_it(key):
+    names = [f"port{at}" for at in range(600)]
+    schema = {"type": "array", "items": {"$ref": "#/components/schemas/Ports"}}
+    operation = {"get": {"responses": {"200": {"content": {"application/json": {"schema": schema}}}}}}
+    specification = {
+        "openapi": "3.0.0",
+        "paths": {f"/tides/{at}": operation for at in range(20)},
+        "components": {"schemas": {"Ports": {key: names if key == "enum" else {name: {} for name in names}}}},
+    }
+    content = agentwebsearch.extract(json.dumps(specification)).content
+    assert content.count("array of `Ports`, described under its name") == 20
+    assert content.count("port599") == 1

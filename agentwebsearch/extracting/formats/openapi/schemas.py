@@ -20,6 +20,7 @@ from agentwebsearch.extracting.formats.openapi.specification import (
 MAX_REFERENCE_DEPTH = 4
 _MAX_NESTING = 24
 _MAX_LINES = 5000
+_MAX_REPEATED_ENTRIES = 500
 _MAX_EXAMPLE_CHARS = 100
 _MAX_RESPONSE_CHARS = 4500
 _FLAGS = {"nullable": "nullable", "readOnly": "read-only", "writeOnly": "write-only", "deprecated": "deprecated"}
@@ -139,6 +140,11 @@ class SchemaWriter:
         words, names, schemas = [], [], []
         for _ in range(_MAX_NESTING):
             reference = _sole_reference(mapping(value))
+            if self._is_too_long_to_repeat(reference):
+                names.append(reference)
+                schemas.append({})
+                words.append(f"{code(name_of(reference))}, described under its name")
+                break
             schema = _with_plain_choices_as_types(self._merged(value, set()))
             schemas.append(schema)
             if unresolved := reference_of(schema):
@@ -154,6 +160,13 @@ class SchemaWriter:
             words += [name, kind, one_line(scalar(schema.get("format")))]
             break
         return " ".join(filter(None, words)).removesuffix(" of"), names, schemas[0], schemas[-1]
+
+    def _is_too_long_to_repeat(self, reference: str) -> bool:
+        """Whether it has a section of its own, and so many fields or values that no use should list them again."""
+        if reference.rpartition("/")[0] not in ("#/components/schemas", "#/definitions"):
+            return False
+        schema = self._specification.resolve({"$ref": reference})
+        return any(len(found) > _MAX_REPEATED_ENTRIES for found in schema.values() if isinstance(found, dict | list))
 
     def _merged(self, value: object, seen: set[int]) -> Node:
         """The schema with the parts of its `allOf` folded in."""
