@@ -17,10 +17,11 @@ from support.processes import descendants
 from support.web import Reply, Site
 
 MOST_SECONDS = 1.0
-_CANCELLED_AFTER = (0.1, 0.5, 1.5, 4.0)
+_SHARES = (0.2, 0.5, 0.8)  # Of the time that the whole call takes.
 _IDLE_SECONDS = 0.3
 
-Call = Callable[[Client, Cancellation], object]
+Call = Callable[[Client, Cancellation], str]
+"""Returns the statuses."""
 
 
 def repeated(unit: str, size: int) -> str:
@@ -31,7 +32,9 @@ def cases(web: Site) -> Iterator[tuple[str, Call]]:
     def read(reply: Reply | str, count: int = 1) -> Call:
         web["*"] = reply
         urls = [web.url(f"/page/{number}") for number in range(count)]
-        return lambda client, cancel: client.read(urls, query="harbour tide height", backend="direct", cancel=cancel)
+        return lambda client, cancel: " ".join(
+            page.status for page in client.read(urls, query="harbour tide", backend="direct", cancel=cancel).pages
+        )
 
     prose = "".join(f"{text}\n\n" for text in pages.paragraphs(50))
     yield "three texts of 28 MiB", read(Reply(repeated(prose, 28 * 2**20), content_type="text/plain"), 3)
@@ -44,7 +47,7 @@ def cases(web: Site) -> Iterator[tuple[str, Call]]:
     web["*"] = "<div>" * 40_000
     yield (
         "an engine's 40,000 nested elements",
-        lambda client, cancel: client.search("tides", backend="direct", cancel=cancel),
+        lambda client, cancel: client.search("tides", backend="direct", cancel=cancel).engines[0].status,
     )
 
 
@@ -72,9 +75,14 @@ def main() -> None:
         environment = {"AGENTWEBSEARCH_ENGINES": "bing", "AGENTWEBSEARCH_BING_URL": f"http://{web.address}"}
         settings = Settings(environment=environment, allow_hosts=[web.address])
         for name, call in cases(web):
-            seconds = [seconds_after_cancelling(call, settings, delay) for delay in _CANCELLED_AFTER]
+            began = time.monotonic()
+            with Client(settings) as client:
+                statuses = call(client, Cancellation())
+            whole = time.monotonic() - began
+            seconds = [seconds_after_cancelling(call, settings, whole * share) for share in _SHARES]
             left = len(descendants())
-            print(f"{name}: {', '.join(f'{one:.2f}' for one in seconds)} s; {left} processes left", flush=True)
+            after = ", ".join(f"{one:.2f}" for one in seconds)
+            print(f"{name}: {statuses} in {whole:.1f} s; once cancelled {after} s, {left} processes left", flush=True)
             failed |= max(seconds) > MOST_SECONDS or left > 0
     sys.exit(failed)
 
