@@ -10,9 +10,9 @@ from agentwebsearch.core.deadline import Cancellation, Deadline, Progress, no_pr
 from agentwebsearch.core.urls import without_credentials
 from agentwebsearch.errors import UsageError
 from agentwebsearch.extracting.document import Content
-from agentwebsearch.extracting.excerpt import to_pages
 from agentwebsearch.extracting.extract import extract
 from agentwebsearch.extracting.options import ReadOptions
+from agentwebsearch.extracting.queued_excerpt import to_pages
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.models import (
     Backend,
@@ -172,7 +172,7 @@ class Client:
             for page in tried
             if not page.is_readable
         ]
-        return dataclasses.replace(response, pages=pages, skipped_pages=to_pages(skipped, ReadOptions()))
+        return dataclasses.replace(response, pages=pages, skipped_pages=to_pages(skipped, ReadOptions(), deadline))
 
     def read(
         self,

@@ -9,9 +9,9 @@ from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.urls import MAX_URL_LENGTH, parse_typed, without_credentials, without_fragment
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.exchange import Response
-from agentwebsearch.extracting.excerpt import to_pages
 from agentwebsearch.extracting.options import ReadOptions
 from agentwebsearch.extracting.pipeline import read_response
+from agentwebsearch.extracting.queued_excerpt import to_pages
 from agentwebsearch.models import Extractor, Format, Page
 
 DEFAULT_TIMEOUT = 30.0

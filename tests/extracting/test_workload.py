@@ -10,7 +10,9 @@ from agentwebsearch.core.deadline import Cancellation, Deadline, spawn
 from agentwebsearch.exchange import Response
 from agentwebsearch.extracting import workload
 from agentwebsearch.extracting.document import Style
+from agentwebsearch.extracting.options import ReadOptions
 from agentwebsearch.extracting.pipeline import read_response
+from agentwebsearch.extracting.queued_excerpt import to_pages
 from support import pages
 from support.processes import descendants, eventually
 
@@ -84,3 +86,29 @@ def test_large_pages_wait_their_turn_and_a_light_one_does_not(workers):
             assert "behind other large pages" in page.detail
     assert not workers
     assert agentwebsearch.extract(MEDIUM).status == "ok"
+
+
+@pytest.fixture
+def heavy_query(monkeypatch):
+    return lambda: monkeypatch.setattr("agentwebsearch.extracting.queued_excerpt._weight", lambda _: float("inf"))
+
+
+def test_a_query_in_a_worker_finds_the_same_passages(heavy_query, workers):
+    query = " ".join(pages.paragraphs()[2].split()[:6])
+    here = agentwebsearch.extract(ARTICLE, query=query, max_chars=600)
+    heavy_query()
+    assert agentwebsearch.extract(ARTICLE, query=query, max_chars=600) == here
+    assert here.content
+    assert len(workers) == 1
+
+
+def test_a_query_that_never_gets_its_turn_still_searches_the_beginning(workers):
+    text = "The lighthouse is red.\n\n" + "The tide turns at noon, as it did the day before.\n\n" * 60_000
+    with contextlib.ExitStack() as places:
+        for _ in range(workload.MAX_WORKERS):
+            places.enter_context(workload._queues.heavy.holding("", Deadline(100), "waiting"))
+        document = read_response(Response(url="", headers={"content-type": "text/plain"}, body=text.encode()), Style())
+        (page,) = to_pages([(None, document)], ReadOptions(query="lighthouse"), Deadline(0.1))
+    assert "The lighthouse is red." in page.content
+    assert page.next_start < page.total_chars
+    assert not workers

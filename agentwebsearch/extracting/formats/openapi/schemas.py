@@ -137,7 +137,8 @@ class SchemaWriter:
 
     def _unwrap(self, value: object) -> tuple[str, list[str], Node, Node]:
         """The type in words, the references on the way, the schema, and that of the innermost items of an array."""
-        words, names, schemas = [], [], []
+        words, names = [], []
+        schemas: list[Node] = []
         for _ in range(_MAX_NESTING):
             reference = _sole_reference(mapping(value))
             if self._is_too_long_to_repeat(reference):
