@@ -5,6 +5,7 @@ unclosed formatting in every new paragraph. The parser cannot be interrupted, so
 """
 
 import re
+from itertools import pairwise
 
 from agentwebsearch.errors import Failure
 
@@ -59,25 +60,30 @@ def check_markup(text: str, *, max_steps: int = MAX_SEARCH_STEPS) -> None:
     most_tags = text.count("<")
     if most_tags > 4 * MAX_TAGS:
         raise _refusal(f"has more than {MAX_TAGS:,} tags")
-    if len(text) <= _UNCHECKED_SIZE and not _may_nest_badly(most_tags, set(), max_steps):
+    if len(text) <= _UNCHECKED_SIZE and not _may_nest_badly(most_tags, most_tags, set(), max_steps):
         unusual = set(_UNUSUAL_TAG.findall(text))
         _check_names(unusual)
-        if not _may_nest_badly(most_tags, unusual, max_steps):
+        if not _may_nest_badly(most_tags, most_tags, unusual, max_steps):
             return
     tags: list[tuple[str, str]] = _TAG.findall(text)
     if len(tags) > MAX_TAGS:
         raise _refusal(f"has {len(tags):,} tags, and the limit is {MAX_TAGS:,}")
     distinct = set(tags)
     _check_names(distinct)
-    if _may_nest_badly(len(tags), distinct, max_steps):
+    if _may_nest_badly(len(tags), _most_levels(tags), distinct, max_steps):
         _check_nesting(tags, max_steps)
 
 
-def _may_nest_badly(count: int, distinct: set[tuple[str, str]], max_steps: int) -> bool:
+def _most_levels(tags: list[tuple[str, str]]) -> int:
+    """An element that the very next tag closes stays open for no other."""
+    return 1 + sum(name[:1].isalpha() and following != "/" + name for (name, _), (following, _) in pairwise(tags))
+
+
+def _may_nest_badly(count: int, levels: int, distinct: set[tuple[str, str]], max_steps: int) -> bool:
     formatting = [len(rest) for name, rest in distinct if rest and name.lower() in _FORMATTING]
     longest_link = max((len(rest) for name, rest in distinct if name in ("a", "A")), default=0)
     return (
-        count**2 > 2 * max_steps
+        count * min(levels, count // 2) > max_steps
         or 3 * len(formatting) * count > _MAX_REOPENED
         or (_MAX_ALIKE * sum(formatting) + longest_link) * count > _MAX_REOPENED_CHARS
     )
