@@ -5,6 +5,7 @@ as long as they do alone.
 """
 
 import argparse
+import os
 import statistics
 import sys
 import time
@@ -47,14 +48,15 @@ def ninth_decile(seconds: list[float]) -> float:
     return statistics.quantiles(seconds, n=10)[-1]
 
 
-def measure(shape: str) -> bool:
+def measure(shape: str, timeout: float | None) -> bool:
+    workers_began = os.times().children_user
     with Site() as heavy, Site() as light:
         heavy["*"], light["*"] = Reply(large_article(shape)), pages.article(texts=pages.paragraphs(60))
         with Client(Settings(allow_hosts=[heavy.address, light.address])) as client:
             usual = [light_read(client, light.url()) for _ in range(_USUAL_READS + 1)][1:]
             urls = [heavy.url(f"/{number}") for number in range(ARTICLES)]
             began, busy, memory = time.perf_counter(), [], 0
-            reading = spawn(client.read, urls, backend="direct", max_chars=10_000)
+            reading = spawn(client.read, urls, backend="direct", max_chars=10_000, timeout=timeout)
             while not reading.done():
                 busy.append(light_read(client, light.url()))
                 memory = max(memory, Usage.of(psutil.Process()).memory)
@@ -62,6 +64,7 @@ def measure(shape: str) -> bool:
     medians, deciles = (figure(busy) / figure(usual) for figure in (statistics.median, ninth_decile))
     print(
         f"{shape}: {dict(statuses)} in {time.perf_counter() - began:.1f} s, "
+        f"{os.times().children_user - workers_began:.1f} s of the workers' CPU, "
         f"{memory / 2**20:.0f} MiB beside the workers; "
         f"a light read takes {statistics.median(usual) * 1000:.0f} ms alone, and meanwhile {medians:.1f}× that "
         f"(ninth decile {deciles:.1f}×, slowest of {len(busy)} {max(busy) * 1000:.0f} ms)"
@@ -70,8 +73,10 @@ def measure(shape: str) -> bool:
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter).parse_args()
-    passed = [measure(shape) for shape in _PARTS]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--timeout", type=float, help="in place of a read's default, for a machine that is busy")
+    timeout = parser.parse_args().timeout
+    passed = [measure(shape, timeout) for shape in _PARTS]
     sys.exit(not all(passed))
 
 

@@ -255,6 +255,8 @@ def _page_fields() -> Iterator[Field]:
         yield Field(f"openapi/{name}", template, partial(_read_without_worker, "text/plain", str.encode))
     for name, (template, build) in worker_fields.PDF.items():
         yield Field(f"pdf/{name}", template, partial(_read_without_worker, "application/pdf", build))
+    for name, (template, build) in worker_fields.OFFICE.items():
+        yield Field(name, template, partial(_read_without_worker, "application/octet-stream", build))
     for name in HEADERS:
         yield Field(f"header/{name}", "next§b", partial(_read_with_header, name), 65_536)
     for name, template in ROBOTS.items():
