@@ -5,7 +5,9 @@ unclosed formatting in every new paragraph. The parser cannot be interrupted, so
 """
 
 import re
+from collections import Counter
 from itertools import pairwise
+from operator import itemgetter
 
 from agentwebsearch.errors import Failure
 
@@ -76,7 +78,11 @@ def check_markup(text: str, *, max_steps: int = MAX_SEARCH_STEPS) -> None:
 
 def _most_levels(tags: list[tuple[str, str]]) -> int:
     """An element that the very next tag closes stays open for no other."""
-    return 1 + sum(name[:1].isalpha() and following != "/" + name for (name, _), (following, _) in pairwise(tags))
+    return 1 + sum(
+        count
+        for (name, following), count in Counter(pairwise(map(itemgetter(0), tags))).items()
+        if name[:1].isalpha() and following != f"/{name}" and not (following == name and name in _SELF_ENDING)
+    )
 
 
 def _may_nest_badly(count: int, levels: int, distinct: set[tuple[str, str]], max_steps: int) -> bool:

@@ -180,16 +180,15 @@ class SchemaWriter:
             return own
         seen.add(id(parts))
         merged: Node = {}
+        fields: Node = {}
+        lists: dict[str, list[object]] = {key: [] for key in ("required", *_CHOICES)}
         for part in [*(self._merged(part, seen) for part in parts), own]:
-            fields = dict(mapping(merged.get("properties")))
             for name, field in mapping(part.get("properties")).items():
                 fields[name] = {"allOf": [fields[name], field]} if name in fields else field
-            combined: Node = {"properties": fields} if fields else {}
-            for key in ("required", *_CHOICES):
-                if both := [*sequence(merged.get(key)), *sequence(part.get(key))]:
-                    combined[key] = both
-            merged |= part | combined
-        return merged
+            for key, values in lists.items():
+                values += sequence(part.get(key))
+            merged |= part
+        return merged | {key: found for key, found in {"properties": fields, **lists}.items() if found}
 
     def _children(self, schema: Node) -> Iterator[tuple[str, object, bool]]:
         required = set(map(scalar, sequence(schema.get("required"))))
