@@ -1,14 +1,16 @@
 """CSV and its relatives, as a table."""
 
+import contextlib
 import csv
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.exchange import Response
-from agentwebsearch.extracting.document import Content, Style
+from agentwebsearch.extracting.document import Block, Content, Style
 from agentwebsearch.extracting.formats.base import DocumentFormat, Extracted
 from agentwebsearch.extracting.formats.grid import OPENING_ROWS, grid_blocks, header_index
 from agentwebsearch.extracting.formats.plain import cleaned, verbatim
@@ -19,6 +21,8 @@ _MAX_ROW_CHARS = 2**20
 _SPREADSHEET_HINT = re.compile(r'"?sep=([^"\n])"?[;,\t]*\n', re.IGNORECASE)
 _COMMENTS = re.compile(r"(?:#(?!N/A).*\n){1,150}+(?!#)")
 _COLUMN_OF_DECIMALS = re.compile(r"[^,\n]+(?:\n-?\d+(?:,\d+)?)+")
+_TEXT_CONSTANT = re.compile(r'\A="([^"]*)"\Z')
+"""How exports keep a spreadsheet from dropping the zeros of `00123`."""
 _NAME = re.compile(r"[^\s(){}=][^{}=]{0,80}")
 
 
@@ -59,7 +63,7 @@ class Csv(DocumentFormat):
         comments = _COMMENTS.match(text)
         delimiter = hint[1] if hint else _delimiter(text[comments.end() :] if comments else text)
         try:
-            blocks, shortfall = grid_blocks(_rows(text, delimiter), style, deadline)
+            blocks, shortfall = _table_blocks(text, delimiter, style, deadline)
         except csv.Error as error:
             return Extracted(
                 verbatim(response.text), note=f"This is not well-formed CSV ({error}), so it is shown as it is."
@@ -67,7 +71,17 @@ class Csv(DocumentFormat):
         return Extracted(Content(blocks=tuple(blocks), hidden_chars=hidden_chars), shortfall)
 
 
-def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+def _table_blocks(text: str, delimiter: str, style: Style, deadline: Deadline) -> tuple[list[Block], str | None]:
+    """Quotes are read by the standard, then as databases escape them, then loosely. Raises `csv.Error`."""
+    with contextlib.suppress(csv.Error):
+        return grid_blocks(_rows(text, delimiter), style, deadline)
+    if '\\"' in text:
+        with contextlib.suppress(csv.Error):
+            return grid_blocks(_rows(text.replace('\\"', '""'), delimiter), style, deadline)
+    return grid_blocks(_rows(text, delimiter, is_strict=False), style, deadline)
+
+
+def _rows(text: str, delimiter: str, *, is_strict: bool = True) -> Iterator[list[str]]:
     """The `#` lines with which instruments and agencies begin a file stay whole, but for one that names the columns."""
     if comments := _COMMENTS.match(text):
         lines, rest = comments[0].splitlines(keepends=True), text[comments.end() :]
@@ -76,7 +90,13 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
             rest = lines.pop() + rest
         yield from ([line] for line in lines if line.strip("# \n"))
         text = rest
-    yield from csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True)
+    lines_and_end = itertools.chain(_lines(text), ["\n"])
+    reader = csv.reader(lines_and_end, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=is_strict)
+    has_constants = '="' in text
+    for number, row in enumerate(reader, 1):
+        if not is_strict and reader.line_num > number:  # It may have swallowed any number of rows.
+            raise csv.Error("a quotation mark is not closed")
+        yield [_TEXT_CONSTANT.sub(r"\1", cell) for cell in row] if has_constants else row
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -94,9 +114,27 @@ def _first_rows(text: str, delimiter: str) -> list[list[str]]:
 def _delimiter(text: str) -> str:
     """The one that splits the most rows alike. `csv.Sniffer` gives up on captions and takes decimal commas for it."""
 
-    def regularity(delimiter: str) -> int:
-        return max(Counter(len(row) for row in _first_rows(text, delimiter) if len(row) > 1).values(), default=0)
-
     if _COLUMN_OF_DECIMALS.fullmatch(text[:_SAMPLE_CHARS].rpartition("\n")[0]):
         return "\t"
-    return max(_DELIMITERS, key=regularity)  # In a tie, commas are more often part of the text than the others.
+    rows = {delimiter: _first_rows(text, delimiter) for delimiter in _DELIMITERS}
+    shapes = {delimiter: _usual_shape(found) for delimiter, found in rows.items()}
+    # In a tie, commas are more often part of the text than the others.
+    best = max(_DELIMITERS, key=lambda delimiter: shapes[delimiter].rows)
+    for rival in "\t;" if best == "," else "":
+        # Commas in a title, in decimals and in a footnote may outnumber the rows, but they do not split the header.
+        width, count = shapes[rival]
+        header = next((rival.join(row) for row in rows[rival] if len(row) == width), "")
+        if count > 1 and 2 * count >= len(rows[rival]) and "," not in header:
+            return rival
+    return best
+
+
+class _Shape(NamedTuple):
+    width: int
+    rows: int
+
+
+def _usual_shape(rows: list[list[str]]) -> _Shape:
+    """The commonest width of two cells or more, and how many rows have it."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return _Shape(*widths.most_common(1)[0]) if widths else _Shape(0, 0)
