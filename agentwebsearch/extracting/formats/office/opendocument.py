@@ -1,5 +1,6 @@
 """Prepares OpenDocument text and presentations for anydoc: removes what is hidden, and marks slides and exponents."""
 
+import re
 from html import escape
 
 from lxml import etree
@@ -9,6 +10,11 @@ from agentwebsearch.extracting.formats.office.package import Element, Package, a
 from agentwebsearch.extracting.formats.office.slides import Deck
 
 OFFICE_NAMESPACE = "urn:oasis:names:tc:opendocument:xmlns:office:1.0"
+_TINY = re.compile(r"(?:0?\.\d+|1(?:\.0+)?)pt")
+_BACKGROUNDS = (
+    "//@*[local-name() = 'background-color' and . != 'transparent' and . != '#ffffff'"
+    " or local-name() = 'fill' and . != 'none'] | //*[local-name() = 'background-image' and (@* or *)]"
+)
 _MARKER = (
     '<d:frame xmlns:d="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0" '
     'xmlns:p="urn:oasis:names:tc:opendocument:xmlns:presentation:1.0" p:class="title"><d:text-box>'
@@ -37,12 +43,20 @@ class Styles:
         return self._own.get(name, {}).get(key, "")
 
 
+def _has_backdrop(root: Element) -> bool:
+    """Whether a slide, a drawing or a coloured background might be behind some text."""
+    drawn = ("page", "frame", "custom-shape", "rect", "fill-image", "table-template")
+    return next(root.iter(*(f"{{*}}{tag}" for tag in drawn)), None) is not None or bool(root.xpath(_BACKGROUNDS))
+
+
 class OpenDocument:
     def __init__(self, package: Package) -> None:
         self._package = package
         self._content = package.xml("content.xml")
         self._styles = Styles()
-        for root in (package.optional_xml("styles.xml").find("{*}styles"), self._content):
+        shared = package.optional_xml("styles.xml")
+        self._has_backdrop = _has_backdrop(shared) or _has_backdrop(self._content)
+        for root in (shared.find("{*}styles"), self._content):
             for style in () if root is None else root.iter("{*}style"):
                 self._styles.add(style)
         self.hidden_chars = 0
@@ -83,7 +97,14 @@ class OpenDocument:
 
     def _is_hidden(self, element: Element) -> bool:
         is_marked = attribute(element, "display") == "none" or attribute(element, "is-hidden") == "true"
-        return is_marked or self._styles.setting(element, "display") == "none"
+        return is_marked or self._styles.setting(element, "display") == "none" or self._is_invisible(element)
+
+    def _is_invisible(self, element: Element) -> bool:
+        """A point high at most, or white on the bare page. A child might have a size or a colour of its own."""
+        if any(local_name(child) not in ("s", "tab", "line-break") for child in element):
+            return False
+        is_white = self._styles.setting(element, "color").lower() == "#ffffff" and not self._has_backdrop
+        return is_white or bool(_TINY.fullmatch(self._styles.setting(element, "font-size")))
 
     def _hide(self, element: Element) -> None:
         self.hidden_chars += len(text_of(element))

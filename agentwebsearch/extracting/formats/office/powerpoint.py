@@ -31,7 +31,7 @@ def prepared_deck(package: Package, main: str) -> Deck:
             remove(entry)
             continue
         deck.shown.append(number)
-        deck.hidden_chars += _remove_hidden_shapes(slide)
+        deck.hidden_chars += _remove_hidden(slide)
         _mark_positions(slide)
         if (shapes := slide.find("{*}cSld/{*}spTree")) is not None:
             shapes.insert(0, etree.fromstring(_MARKER.format(f"{marks.SLIDE}{number}")))
@@ -40,12 +40,15 @@ def prepared_deck(package: Package, main: str) -> Deck:
     return deck
 
 
-def _remove_hidden_shapes(slide: Element) -> int:
+def _remove_hidden(slide: Element) -> int:
     hidden_chars = 0
     for properties in [found for found in slide.iter("{*}cNvPr") if found.get("hidden") in ("1", "true")]:
         for shape in list(properties.iterancestors())[1:2]:
             hidden_chars += len(text_of(shape, "t"))
             remove(shape)
+    for run in slide.findall(".//{*}r/{*}rPr[@sz='100']/.."):  # One point, the least that the format allows.
+        hidden_chars += len(text_of(run, "t"))
+        remove(run)
     return hidden_chars
 
 

@@ -4,9 +4,11 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agentwebsearch.extracting.formats.office.slides import Deck
+
 _DOCUMENT, _SLIDE, _NOTES, _NOTES_ATOM, _SLIDE_ENTRY, _SHOW_INFO = 0x3E8, 0x3EE, 0x3F0, 0x3F1, 0x3F3, 0x3F9
 _SLIDE_LIST, _DIRECTORY = 0xFF0, 0x1772
-_BYTES_PER_CHARACTER = {0xFA0: 2, 0xFA8: 1}
+_ENCODINGS = {0xFA0: "utf-16-le", 0xFA8: "latin-1"}
 _MAX_DEPTH = 20
 
 
@@ -18,32 +20,50 @@ class _Record(NamedTuple):
     end: int
 
 
-def without_hidden_slides(stream: bytes) -> tuple[bytes, int, int]:
-    """The stream at its old length, with the number of hidden slides and characters. May raise `struct.error`."""
+class _Slide(NamedTuple):
+    is_hidden: bool
+    records: list[_Record]
+    """All that hold its text and its notes."""
+
+
+def prepared_presentation(stream: bytes) -> tuple[bytes, Deck]:
+    """The stream at its old length, and its deck without a body. May raise `struct.error`."""
+    output, deck = bytearray(stream), Deck()
+    for number, slide in enumerate(_slides(stream), 1):
+        texts = [text for record in slide.records for text in _texts(stream, record, 0)]
+        words = [stream[text.start : text.end].decode(_ENCODINGS[text.type], "replace") for text in texts]
+        if slide.is_hidden:
+            deck.hidden_slides += 1
+            deck.hidden_chars += sum(map(len, words))
+            for text in texts:
+                output[text.start : text.end] = bytes(text.end - text.start)
+        else:
+            deck.shown.append(number)
+            deck.paragraphs[number] = "\r".join(words).split("\r")
+    return bytes(output), deck
+
+
+def _slides(stream: bytes) -> list[_Slide]:
     records = list(_records(stream, 0, len(stream)))
     offsets = dict(entry for record in records if record.type == _DIRECTORY for entry in _directory(stream, record))
-    slides = {record.start - 8: record for record in records if record.type == _SLIDE}
-    hidden: list[_Record] = []
-    hidden_ids = set()
+    drawn = {record.start - 8: record for record in records if record.type == _SLIDE}
+    notes: dict[int | None, list[_Record]] = {}
+    for record in records:
+        if record.type == _NOTES:
+            notes.setdefault(_slide_of(stream, record), []).append(record)
+    slides: list[_Slide] = []
     for document in [record for record in records if record.type == _DOCUMENT][-1:]:
         for listed in _children(stream, document):
-            is_hidden = False
             # A slide's entry is followed by the text of its placeholders.
             for record in _children(stream, listed) if (listed.type, listed.header >> 4) == (_SLIDE_LIST, 0) else ():
                 if record.type == _SLIDE_ENTRY:
                     reference, _, _, slide_id = struct.unpack_from("<4I", stream, record.start)
-                    slide = slides.get(offsets.get(reference, -1))
-                    if is_hidden := bool(slide and _is_hidden(stream, slide)):
-                        hidden_ids.add(slide_id)
-                        hidden += filter(None, [slide])
-                elif is_hidden:
-                    hidden.append(record)
-    hidden += [record for record in records if record.type == _NOTES and _slide_of(stream, record) in hidden_ids]
-    output, hidden_chars = bytearray(stream), 0
-    for text in (text for record in hidden for text in _texts(stream, record, 0)):
-        output[text.start : text.end] = bytes(text.end - text.start)
-        hidden_chars += (text.end - text.start) // _BYTES_PER_CHARACTER[text.type]
-    return bytes(output), len(hidden_ids), hidden_chars
+                    slide = drawn.pop(offsets.get(reference, -1), None)
+                    held = [*filter(None, [slide]), *notes.pop(slide_id, [])]
+                    slides.append(_Slide(bool(slide and _is_hidden(stream, slide)), held))
+                elif slides:
+                    slides[-1].records.append(record)
+    return slides
 
 
 def _records(stream: bytes, at: int, end: int) -> Iterator[_Record]:
@@ -76,7 +96,7 @@ def _slide_of(stream: bytes, notes: _Record) -> int | None:
 
 
 def _texts(stream: bytes, record: _Record, depth: int) -> Iterator[_Record]:
-    if record.type in _BYTES_PER_CHARACTER:
+    if record.type in _ENCODINGS:
         yield record
     for child in _children(stream, record) if depth < _MAX_DEPTH else ():
         yield from _texts(stream, child, depth + 1)

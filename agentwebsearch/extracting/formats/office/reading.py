@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING
 
 import olefile
 
-from agentwebsearch.core.text import counted, decode
+from agentwebsearch.core.text import decode
 from agentwebsearch.extracting.composing import Composer
 from agentwebsearch.extracting.formats.office import RTF_SIGNATURE, ZIP_SIGNATURE, failures, word_binary
 from agentwebsearch.extracting.formats.office.conversion import HtmlWriter, batches, convert
 from agentwebsearch.extracting.formats.office.epub import book_parts
 from agentwebsearch.extracting.formats.office.excel import Workbook
+from agentwebsearch.extracting.formats.office.excel_binary import prepared_workbook
 from agentwebsearch.extracting.formats.office.opendocument import OFFICE_NAMESPACE, OpenDocument
 from agentwebsearch.extracting.formats.office.opendocument_sheets import opendocument_sheets
 from agentwebsearch.extracting.formats.office.package import Package, metadata_of
 from agentwebsearch.extracting.formats.office.powerpoint import prepared_deck
-from agentwebsearch.extracting.formats.office.powerpoint_binary import without_hidden_slides
+from agentwebsearch.extracting.formats.office.powerpoint_binary import prepared_presentation
 from agentwebsearch.extracting.formats.office.rtf import prepared_rtf
 from agentwebsearch.extracting.formats.office.sheets import Omissions, binary_sheets, sheet_parts
-from agentwebsearch.extracting.formats.office.slides import slide_parts
+from agentwebsearch.extracting.formats.office.slides import Deck, slide_parts
 from agentwebsearch.extracting.formats.office.word import WordDocument
 from agentwebsearch.extracting.formats.worker_content import Part, part_of
 
@@ -109,13 +110,18 @@ def _compound_file_parts(body: bytes, composer: Composer) -> Iterator[Part]:
                 container.write_stream("WordDocument", document)
             yield from _text_parts(copy.getvalue(), "doc", composer)
         elif container.exists(name := "PowerPoint Document"):
+            deck = Deck()
             with contextlib.suppress(struct.error):
-                stream, hidden, composer.hidden_chars = without_hidden_slides(container.openstream(name).read())
+                stream, deck = prepared_presentation(container.openstream(name).read())
                 container.write_stream(name, stream)
-                yield {"note": f"Left out: {counted(hidden, 'hidden slide')}." if hidden else None}
-            yield from _text_parts(copy.getvalue(), "ppt", composer)
-        elif container.exists("Workbook") or container.exists("Book"):
-            yield from sheet_parts(binary_sheets(body), Omissions(), composer)
+            deck.body = copy.getvalue()
+            yield from slide_parts(deck, "ppt", composer)
+        elif container.exists(name := "Workbook") or container.exists(name := "Book"):
+            omissions, sheet_name = Omissions(), ""
+            with contextlib.suppress(struct.error):
+                stream, omissions.hidden, sheet_name = prepared_workbook(container.openstream(name).read())
+                container.write_stream(name, stream)
+            yield from sheet_parts(binary_sheets(copy.getvalue(), sheet_name), omissions, composer)
         else:
             raise failures.unsupported("a Microsoft compound file other than Word's, Excel's or PowerPoint's")
     except (OSError, ValueError, IndexError, struct.error):

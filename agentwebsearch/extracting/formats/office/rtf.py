@@ -6,7 +6,12 @@ from typing import NamedTuple
 from agentwebsearch.extracting.formats.office import marks
 
 _TOKEN = re.compile(rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|(?P<text>\\'..|\\[^*]|[^\\{}]+)|\\\*|[{}]", re.S)
-_NEEDS_WORK = re.compile(rb"\\(?:v|deleted|super|sub)(?![a-z])")
+_NEEDS_WORK = re.compile(rb"\\(?:v|deleted|super|sub)(?![a-z])|\\fs[12](?!\d)")
+_COLOR_TABLE = re.compile(rb"\{\\colortbl([^{}]*)")
+_WHITE = b"\\red255\\green255\\blue255"
+_BACKDROP = re.compile(
+    rb"\\(?:(?:c[hl]|tr|tscell)?cbpat(?:raw)?|cb|highlight|(?:c[hl])?shading)[1-9]|\\(?:shp|pict|background)"
+)
 _POSITIONS = {b"super": marks.SUPERSCRIPT, b"sub": marks.SUBSCRIPT}
 # Groups that define something. Their words are no text, whatever formatting they describe.
 _DEFINITIONS = (b"fonttbl", b"stylesheet", b"listtable", b"fldinst", b"pict", b"object")
@@ -15,6 +20,8 @@ _CHARACTER_WORDS = (b"u", b"chftn")
 
 class _State(NamedTuple):
     is_hidden: bool = False
+    is_tiny: bool = False
+    is_white: bool = False
     is_deleted: bool = False
     position: tuple[str, str] | None = None
     is_definition: bool = False
@@ -22,7 +29,8 @@ class _State(NamedTuple):
 
 def prepared_rtf(body: bytes) -> tuple[bytes, int]:
     """With the number of hidden characters."""
-    if not _NEEDS_WORK.search(body):
+    whites = _invisible_colors(body)
+    if not whites and not _NEEDS_WORK.search(body):
         return body, 0
     output, hidden_chars = bytearray(), 0
     state, outer = _State(), list[_State]()
@@ -37,11 +45,11 @@ def prepared_rtf(body: bytes) -> tuple[bytes, int]:
             at += max(0, int(token["number"] or 0))
             continue
         elif word and word not in _CHARACTER_WORDS:
-            state = _changed(state, word, token["number"] != b"0")
+            state = _changed(state, word, int(token["number"] or 1), whites)
         elif state.is_definition or not source.strip(b"\r\n") or source == b"\\*":
             pass
-        elif state.is_hidden or state.is_deleted:
-            hidden_chars += state.is_hidden * (1 if source.startswith(b"\\") else len(source))
+        elif (is_hidden := state.is_hidden or state.is_tiny or state.is_white) or state.is_deleted:
+            hidden_chars += is_hidden * (1 if source.startswith(b"\\") else len(source))
             # An empty group, so that the control word before it still ends here.
             source = b"{}"
         elif state.position and not source.startswith(b"\\") and not follows_unicode:
@@ -52,7 +60,19 @@ def prepared_rtf(body: bytes) -> tuple[bytes, int]:
     return bytes(output), hidden_chars
 
 
-def _changed(state: _State, word: bytes, is_on: bool) -> _State:
+def _invisible_colors(body: bytes) -> set[int]:
+    """The numbers of white, in a document where nothing can be behind the text but the page."""
+    if not (table := _COLOR_TABLE.search(body)) or _BACKDROP.search(body):
+        return set()
+    return {number for number, color in enumerate(table[1].split(b";")) if number and _WHITE in color}
+
+
+def _changed(state: _State, word: bytes, number: int, whites: set[int]) -> _State:
+    is_on = number != 0
+    if word == b"fs":  # In half points.
+        return state._replace(is_tiny=number in (1, 2))
+    if word == b"cf":
+        return state._replace(is_white=number in whites)
     if word == b"plain":
         return _State(is_definition=state.is_definition)
     if word == b"v":

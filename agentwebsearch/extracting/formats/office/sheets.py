@@ -85,9 +85,8 @@ class _RowReader:
                 self.stop = failure
 
 
-def binary_sheets(body: bytes) -> Iterator[Sheet]:
-    """Those of an .xls or .xlsb. anydoc leaves out what is hidden, and names no sheet that is the only one."""
-    name = ""
+def binary_sheets(body: bytes, name: str = "") -> Iterator[Sheet]:
+    """Those of an .xls or .xlsb. anydoc names no sheet that is the only one, so that one gets `name`."""
     for block in convert(body, "xlsx").blocks:
         if (table := block.table) is not None:
             yield Sheet(name, rows_of(table))

@@ -1,6 +1,7 @@
 """A presentation as a section for each slide, with its speaker's notes."""
 
-from collections.abc import Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -25,16 +26,19 @@ class Deck:
     """The numbers of those."""
     hidden_slides: int = 0
     hidden_chars: int = 0
+    paragraphs: dict[int, list[str]] = field(default_factory=dict)
+    """Those of each shown slide, in place of the marks, for a format that has no room for any."""
 
 
 def slide_parts(deck: Deck, kind: "anydoc.Format", composer: Composer) -> Iterator[Part]:
     composer.hidden_chars += deck.hidden_chars
     if deck.hidden_slides:
         yield {"note": f"Left out: {counted(deck.hidden_slides, 'hidden slide')}.", **part_of((), composer)}
-    if not deck.shown:
+    if deck.hidden_slides and not deck.shown:
         return
     document = convert(deck.body, kind)
-    writer, slides, blank = HtmlWriter(document), _by_slide(document.blocks), 0
+    slides = _by_text(document.blocks, deck.paragraphs) if deck.paragraphs else _by_slide(document.blocks)
+    writer, blank = HtmlWriter(document), 0
     for number, blocks in slides.items():
         title = next((block for block in blocks if block.kind == "heading"), None)
         words = plain_text([title]).strip() if title else ""
@@ -61,6 +65,39 @@ def _by_slide(blocks: list["anydoc.Block"]) -> dict[int, list["anydoc.Block"]]:
         elif slides or text or block.kind != "paragraph":
             slides.setdefault(number, []).append(block)
     return slides
+
+
+def _by_text(blocks: list["anydoc.Block"], paragraphs: dict[int, list[str]]) -> dict[int, list["anydoc.Block"]]:
+    """A block belongs to the first slide, from the current one on, that still has its first paragraph to give."""
+    places: dict[str, deque[int]] = defaultdict(deque)
+    for number, texts in paragraphs.items():
+        for key in filter(None, map(_letters, texts)):
+            places[key].append(number)
+    slides: dict[int, list[anydoc.Block]] = {number: [] for number in paragraphs}
+    current = min(slides)
+    for block in blocks:
+        for position, key in enumerate(filter(None, map(_letters, _paragraphs([block])))):
+            numbers = places[key]
+            while numbers and numbers[0] < current:
+                numbers.popleft()
+            if numbers and (not position or numbers[0] == current):
+                current = numbers.popleft()
+        slides[current].append(block)
+    return slides
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
+def _paragraphs(blocks: Iterable["anydoc.Block"]) -> Iterator[str]:
+    for block in blocks:
+        yield plain_text([block])
+        yield from _paragraphs(block.blocks or ())
+        for item in block.list.items if block.list else ():
+            yield from _paragraphs(item.blocks)
+        for row in block.table.grid if block.table else ():
+            yield from _paragraphs(inner for slot in row if slot.cell for inner in slot.cell.blocks)
 
 
 def _html(block: "anydoc.Block", writer: HtmlWriter) -> str:

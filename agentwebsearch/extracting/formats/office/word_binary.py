@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_VANISH, _DELETED, _POSITION = 0x083C, 0x0800, 0x2A48
+_VANISH, _DELETED, _POSITION, _HALF_POINTS = 0x083C, 0x0800, 0x2A48, 0x4A43
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, None, 3)
 _PAGE_BYTES = 512
 _FIB_FLAGS, _FIB_CHARACTER_RUNS, _FIB_PIECES = 0x0A, 0xFA, 0x1A2
@@ -31,6 +31,7 @@ def prepared_stream(document: bytes, table: bytes) -> tuple[bytes, int]:
     pieces = sorted(_pieces(document, table))
     for start, end, settings in _runs(document, table):
         is_hidden, is_deleted = (settings.get(key) in (1, 0x81) for key in (_VANISH, _DELETED))
+        is_hidden |= settings.get(_HALF_POINTS) in (1, 2)
         position = _POSITIONS.get(settings.get(_POSITION, 0))
         at = max(0, bisect.bisect_right(pieces, start, key=lambda piece: piece.start) - 1)
         while (is_hidden or is_deleted or position) and at < len(pieces) and pieces[at].start < end:
@@ -78,10 +79,11 @@ def _runs(document: bytes, table: bytes) -> Iterator[tuple[int, int, dict[int, i
 
 
 def _settings(modifiers: bytes) -> dict[int, int]:
-    """The first byte of each `Sprm`'s operand."""
+    """The operand of each `Sprm`, or the length of one that has no fixed size."""
     settings, at = {}, 0
     while at + 3 <= len(modifiers):
-        key, value = struct.unpack_from("<HB", modifiers, at)
-        settings[key] = value
-        at += 2 + (_OPERAND_SIZES[key >> 13] or 1 + value)
+        (key,) = struct.unpack_from("<H", modifiers, at)
+        size = _OPERAND_SIZES[key >> 13]
+        settings[key] = int.from_bytes(modifiers[at + 2 : at + 2 + (size or 1)], "little")
+        at += 2 + (size or 1 + settings[key])
     return settings

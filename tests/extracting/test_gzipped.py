@@ -1,0 +1,32 @@
+import gzip
+import random
+
+import pytest
+
+from agentwebsearch import extract
+from support.office import sample
+
+
+@pytest.mark.parametrize("body", [b"port,height\nBrest,7\nOslo,1\n", b"<p>Tides</p>", sample("quays.xlsx")], ids=len)
+def test_a_gzipped_file_is_read_as_what_it_holds(body):
+    packed, plain = extract(gzip.compress(body), headers={"content-type": "application/gzip"}), extract(body)
+    assert (packed.status, packed.content_type, packed.content) == ("ok", plain.content_type, plain.content)
+
+
+def test_joined_files_and_padding_are_whole():
+    page = extract(gzip.compress(b"Ebb\n") + gzip.compress(b"Flood\n") + bytes(20))
+    assert (page.status, page.content) == ("ok", "Ebb\nFlood")
+
+
+def test_a_cut_file_is_partial():
+    page = extract(gzip.compress("".join(f"Gauge {number}\n" for number in range(5000)).encode())[:4000])
+    assert page.status == "partial"
+    assert page.content.startswith("Gauge 0\nGauge 1\n")
+
+
+def test_a_bomb_is_refused():
+    assert extract(gzip.compress(b"tide " * 2**20) * 200).status == "too_large"
+
+
+def test_what_is_unreadable_inside_is_unsupported():
+    assert extract(gzip.compress(random.Random(1).randbytes(5000))).status == "unsupported_type"
