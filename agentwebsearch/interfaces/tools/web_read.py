@@ -66,7 +66,7 @@ READ = Tool(
     name="web_read",
     title="Read web pages",
     description=(
-        "Read web pages, PDFs and feeds as Markdown: the main content of up to 10 URLs at once, rendered in a "
+        "Read web pages, PDFs, Office files and feeds as Markdown: the main content of up to 10 URLs, rendered in a "
         "browser if need be. A long page comes in parts: call again with that one URL and the start that the reply "
         "gives, or pass query to get just the relevant passages. A CAPTCHA, paywall or login is reported, never "
         "bypassed: use another source."

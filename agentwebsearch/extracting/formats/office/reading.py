@@ -124,7 +124,7 @@ def _compound_file_parts(body: bytes, composer: Composer) -> Iterator[Part]:
             yield from sheet_parts(binary_sheets(copy.getvalue(), sheet_name), omissions, composer)
         else:
             raise failures.unsupported("a Microsoft compound file other than Word's, Excel's or PowerPoint's")
-    except (OSError, ValueError, IndexError, struct.error):
+    except (OSError, ValueError, IndexError, OverflowError, struct.error):
         raise failures.damaged() from None
 
 
