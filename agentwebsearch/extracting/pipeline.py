@@ -15,7 +15,7 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response, content_length
 from agentwebsearch.extracting.document import Content, Document, Style, Verdict
 from agentwebsearch.extracting.formats.base import Extracted, with_margin, without_invisible
-from agentwebsearch.extracting.formats.compressed import is_gzipped, unpacked
+from agentwebsearch.extracting.formats.compressed import is_gzipped, is_tar, unpacked
 from agentwebsearch.extracting.formats.sniffing import BodyType, sniff
 from agentwebsearch.extracting.html import ParsedPage, main_content, parse
 from agentwebsearch.extracting.html.limits import MAX_SEARCH_STEPS, QUICK_SEARCH_STEPS, DeepNesting
@@ -136,7 +136,7 @@ def _unpack(response: Response, deadline: Deadline) -> tuple[Response, BodyType,
     """What a gzipped file holds, its type, and the shortfall. The file itself, if that cannot be read."""
     inner, is_whole = unpacked(response, deadline)
     body_type = sniff(inner)
-    if body_type.kind == "unsupported":
+    if body_type.kind == "unsupported" or is_tar(inner.body):  # One PDF among its files would pass for all of it.
         return response, BodyType("unsupported", "application/gzip"), None
     damage = "The compressed file is damaged or incomplete; look for another copy."
     if not is_whole and not inner.body:

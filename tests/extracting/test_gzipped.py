@@ -1,10 +1,13 @@
 import gzip
+import io
 import random
+import tarfile
 
 import pytest
 
 from agentwebsearch import extract
 from support.office import sample
+from support.pdfs import pdf
 
 
 @pytest.mark.parametrize("body", [b"port,height\nBrest,7\nOslo,1\n", b"<p>Tides</p>", sample("quays.xlsx")], ids=len)
@@ -26,6 +29,16 @@ def test_a_cut_file_is_partial():
 
 def test_a_bomb_is_refused():
     assert extract(gzip.compress(b"tide " * 2**20) * 200).status == "too_large"
+
+
+def test_an_archive_of_files_does_not_pass_for_one_of_them():
+    output, paper = io.BytesIO(), pdf("")
+    with tarfile.open(fileobj=output, mode="w:gz") as archive:
+        entry = tarfile.TarInfo("paper.pdf")
+        entry.size = len(paper)
+        archive.addfile(entry, io.BytesIO(paper))
+    page = extract(output.getvalue())
+    assert (page.status, page.content_type) == ("unsupported_type", "application/gzip")
 
 
 def test_what_is_unreadable_inside_is_unsupported():

@@ -15,6 +15,10 @@ def is_gzipped(body: bytes) -> bool:
     return body.startswith(_SIGNATURE)
 
 
+def is_tar(body: bytes) -> bool:
+    return body.startswith((b"ustar\0", b"ustar  \0"), 257)
+
+
 def unpacked(response: Response, deadline: Deadline | None = None) -> tuple[Response, bool]:
     """The response with the file's content as its body, and whether the file is whole. Stops just past the limit."""
     source, body = response.body, bytearray()
