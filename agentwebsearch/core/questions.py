@@ -16,7 +16,7 @@ _ASKING = (
     r"|wat|hoe|hoeveel|wanneer|waar|waarom|что|как|како[йе]|какая|какие|кто|когда|где|почему|сколько"
 )
 _PREPOSITION = r"in|of|on|for|with|at|to|from|after|under|by|im|von|für|bei|mit|dans|de|pour|sur|en|para|em|в|на|для"
-_QUOTED = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`|「[^」]*」')
+_QUOTED = re.compile(r'"[^"]*"|“[^“”]*”|`[^`]*`|「[^「」]*」')
 _NEXT_CLAUSE = re.compile(
     rf"(?<=\w[?;؟])\s+(?:(?:{_AND}|also),? )?|(?<=[？；])|，(?:以及|还有|另外|并且)"
     rf"|(?:,? (?:{_AND}) )¿?(?=(?:(?:{_PREPOSITION}) )?(?:{_ASKING})\b)"
