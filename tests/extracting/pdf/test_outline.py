@@ -73,3 +73,25 @@ def test_what_differs_at_the_foot_of_each_page_stays():
 
 def test_slides_keep_a_title_that_repeats():
     assert extract(pdf(*[section(750, "Results", 20)] * 5)).content.count("# Results") == 5
+
+
+def test_many_large_lines_in_a_row_are_no_headings():
+    kinds = column(60, 600, ["Queen bee", "Worker bee", "Drone bee", "Scout bee"], step=40, size=16)
+    assert "#" not in text_of(pdf(column(60, 680, PROSE) + kinds + column(60, 400, PROSE)))
+
+
+def test_contents_have_a_heading_and_their_entries_are_none():
+    entries = ["Hives and frames", "Swarms in May", "Taking the honey"]
+    page = put(60, 680, "Contents", font="Bold") + put(60, 640, "Introduction 3", 14)
+    page += "".join(put(60, 610 - 24 * at, f"{entry} {9 * at + 5}") for at, entry in enumerate(entries))
+    assert [line for line in text_of(pdf(page)).splitlines() if "#" in line] == ["# Contents"]
+
+
+def test_a_heading_over_one_short_sentence():
+    page = section(680, "Hives") + put(60, 600, "Value", font="Bold") + put(60, 580, "The weight of the honey.")
+    assert "# Value\n" in text_of(pdf(page))
+
+
+def test_a_japanese_heading_whose_latin_alone_is_bold():
+    title = put(60, 680, "ABCDEFG", 14, "Mapped") + put(162, 680, "umask", 14, "Bold")
+    assert text_of(pdf(title + column(60, 650, PROSE), mapped="ファイルの権限")).startswith("# ファイルの権限 umask\n")

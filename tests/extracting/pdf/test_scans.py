@@ -8,6 +8,7 @@ from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.document import Style
 from agentwebsearch.extracting.pipeline import read_response
+from support.data import REQUIRED
 from support.pdfs import SCAN, column, put, with_scan
 
 LINES = [
@@ -18,6 +19,8 @@ LINES = [
 ]
 LETTER = column(60, 700, LINES, step=18, size=14)
 TYPED = put(60, 500, "A typed page.")
+
+needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract") and not REQUIRED, reason="needs tesseract")
 
 
 @pytest.fixture
@@ -37,7 +40,7 @@ def stand_in(no_tesseract, tmp_path):
             f"#!{sys.executable}\nimport os, sys, time, urllib.request\n"
             "if '--list-langs' in sys.argv: print('Languages:\\ndeu\\neng\\nosd'); sys.exit()\n"
             f"assert sys.stdin.buffer.read().startswith(b'P5')\n{first}\n"
-            f"print(5, 1, 1, 1, 1, 1, 200, 900, 150, 30, {confidence}, 'Lantern', sep='\\t')\n"
+            f"print(5, 1, 1, 1, 1, 1, 200, 900, 110, 23, {confidence}, 'Lantern', sep='\\t')\n"
         )
         program.chmod(0o755)
 
@@ -89,7 +92,22 @@ def test_the_deadline_ends_ocr_and_costs_no_typed_page(stand_in, site, tmp_path)
     assert document.content.text.endswith("A typed page.")
 
 
-@pytest.mark.skipif(not shutil.which("tesseract"), reason="tesseract is not installed")
-@pytest.mark.parametrize("rotation", [0, 180])
-def test_the_real_tesseract_reads_a_scan_either_way_up(rotation):
-    assert " ".join(LINES) in extract(with_scan(LETTER, SCAN, rotation=rotation), timeout=120).content
+@pytest.mark.parametrize(("y", "note"), [(100, "The pictures on page 1 are not read."), (500, None)])
+def test_a_picture_beside_text_is_noted_and_one_behind_it_is_not(y, note):
+    page = extract(with_scan("", "q 400 0 0 300 50 400 cm /Scan Do Q " + put(60, y, "The lamp room.")))
+    assert (page.status, page.detail) == ("ok", note)
+
+
+@needs_tesseract
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_the_real_tesseract_reads_a_scan_any_way_up(rotation):
+    drawn = "q 612 0 0 473 0 0 cm /Scan Do Q" if rotation % 180 else SCAN
+    assert " ".join(LINES) in extract(with_scan(LETTER, drawn, rotation=rotation), timeout=120).content
+
+
+@needs_tesseract
+@pytest.mark.parametrize("sine", [0.06, -0.06])
+def test_a_tilted_scan_keeps_its_heading_and_paragraph(sine):
+    shown = f"1 {sine} {-sine} 1 {sine * 400 + 30} -60 cm " + put(60, 745, "The Lighthouse", 24) + LETTER
+    content = extract(with_scan(shown, SCAN), timeout=120).content
+    assert content == f"[Page 1]\n\n# The Lighthouse\n\n{' '.join(LINES)}"

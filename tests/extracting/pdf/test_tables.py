@@ -98,3 +98,11 @@ def test_a_bar_chart_is_no_table():
 def test_a_numbered_list_is_no_table():
     page = column(60, 700, ["1.", "2.", "3."]) + column(90, 700, ["Plough", "Harrow", "Sow"])
     assert text_of(pdf(page)) == "1. Plough\n2. Harrow\n3. Sow"
+
+
+@pytest.mark.parametrize(("labels", "is_table"), [("60 40 20 0", False), ("2023 2022 2021 2020", True)])
+def test_figures_beside_an_axis_are_no_table(labels, is_table):
+    figures = [["31", "17"], ["22", ""], ["47", "35"], ["May", "June"]]
+    bars = "0.8 g 160 655 30 55 re f 220 655 30 55 re f 160 635 90 15 re f 0 g "
+    page = bars + cells([[label, *row] for label, row in zip(labels.split(), figures, strict=True)])
+    assert ("|" in text_of(pdf(page))) == is_table

@@ -184,3 +184,42 @@ def test_form_fields_stand_beside_their_labels():
     page = column(60, 700, ["Variety:", "Grafted:", "Remarks:"], step=30)
     body = pdf(page, catalog=f"/AcroForm << /Fields {listed} >>", page=f"/Annots {listed}", extra=extra)
     assert extract(body).content == "[Page 1]\n\nVariety: Conference pear\n\nGrafted: ☒\n\nRemarks:"
+
+
+def test_a_closing_brace_stays_in_its_listing():
+    code = ["if (ripe) {", "        pick(tree);", "}", "        rest();"]
+    assert text_of(pdf(column(60, 700, code, font="Mono"))) == "```\n" + "\n".join(code) + "\n```"
+
+
+def test_code_is_known_by_its_pitch_though_no_word_is_letters_alone():
+    code = ["pick(tree,", "ladder=2);", "press(crop);", "fill(cask1);", "rest();"]
+    body = pdf(column(60, 700, code, font="Mono")).replace(b"/Courier >>", b"/Ty /Widths [%b] >>" % (b"600 " * 128))
+    assert text_of(body) == "```\n" + "\n".join(code) + "\n```"
+
+
+def test_a_font_named_for_unicode_is_not_code():
+    body = pdf(column(60, 700, WEST)).replace(b"/Helvetica >>", b"/SansUnicode >>")
+    assert "`" not in text_of(body)
+
+
+@pytest.mark.parametrize(("rest", "joint"), [("example.org/pears", ""), ("Pears keep", " "), ("and so on", " ")])
+def test_an_address_that_breaks_after_a_dot(rest, joint):
+    first = "The old kinds are all listed at https://orchard."
+    assert text_of(pdf(column(60, 700, [first, rest]))) == first + joint + rest
+
+
+def test_a_compound_with_a_participle_keeps_its_hyphen():
+    lines = ["The weather was fine, so we sat on the weather-", "stained bench that stands beside the old press."]
+    assert "weather-stained" in text_of(pdf(column(60, 700, lines)))
+
+
+def test_a_coloured_reference_on_the_last_line_stays_in_its_sentence():
+    page = column(60, 700, WEST[:2]) + "0 0 1 rg " + put(60, 672, "Appendix B.")
+    assert text_of(pdf(page)) == f"{WEST[0]} {WEST[1]} Appendix B."
+
+
+@pytest.mark.parametrize(("stored", "shown"), [(["xx", "yy"], "x y"), (["xx", "y"], "xx y")])
+def test_letters_of_a_formula_that_are_all_stored_twice_come_once(stored, shown):
+    italic = {ord("x"): 0x1D465, ord("y"): 0x1D466}
+    page = put(60, 700, "A", font="Mapped") + put(77, 700, "B", font="Mapped")
+    assert text_of(pdf(page, mapped=[letters.translate(italic) for letters in stored])) == shown.translate(italic)

@@ -5,13 +5,14 @@ import itertools
 import re
 import statistics
 
-from agentwebsearch.extracting.formats.pdf.geometry import Box, Graphics, Line, Table, Word, bounds, by_left
+from agentwebsearch.extracting.formats.pdf.geometry import Box, Graphics, Line, Table, Word, bounds, by_left, by_top
 from agentwebsearch.extracting.formats.pdf.lines import CAPTION, fragments_of, is_marker, merged, rows_of
 
 Row = list[list[Word]]
 
 _NUMBER = re.compile(r"[-+−–±<>≤≥~(\[$€£¥*]*\.?\d[\d.,:/–-]*[%)\]*†‡a-zµ]{0,3}|[-–—†‡#]|n/?\.?a\.?", re.IGNORECASE)
 _DOTS = re.compile(r"[.…·]+")
+_TICK = re.compile(r"-?\d+(?:\.\d+)?(?=%?$)")
 _MAX_COLUMNS = 60
 
 
@@ -37,10 +38,22 @@ def is_chart(box: Box, words: list[Word], graphics: Graphics, filled_share: floa
     bars = [fill for fill in fills if min(fill.width, fill.height) > 3 and max(fill.width, fill.height) > size * 2]
     if (curves or len(bars) > 2) and sum(not is_number(word.text) for word in words) < len(words) * 0.05:
         return True
+    if (curves or len(bars) > 2) and filled_share < 0.95 and _has_axis(words):
+        return True
     lengths = max(len({round(bar.width / 2) for bar in bars}), len({round(bar.height / 2) for bar in bars}))
     if lengths >= 4 and filled_share < 0.75 and sum(not any(map(bar.holds, words)) for bar in bars) > len(bars) / 2:
         return True
     return filled_share < 0.2 or (len(curves) > 10 and filled_share < 0.5)
+
+
+def _has_axis(words: list[Word]) -> bool:
+    """Whether the figures at the left edge rise in equal steps from the bottom up. Years may do so in a table."""
+    first = min(words, key=by_left)
+    edge = sorted((word for word in words if word.left < first.right), key=by_top)
+    ticks = [float(match[0]) for word in edge if (match := _TICK.match(word.text.replace(",", "")))]
+    steps = {round(upper - lower, 6) for upper, lower in itertools.pairwise(ticks)}
+    is_regular = len(ticks) >= max(4, len(edge) - 1) and len(steps) == 1 and min(steps) > 0
+    return is_regular and not 1800 < ticks[-1] < 2100 and (min(steps) != 1 or ticks[-1] == 0)
 
 
 def head_above(box: Box, words: list[Word]) -> list[Word]:

@@ -42,7 +42,8 @@ class Drawing:
             self.text_order[address] = order
             clips = clips + _clips(handle, matrix)
             box = pdfium.box_of(handle, matrix) if clips else None
-            if layered or _is_on_layer(handle) or (box and not all(map(box.touches, clips))):
+            is_marked = pdfium.mark_count(handle) > 0
+            if layered or (is_marked and _is_on_layer(handle)) or (box and not all(map(box.touches, clips))):
                 self.doubtful.add(address)
         elif kind == raw.FPDF_PAGEOBJ_FORM:
             inner, clips = pdfium.matrix_of(handle, matrix), clips + _clips(handle, matrix)
@@ -110,8 +111,11 @@ def _subpaths(handle: c_void_p, matrix: Matrix) -> list[tuple[_Points, bool]]:
 
 
 def _clips(handle: c_void_p, matrix: Matrix) -> list[Box]:
-    clip, found = c_void_p(pdfium.object_clip(handle)), []
-    for path in range(min(pdfium.clip_size(clip), 8)):
+    clip = c_void_p(pdfium.object_clip(handle))
+    if (count := pdfium.clip_size(clip)) <= 0:
+        return []
+    found = []
+    for path in range(min(count, 8)):
         if 0 < (size := pdfium.clip_path_size(clip, path)) <= 20:
             points = [pdfium.point_of(pdfium.clip_segment(clip, path, at), matrix) for at in range(size)]
             found.append(pdfium.box_around(points))

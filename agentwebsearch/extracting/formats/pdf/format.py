@@ -30,6 +30,7 @@ class _Page:
     hidden_chars: int = 0
     is_damaged: bool = False
     is_scan: bool = False
+    has_large_picture: bool = False
     ocr_languages: list[str] | None = None
     """None unless OCR was tried."""
     is_recognised: bool = False
@@ -132,6 +133,8 @@ class _Reading:
         unread = [page.number for page in self.pages if page.is_scan and not page.is_recognised]
         if unread and not self._stop:
             yield f"No readable text on {_named(unread)} of {len(self.pages)}: pictures or scans. {self._why_no_ocr()}"
+        if pictured := [page.number for page in self.pages if page.has_large_picture and not page.is_scan]:
+            yield f"The pictures on {_named(pictured)} are not read."
         if blank := sum(not page.blocks and not page.is_scan and not page.is_damaged for page in self.pages):
             yield f"No text on {blank} of {len(self.pages)} pages: blank, or drawings alone."
 

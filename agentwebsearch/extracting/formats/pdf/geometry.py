@@ -1,5 +1,6 @@
 """What stands on a page. Units are points, and y grows downwards."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -14,7 +15,7 @@ SLANTED = 4
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 by_left, by_top, by_bottom, by_order = map(attrgetter, ("left", "top", "bottom", "order"))
-_right = attrgetter("right")
+_right, _font, _text = map(attrgetter, ("right", "font", "text"))
 
 
 @dataclass(slots=True, eq=False)
@@ -60,10 +61,13 @@ class Box:
         )
 
     def shared_width(self, other: "Box") -> float:
-        return min(self.right, other.right) - max(self.left, other.left)
+        # Here and below, `min` and `max` would take three times as long.
+        right = self.right if self.right < other.right else other.right
+        return right - (self.left if self.left > other.left else other.left)
 
     def shared_height(self, other: "Box") -> float:
-        return min(self.bottom, other.bottom) - max(self.top, other.top)
+        bottom = self.bottom if self.bottom < other.bottom else other.bottom
+        return bottom - (self.top if self.top > other.top else other.top)
 
     def turned(self, turn: int) -> Self:
         """As it lies once the page is turned clockwise by that many right angles."""
@@ -74,7 +78,14 @@ class Box:
 
 
 def bounds(boxes: Sequence[Box]) -> tuple[float, float, float, float]:
-    return min(map(by_left, boxes)), min(map(by_top, boxes)), max(map(_right, boxes)), max(map(by_bottom, boxes))
+    first = boxes[0]
+    left, top, right, bottom = first.left, first.top, first.right, first.bottom
+    for box in boxes:
+        left = box.left if box.left < left else left
+        top = box.top if box.top < top else top
+        right = box.right if box.right > right else right
+        bottom = box.bottom if box.bottom > bottom else bottom
+    return left, top, right, bottom
 
 
 class Font(NamedTuple):
@@ -118,17 +129,19 @@ class Line(Box):
     @classmethod
     def of(cls, words: list[Word]) -> Self:
         main = first = words[0]
-        if any(word.font is not first.font for word in words):
-            font = main_font(words)
-            main = next(word for word in words if word.font == font)
+        if len(words) == 1:
+            return cls(first.left, first.top, first.right, first.bottom, words, first.font, first.order, first.text)
+        fonts = [word.font for word in words]
+        if fonts.count(first.font) < len(fonts):
+            main = words[fonts.index(main_font(words))]
         text = " ".join([word.text for word in words])
         return cls(first.left, main.top, max(map(_right, words)), main.bottom, words, main.font, first.order, text)
 
 
 def main_font(words: Iterable[Word]) -> Font:
     counts: dict[Font, int] = {}
-    for word in words:
-        counts[word.font] = counts.get(word.font, 0) + len(word.text)
+    for font, run in itertools.groupby(words, _font):
+        counts[font] = counts.get(font, 0) + sum(map(len, map(_text, run)))
     return max(counts, key=counts.__getitem__)
 
 

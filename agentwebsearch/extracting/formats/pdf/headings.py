@@ -1,5 +1,6 @@
 """Which blocks are headings, and at what level: by bookmarks and tags, else by type and numbering."""
 
+import itertools
 import re
 import statistics
 from collections import Counter, defaultdict
@@ -13,8 +14,9 @@ from agentwebsearch.extracting.formats.pdf.page_block import PageBlock
 _NUMBERED = re.compile(r"((?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)\.? +(?=[^\W\d])|[IVX]{1,4}\. ")
 _LABEL = re.compile(r"(?:\w+ )?(?:[\dA-Z]{1,4}[.:]?)(?:\d+\.?)* ")
 _CONTENTS_ENTRY = re.compile(r"… ?\w+$")
-_PAGE_AT_END = re.compile(r"[^\d:] \d{1,3}$")
+_PAGE_AT_END = re.compile(r"[^\d:] (?:\d{1,3}|[ivx]{1,5})$")
 _MAX_BOOKMARKS_OF_A_PAGE = 100
+_MAX_HEADINGS_IN_A_ROW = 3
 
 
 class Bookmark(NamedTuple):
@@ -49,9 +51,14 @@ def mark_headings(pages: dict[int, list[PageBlock]], bookmarks: list[Bookmark], 
         usual = (
             own if own.size > body.size and sum(b.lines for b in blocks if b.font == own and not b.plain) > 4 else body
         )
-        for at, block in enumerate(blocks):
-            if block.plain and not block.heading_level and _is_heading(block, blocks[at + 1 : at + 4], usual):
-                found.append(block)
+        judged = [
+            (block, not block.heading_level and _is_heading(block, blocks[at + 1 : at + 4], usual))
+            for at, block in enumerate(blocks)
+        ]
+        for size, run in itertools.groupby(judged, lambda entry: entry[1] and entry[0].font.size):
+            # Many of one size with no text between them are a list or the labels of a figure.
+            if size and len(alike := [block for block, _ in run]) <= _MAX_HEADINGS_IN_A_ROW:
+                found += alike
     declared = [block for blocks in pages.values() for block in blocks if block.heading_level]
     _set_levels(found, declared)
     return unmatched
@@ -86,12 +93,19 @@ def _spellings(title: str) -> list[str]:
 
 def _is_heading(block: PageBlock, following: list[PageBlock], body: Font) -> bool:
     text, font = block.plain, block.font
+    if not text or block.kind == "code" or not block.is_uniform:
+        return False
     letters = sum(map(str.isalpha, text))
-    if block.kind == "code" or letters < (2 if DENSE.search(text) else 3) or letters < len(text) * 0.45:
+    if letters < (2 if DENSE.search(text) else 3) or letters < len(text) * 0.45:
         return False
-    if len(text) > 25 and following and _ends_in_page_numbers(following):
+    if following and _ends_in_page_numbers(following):
+        if len(text) > 25 or _PAGE_AT_END.search(text):
+            return False
+        if font[1:] != following[0].font[1:] and font.bold and block.space_above > 1:
+            return True
+    if text[0] in "*†‡":
         return False
-    if CAPTION.match(text) or _CONTENTS_ENTRY.search(text) or "=" in text or not block.is_uniform:
+    if CAPTION.match(text) or _CONTENTS_ENTRY.search(text) or "=" in text:
         return False
     numbered = _NUMBERED.match(text)
     if block.kind == "list_item" and not numbered:
@@ -100,7 +114,7 @@ def _is_heading(block: PageBlock, following: list[PageBlock], body: Font) -> boo
     if block.margin is not None and following and not re.search(r"\d", text) and _is_title_below(following[0], font):
         return False
     if ratio >= 1.15:
-        is_sentence = text[-1] in ".,;" and len(text) > 70
+        is_sentence = text[-1] in ".,;:" and len(text) > 70
         return (
             not is_sentence
             and (ratio > 1.5 or not text[0].islower())
@@ -109,11 +123,17 @@ def _is_heading(block: PageBlock, following: list[PageBlock], body: Font) -> boo
         )
     if ratio < 0.88 or block.lines > 2 or len(text) > 130 or text[0].islower() or block.has_neighbour:
         return False
-    if not any(other.lines > 1 or other.kind != "paragraph" or len(other.text) > 50 for other in following):
+    if not any(map(_is_content, following)):
         return False
     return _stands_out(block, body, bool(numbered)) and not (
         following[0].font == font and following[0].lines > 2 and font.bold
     )
+
+
+def _is_content(block: PageBlock) -> bool:
+    """More than a label."""
+    is_sentence = block.text.endswith((".", "。")) and len(block.text) > 20
+    return block.lines > 1 or block.kind != "paragraph" or len(block.text) > 50 or is_sentence
 
 
 def _ends_in_page_numbers(blocks: list[PageBlock]) -> bool:

@@ -40,5 +40,7 @@ class Spelling:
         if tail in _CONJUNCTIONS and len(head) > 3 and (head in self._words or len(tail) > 2):
             return "- "  # As in "short- and long-term".
         are_words = min(len(head), len(tail)) > 2 and head in self._words and tail in self._words
+        if len(tail) > 4 and tail.endswith("ed") and len(head) > 5 and head in self._words:
+            return "-"  # As in "placebo-controlled".
         changes_case = after[:1].isupper() != before[-1:].isupper()
         return "-" if are_words or changes_case or head in _PREFIXES or len(head) == 1 else ""

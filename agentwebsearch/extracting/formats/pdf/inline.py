@@ -1,5 +1,6 @@
 """The text of lines: spaces, direction, raised figures, code and links."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -17,9 +18,11 @@ _UNSPACED = re.compile(f"[{UNSPACED}\u3001-\u303f\uff01-\uff60]")
 _IDEOGRAPH = re.compile(f"[{CJK}\u3001-\u303f\uff01-\uff60]")
 _RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
 _RAISABLE = re.compile(r"[-+−–]|[-+−–]?\d[\d,–-]*\+?")
-_DOTS = re.compile(r"(?: ?[.·…]){5,} ?")
+_DOTS = re.compile(r" ?[.·…](?: ?[.·…]){4,} ?")
 _BLANK = re.compile(r"_{4,}")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&]$|https?:$")
+_ADDRESS_TO_DOT = re.compile(r"(?:https?://\S+|www\S*)\.$")
+_REST_OF_ADDRESS = re.compile(r"[a-z\d][\w-]*(?:/|\.[a-z])|(?:com|org|net|edu|gov|html?|pdf)\b")
 
 
 class _Piece(NamedTuple):
@@ -34,7 +37,7 @@ def text_of(lines: Sequence[Line], style: Style, breaks: Sequence[Line] = (), *,
     pieces: list[_Piece] = []
     kept_breaks = set(breaks)
     for line in lines:
-        added = _pieces(line)
+        added = list(_pieces(line))
         if pieces:
             pieces[-1], added[0] = _joined(pieces[-1], added[0], line in kept_breaks)
         pieces += added
@@ -49,9 +52,7 @@ def _joined(last: _Piece, first: _Piece, is_break: bool) -> tuple[_Piece, _Piece
     end, start = last.text, first.text
     if is_break and not (end[-1] in "-‐" and start[0].islower()):
         return last, first._replace(space="\n")
-    if _OPEN_ADDRESS.search(end[-200:]) or (
-        last.link and last.link == first.link and end + start.rstrip(".,)") in last.link
-    ):
+    if _splits_address(last, first):
         return last, first._replace(space="")
     if end[-1] in "-‐" and (len(end) > 1 or not last.space):
         if end[-2:-1].isalpha() and start[0].isalpha():
@@ -61,29 +62,41 @@ def _joined(last: _Piece, first: _Piece, is_break: bool) -> tuple[_Piece, _Piece
     return last, first._replace(space="" if is_tight else " ")
 
 
-def _pieces(line: Line) -> list[_Piece]:
+def _splits_address(last: _Piece, first: _Piece) -> bool:
+    end, start = last.text[-200:], first.text
+    if last.link and last.link == first.link and end + start.rstrip(".,)") in last.link:
+        return True
+    if "http" not in end and "www." not in end:
+        return False
+    # After a dot, a new sentence is likelier unless what follows looks like the rest of an address.
+    return bool(_OPEN_ADDRESS.search(end) or (_ADDRESS_TO_DOT.search(end) and _REST_OF_ADDRESS.match(start)))
+
+
+@functools.lru_cache(8)  # A short block is written twice, with markup and without.
+def _pieces(line: Line) -> tuple[_Piece, ...]:
     """One for each stretch of the line that is alike in code and link; the first word has its own."""
     words, size = line.words, line.font.size
     is_ascii = line.text.isascii()
     leftward = not is_ascii and bool(RIGHT_TO_LEFT.search(line.text))
     pieces: list[_Piece] = []
-    before, parts, kind, opening = None, [""], (False, ""), ""
+    before, parts, is_code, link, opening = None, [""], False, "", ""
+    first, last, small = words[0], words[-1], size * 0.85
     for word in reading_order(words) if leftward else words:
-        text, space = word.text, " "
+        text, font, space = word.text, word.font, " "
         if before is None:
             space = ""
         elif word.attached or leftward or not is_ascii or word.order != before.order + 1:
             space = " " if _is_spaced(before, word, leftward) else ""
-        if word.font.size < size * 0.85 and word.bottom < line.bottom - size * 0.3:
+        if font.size < small and word.bottom < line.bottom - size * 0.3:
             text = _raised(text, before if not space else None)
-        if before is None or before is words[0] or word is words[-1] or kind != (word.font.monospace, word.link):
+        if before is None or before is first or word is last or font.monospace != is_code or word.link != link:
             if before:
-                pieces.append(_Piece(opening, "".join(parts), *kind))
-            parts, kind, opening = [text], (word.font.monospace, word.link), space
+                pieces.append(_Piece(opening, "".join(parts), is_code, link))
+            parts, is_code, link, opening = [text], font.monospace, word.link, space
         else:
             parts += (space, text)
         before = word
-    return [*pieces, _Piece(opening, "".join(parts), *kind)]
+    return (*pieces, _Piece(opening, "".join(parts), is_code, link))
 
 
 def _raised(text: str, base: Word | None) -> str:

@@ -2,10 +2,10 @@
 
 import itertools
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from agentwebsearch.core.markdown import escape_line_starts, fenced, table_head, table_row
+from agentwebsearch.core.text import DENSE
 from agentwebsearch.extracting.document import Style
 from agentwebsearch.extracting.formats.pdf.bidi import is_right_to_left
 from agentwebsearch.extracting.formats.pdf.geometry import (
@@ -31,16 +31,18 @@ _MAX_WORDS = 20_000
 _MAX_FRAGMENTS = 5000
 _MAX_SHORT_CHARS = 250
 _MARGIN_SHARE = 0.14
+_LETTER = re.compile(r"[^\W\d_]")
 _ITEM_NUMBER = re.compile(r"\d{1,3}[.)] ")
 
 
 def blocks_of(words: list[Word], graphics: Graphics, area: Box, style: Style) -> list[PageBlock]:
     """The text that runs in the page's main direction comes first. Where the layout fails, lines stay as drawn."""
-    by_turn = defaultdict(list)
-    for word in words:
-        by_turn[word.turn].append(word.turned(word.turn) if word.turn else word)
+    by_turn = {
+        turn: [word.turned(turn) if turn else word for word in words if word.turn == turn]
+        for turn in sorted({word.turn for word in words})
+    }
     blocks: list[PageBlock] = []
-    for turn, members in sorted(by_turn.items(), key=lambda entry: -sum(len(word.text) for word in entry[1])):
+    for turn, members in sorted(by_turn.items(), key=lambda entry: -len("".join([word.text for word in entry[1]]))):
         members.sort(key=by_order)
         try:
             elements = [] if turn == SLANTED else _elements(members, graphics.turned(turn) if turn else graphics)
@@ -167,8 +169,11 @@ def _paragraph(paragraph: Paragraph, style: Style) -> PageBlock:
         text = marker + (escape_line_starts(text) if is_markdown else text).replace("\n", "\n" + " " * len(marker))
     block = PageBlock(paragraph.kind, text, font=font, lines=len(lines))
     if len(lines) <= 4 and sum(len(line.text) for line in lines) <= _MAX_SHORT_CHARS:
-        words = [word for line in lines for word in line.words if any(map(str.isalpha, word.text))]
+        words = [word for line in lines for word in line.words if _LETTER.search(word.text)]
         block.plain = text_of(lines, PLAIN)
+        # A font for Chinese or Japanese may have no bold, or not say so, while the Latin one beside it does.
+        if dense := [word for word in words if DENSE.search(word.text)] if not block.plain.isascii() else []:
+            words, font = dense, main_font(dense)
         block.heading_level = lines[0].words[-1].heading_level
         alike = sum(
             len(word.text)

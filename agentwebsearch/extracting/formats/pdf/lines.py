@@ -1,6 +1,7 @@
 """From words to lines. A fragment is a line, or as much of it as has no wide gap."""
 
 import bisect
+import functools
 import itertools
 import re
 from collections.abc import Iterable
@@ -19,7 +20,7 @@ CAPTION = re.compile(
     re.IGNORECASE,
 )
 PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,6}")
-LEADER = re.compile(r"(?: ?[.·…_]){5,}")
+LEADER = re.compile(r"[.·…_](?: ?[.·…_]){4}")
 
 _WIDE_GAP = 0.85
 """In font sizes. A space is about 0.3, and 0.6 in a monospace font."""
@@ -64,6 +65,8 @@ def _adjoins(before: Line, run: Line, gap: float) -> bool:
 
 
 def _is_level(one: Word | Line, other: Word | Line) -> bool:
+    if one.bottom <= other.top:
+        return False
     lower, higher = sorted((one.bottom - one.top, other.bottom - other.top))
     return one.shared_height(other) > lower * 0.45 and higher < lower * 2.5
 
@@ -100,16 +103,23 @@ def is_running_text(line: Line) -> bool:
     """Whether it is long enough to be a line of a paragraph."""
     if line.right - line.left < line.font.size * 9 or LEADER.search(line.text):
         return False
-    letters = sum(map(str.isalpha, line.text[:60]))
-    return letters > min(len(line.text), 60) * 0.55 and (len(line.words) >= 4 or bool(DENSE.search(line.text)))
+    return (len(line.words) >= 4 or bool(DENSE.search(line.text))) and _is_mostly_letters(line.text[:60])
+
+
+@functools.lru_cache(512)
+def _is_mostly_letters(text: str) -> bool:
+    return sum(map(str.isalpha, text)) > len(text) * 0.55
 
 
 def lines_of(fragments: list[Line]) -> tuple[list[Line], bool]:
     """The fragments joined across wide gaps, but not across columns; and whether columns were drawn row by row."""
-    starts = sorted((round(line.left), line.y) for line in fragments if is_running_text(line)) if fragments else []
+    rows = rows_of(fragments)
+    if len(rows) == len(fragments):
+        return [row[0] for row in rows], False
+    starts = sorted((round(line.left), line.y) for line in fragments if is_running_text(line))
     lines, splits = [], 0
     ranks = {line: rank for rank, line in enumerate(sorted(fragments, key=by_order))}
-    for row in rows_of(fragments):
+    for row in rows:
         group = [row[0]]
         for before, line in itertools.pairwise(row):
             gap, size = line.left - before.right, line.font.size

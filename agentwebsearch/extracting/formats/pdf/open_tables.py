@@ -28,11 +28,16 @@ def open_tables(fragments: list[Line], level: list[Box], graphics: Graphics) -> 
     free = dict.fromkeys(fragments)
     for is_ruled in (True, False):
         for region in _between_rules(free, level) if is_ruled else _aligned_regions(list(free)):
-            table = aligned_table(region, level, [])
+            table = None if _is_listing(region, is_ruled) else aligned_table(region, level, [])
             if table and _is_table(table, region, is_ruled, graphics):
                 for fragment in region:
                     del free[fragment]
                 yield table
+
+
+def _is_listing(fragments: list[Line], is_ruled: bool) -> bool:
+    code = sum(map(is_code, fragments))
+    return code == len(fragments) if is_ruled else code > len(fragments) * 0.7
 
 
 def _between_rules(free: dict[Line, None], level: list[Box]) -> Iterator[list[Line]]:
@@ -219,13 +224,10 @@ def _is_table(table: Table, fragments: list[Line], is_ruled: bool, graphics: Gra
     ):
         return False
     if is_ruled:
-        return not all(map(is_code, fragments))
+        return True
     if filled_share < 0.55 or len(full) < len(rows) / 2 or _is_contents(full, fragments):
         return False
-    if (
-        sum(map(is_code, fragments)) > len(fragments) * 0.7
-        or sum(is_code(row[0]) and is_code(row[-1]) for row in rows_of(fragments)) > len(rows) * 0.6
-    ):
+    if sum(is_code(row[0]) and is_code(row[-1]) for row in rows_of(fragments)) > len(rows) * 0.6:
         return False
     labels = [row[0] for row in full if row[0]]
     if width == 2 and all(len(cell) == 1 and (is_marker(cell[0].text) or cell[0].text.isdecimal()) for cell in labels):
@@ -243,5 +245,5 @@ def _is_contents(rows: list[Row], fragments: list[Line]) -> bool:
         return False
     has_titles = sum(len(line.words) for line in fragments) > len(rows) * 3.5
     return any(LEADER.search(line.text) for line in fragments) or (
-        has_titles and len(rows) > 4 and numbers == sorted(numbers)
+        has_titles and len(rows) > 3 and numbers == sorted(numbers)
     )

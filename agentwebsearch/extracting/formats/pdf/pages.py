@@ -13,7 +13,6 @@ from agentwebsearch.extracting.formats.pdf.annotations import mark_tagged_headin
 from agentwebsearch.extracting.formats.pdf.drawing import Drawing
 from agentwebsearch.extracting.formats.pdf.geometry import Box, Graphics, Word
 from agentwebsearch.extracting.formats.pdf.layout import blocks_of
-from agentwebsearch.extracting.formats.pdf.ocr import Tesseract
 from agentwebsearch.extracting.formats.pdf.page_block import PageBlock
 from agentwebsearch.extracting.formats.pdf.repairs import restore_underscores, with_drawn_bullets
 from agentwebsearch.extracting.formats.pdf.visibility import picture_share, visible_words
@@ -94,6 +93,7 @@ def _page(page: Any, style: Style) -> dict[str, Any]:
         "blocks": _sent(blocks_of(words, drawing.graphics, area, style)),
         "hidden_chars": hidden_chars,
         "is_scan": is_garbled or _is_scan(shown, drawing.graphics, area),
+        "has_large_picture": _has_large_picture(shown, drawing.graphics, area),
     }
 
 
@@ -116,7 +116,15 @@ def _is_scan(words: list[Word], graphics: Graphics, area: Box) -> bool:
     return picture_share(graphics, area) > 0.6 and not any(map(middle.holds, words))
 
 
+def _has_large_picture(words: list[Word], graphics: Graphics, area: Box) -> bool:
+    """One that could show a table or a passage. A picture with words on it is a background."""
+    large = [picture for picture in graphics.pictures if picture.area > area.area * 0.08]
+    return any(not any(map(picture.holds, words)) for picture in large[:20])
+
+
 def _recognised(document: Any, numbers: list[int], program: str, style: Style) -> Iterator[dict[str, Any]]:
+    from agentwebsearch.extracting.formats.pdf.ocr import Tesseract  # It loads numpy, which most PDFs do not need.
+
     with contextlib.suppress(OSError, subprocess.CalledProcessError):
         tesseract = Tesseract(program)
         for number in numbers:

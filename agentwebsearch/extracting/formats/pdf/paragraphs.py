@@ -37,7 +37,8 @@ def stacks_of(lines: list[Line]) -> list[list[Line]]:
             step = line.bottom - other.bottom
             if step > size * 4:
                 break
-            if step > size / 2 and other.left < line.right and line.left < other.right:
+            is_under = other.left < line.right and line.left < other.right
+            if step > size / 2 and (is_under or _is_next_code_line(other, line)):
                 above[line] = other
                 below[other] += step < size * 1.6
                 if other.font.size == size and line.text[0].islower() and other.width > size * 12:
@@ -55,6 +56,11 @@ def stacks_of(lines: list[Line]) -> list[list[Line]]:
         stack.append(line)
         ends[line] = stack
     return stacks
+
+
+def _is_next_code_line(above: Line, line: Line) -> bool:
+    """A closing brace may end before the indented line above it begins."""
+    return above.words[-1].order + 1 == line.order and is_code(above) and is_code(line)
 
 
 def _is_stacked(above: Line, line: Line, usual_step: float | None, heads_several: bool) -> bool:
@@ -166,7 +172,9 @@ def _begins_paragraph(part: Paragraph, line: Line, following: list[Line], is_sho
         if is_bullet or is_short or has_ended or outdents:
             return True
     if _changes_style(above, line) and (is_short or not line.text[0].islower()):
-        return True
+        ends_with_link = line.font.bold == above.font.bold and not above.font.colour and SENTENCE_END.search(line.text)
+        if is_short or has_ended or not ends_with_link:
+            return True
     if (has_ended or line.font.bold) and _SECTION_NUMBER.match(line.text):
         return True
     indent = above.right - line.right if is_right_to_left(line.text) else line.left - above.left

@@ -1,6 +1,7 @@
 """PDFium's functions that are called for each word or object.
 
-These copies check no argument types, which makes a call three times as fast. Pass handles as `c_void_p`.
+These copies check no argument types and keep the interpreter's lock, which makes a call three times as fast. Pass
+handles as `c_void_p`, or as `argument` gives them if they are used often.
 """
 
 import ctypes
@@ -16,9 +17,14 @@ IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
 
 
 def _unchecked(function: Any, result: Any = c_int) -> Any:
-    copy = type(function)(ctypes.cast(function, c_void_p).value)
-    copy.restype = result
+    copy = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, c_void_p).value or 0)
+    copy.argtypes = None  # type: ignore[assignment]
     return copy
+
+
+def argument(address: int | None) -> object:
+    """An address in the form that a call need not convert."""
+    return c_void_p.from_param(address)
 
 
 char_code = _unchecked(raw.FPDFText_GetUnicode, c_uint)
@@ -53,7 +59,7 @@ _float_slots = [byref(_floats, 4 * at) for at in range(4)]
 _channel_slots = [byref(_channels, 4 * at) for at in range(4)]
 
 
-def fill_colour(handle: c_void_p) -> tuple[int, int]:
+def fill_colour(handle: object) -> tuple[int, int]:
     """As 0xRRGGBB, and the opacity from 0 to 255."""
     if not _fill(handle, *_channel_slots):
         return 0, 255

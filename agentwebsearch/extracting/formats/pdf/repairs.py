@@ -14,6 +14,9 @@ ACCENTS = {"`": "\u0300", "ˆ": "\u0302", "^": "\u0302", "ˇ": "\u030c", "~": "\
 }
 """For each accent that stands alone, the one that combines."""
 _IDEOGRAPHIC = re.compile(f"[{CJK}\u3001-\u303f\uff01-\uff60]+")
+_SMALL_LETTER = re.compile("[a-z]")
+_MATH_LETTER = re.compile("[\U0001d400-\U0001d7cb]")
+_MATH_PAIR = re.compile(rf"({_MATH_LETTER.pattern})\1")
 _MAX_MARKS = 200
 """Drawn underscores or bullets on one page. More are part of a picture."""
 
@@ -59,12 +62,12 @@ def measure_fonts(words: list[Word], unpainted: set[int]) -> None:
     for word in words:
         by_font[word.font].append(word)
     for font, members in by_font.items():
-        sample = [word for word in members[:60] if not word.turn and word.text.isascii() and word.text.isalpha()]
-        pitches = [word.width / len(word.text) for word in sample]
+        upright = [word for word in members[:60] if not word.turn and word.text.isascii()]
+        pitches = [word.width / len(word.text) for word in upright if word.text.isalpha()]
         measured = font
         if members[0].source in unpainted or DENSE.search("".join([word.text for word in members[:60]])):
             measured = font._replace(monospace=font.monospace and members[0].source not in unpainted)
-        elif len({word.text for word in sample if word.text.islower()}) >= 5 and max(pitches) < min(pitches) * 1.03:
+        elif not font.monospace and _has_fixed_pitch(upright):
             measured = font._replace(monospace=True)
         if font.name.startswith("#"):
             pitch = statistics.median(pitches or [max(word.width, word.height) / len(word.text) for word in members])
@@ -77,6 +80,22 @@ def measure_fonts(words: list[Word], unpainted: set[int]) -> None:
                 if not word.turn:
                     baseline = word.bottom - 0.2 * font.size
                     word.top, word.bottom = baseline - 0.8 * measured.size, baseline + 0.2 * measured.size
+
+
+def _has_fixed_pitch(words: list[Word]) -> bool:
+    """Figures are of one width in any font, so only words with small letters tell. Code has few of letters alone."""
+    telling = {word.text: word.width / len(word.text) for word in words if _SMALL_LETTER.search(word.text)}
+    plain = {text: pitch for text, pitch in telling.items() if text.isalpha()}
+    pitches = (plain if len(plain) >= 5 else telling).values()
+    return len(pitches) >= 5 and max(pitches) < min(pitches) * 1.03
+
+
+def undouble_math_letters(words: list[Word]) -> None:
+    """Word names each letter of a formula twice, which shows in that none of the page's stands alone."""
+    formulas = [word for word in words if not word.text.isascii() and _MATH_LETTER.search(word.text)]
+    if not any(_MATH_LETTER.search(_MATH_PAIR.sub("", word.text)) for word in formulas):
+        for word in formulas:
+            word.text = _MATH_PAIR.sub(r"\1", word.text)
 
 
 def mark_vertical_writing(words: list[Word]) -> None:

@@ -23,6 +23,9 @@ _STRIP_HEIGHT = 20
 def visible_words(page: Any, area: Box, words: list[Word], unpainted: set[int], drawing: Drawing) -> list[Word]:
     smallest = _MIN_SIZE * min(1, max(area.width, area.height) / 600)
     words = [word for word in words if area.touches(word) and word.font.size >= smallest]
+    is_bare = not (unpainted or drawing.doubtful or drawing.graphics.fills or drawing.graphics.pictures)
+    if is_bare and not any(_is_close(colour, _WHITE) for colour in {word.font.colour for word in words}):
+        return words
     backgrounds = _Backgrounds(drawing.graphics, area)
     unseen = {word for word in words if word.source in unpainted}
     suspects = [

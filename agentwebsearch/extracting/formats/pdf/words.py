@@ -1,6 +1,8 @@
 """The words of a page, each with its place and font."""
 
 import ctypes
+import functools
+import itertools
 import math
 import re
 import unicodedata
@@ -20,6 +22,7 @@ from agentwebsearch.extracting.formats.pdf.repairs import (
     mark_vertical_writing,
     measure_fonts,
     right_to_left_words,
+    undouble_math_letters,
     with_accents,
 )
 
@@ -29,14 +32,15 @@ _NEEDS_EACH_LETTER = re.compile(f"[{re.escape(''.join(ACCENTS))}]|{RIGHT_TO_LEFT
 _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdef\ufe70-\ufefc]+")
 _PRIVATE_SIGN = re.compile("[\ue000-\uf8ff]")
 # A bitmap font names no characters. These are the signs that TeX has at the codes of control characters.
-_TEX_SIGNS = str.maketrans({16: "“", 17: "”", 21: "–", 22: "—", 27: "ff", 28: "fi", 29: "fl", 30: "ffi"})
+_TEX_SIGNS = str.maketrans({16: "“", 17: "”", 21: "–", 22: "—", 27: "ff", 28: "fi", 29: "fl", 30: "ffi", 136: "•"})
 _DINGBATS = re.compile("dings|dingbat", re.IGNORECASE)
 _BOLD = re.compile(
     r"(?i:bold|black|heavy|demi|-medi(?:ital)?$|[-.]bd?(?:it?)?$|^(?:cm|sf|ec)(?:ss)?bx|^cmb\d)|T[BZ]I?$"
 )
 _ITALIC = re.compile(r"ital|obli|-\w*it$|^(?:cm|sf|ec)(?:bx)?(?:ti|sl)", re.IGNORECASE)
 _MONOSPACE = re.compile(
-    r"mono(?!type)|courier|consol|menlo|monaco|typewriter|nimbusmon|code(?:pro|-|$)|^(?:cm|sf|ec|tx)\w{0,2}tt",
+    r"mono(?!type)|courier|consol|menlo|monaco|typewriter|nimbusmon|(?<!uni)code(?:pro|-|$)"
+    r"|^(?:cm|sf|ec|tx)\w{0,2}tt",
     re.IGNORECASE,
 )
 _UNPAINTED_MODES = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
@@ -59,13 +63,15 @@ class PageWords:
         """The text objects that put no ink on the page."""
         self.unreadable_chars = 0
         """Those for which the font names no character."""
-        self._page = ctypes.cast(text_page.raw, c_void_p)
-        self._floats = (c_float * 6)()
+        self._page = pdfium.argument(ctypes.cast(text_page.raw, c_void_p).value)
+        self._floats, self._origin = (c_float * 6)(), (c_double * 2)()
+        self._to_floats, self._to_origin = byref(self._floats), (byref(self._origin), byref(self._origin, 8))
         self._runs: dict[int, _Run] = {}
         self._typefaces: dict[int, Font] = {}
         self._fonts: dict[tuple[int, float, int, bool], Font] = {}
         self._read(self._text(text_page))
         self._spell()
+        undouble_math_letters(self.words)
         measure_fonts(self.words, self.unpainted)
         mark_vertical_writing(self.words)
         close_letter_spacing(self.words)
@@ -82,27 +88,51 @@ class PageWords:
         return "".join([chr(min(pdfium.char_code(self._page, at), 0x10FFFF)) for at in range(count)])
 
     def _read(self, text: str) -> None:
-        page, box, runs, words = self._page, self._floats, self._runs, self.words
+        page, box, to_box, runs, words = self._page, self._floats, self._to_floats, self._runs, self.words
         char_object, char_box = pdfium.char_object, pdfium.char_box
         is_plain = not _NEEDS_EACH_LETTER.search(text)
+        source = -1
         for token in _TOKEN.finditer(text):
             first, end = token.span()
-            source = char_object(page, first)
-            font, turn, top, bottom = runs.get(source) or self._run(source, first)
-            if (
-                not turn
-                and source == char_object(page, end - 1)
-                and (is_plain or not _NEEDS_EACH_LETTER.search(token[0]))
-            ):
-                char_box(page, first, box)
+            previous, source = source, char_object(page, end - 1)
+            is_one_object = source == previous or end - first == 1 or source == char_object(page, first)
+            if is_one_object and (is_plain or not _NEEDS_EACH_LETTER.search(token[0])):
+                font, turn, top, bottom = runs.get(source) or self._run(source, first)
+                char_box(page, first, to_box)
                 left, height = box[0], box[1]
-                char_box(page, end - 1, box)
-                right = box[2]
+                char_box(page, end - 1, to_box)
+                right, size = box[2], font.size
                 # Letter spacing may set the letters of one string in different cells of a table.
-                if 0 <= right - left <= font.size * (0.75 * (end - first) + 0.4) and abs(box[1] - height) < font.size:
+                if (
+                    not turn
+                    and 0 <= right - left <= size * (0.75 * (end - first) + 0.4)
+                    and abs(box[1] - height) < size
+                ):
                     words.append(Word(left, top, right, bottom, token[0], font, len(words), False, 0, source))
                     continue
-            self._read_letters(token[0], first)
+            if is_one_object or not self._read_parts(token[0], first):
+                self._read_letters(token[0], first)
+
+    def _read_parts(self, token: str, first: int) -> bool:
+        """The quick way for a word that changes its font, as code does before a comma. False if it is not that."""
+        if _NEEDS_EACH_LETTER.search(token):
+            return False
+        page, box, at = self._page, self._floats, first
+        parts: list[Word] = []
+        for source, group in itertools.groupby([pdfium.char_object(page, first + n) for n in range(len(token))]):
+            font, turn, top, bottom = self._runs.get(source) or self._run(source, at)
+            length = len(list(group))
+            pdfium.char_box(page, at, self._to_floats)
+            left, height = box[0], box[1]
+            pdfium.char_box(page, at + length - 1, self._to_floats)
+            is_compact = 0 <= box[2] - left <= font.size * (0.75 * length + 0.4) and abs(box[1] - height) < font.size
+            if turn or not is_compact or -height > top + font.size / 2 or (parts and parts[-1].font is font):
+                return False
+            text, order = token[at - first : at - first + length], len(self.words) + len(parts)
+            parts.append(Word(left, top, box[2], bottom, text, font, order, bool(parts), 0, source))
+            at += length
+        self.words += parts
+        return True
 
     def _read_letters(self, token: str, first: int) -> None:
         letters = [self._letter(char, at) for at, char in enumerate(token, first)]
@@ -134,7 +164,7 @@ class PageWords:
         """As it lies once the page is turned."""
         source = pdfium.char_object(self._page, at)
         font, turn, top, bottom = self._runs.get(source) or self._run(source, at)
-        pdfium.char_box(self._page, at, self._floats)
+        pdfium.char_box(self._page, at, self._to_floats)
         left, upper, right, lower = self._floats[:4]
         box = Box(left, -upper, right, -lower)
         box = box.turned(turn) if turn else box
@@ -143,16 +173,12 @@ class PageWords:
         return Word(box.left, top, box.right, bottom, char, font, at, False, turn, source)
 
     def _run(self, source: int, at: int) -> _Run:
-        handle, x, y = c_void_p(source), c_double(), c_double()
-        pdfium.char_matrix(self._page, at, self._floats)
-        a, b, c, d = self._floats[:4]
-        nominal = pdfium.char_size(self._page, at)
-        size = round(abs(nominal * (a * d - b * c)) / (math.hypot(a, b) or 1), 1)
-        size = size if 0.1 < size < 1e4 else 0.1
-        angle = math.atan2(b * nominal, a * nominal) / (math.pi / 2) if b or a * nominal < 0 else 0
-        turn = round(angle) % 4 if math.isfinite(angle) and abs(angle - round(angle)) < 0.1 else SLANTED
-        pdfium.char_origin(self._page, at, byref(x), byref(y))
-        baseline = (-y.value, x.value, y.value, -x.value)[turn % 4]
+        handle = pdfium.argument(source)
+        pdfium.char_matrix(self._page, at, self._to_floats)
+        size, turn = _size_and_turn(pdfium.char_size(self._page, at), *self._floats[:4])
+        pdfium.char_origin(self._page, at, *self._to_origin)
+        x, y = self._origin[:]
+        baseline = (-y, x, y, -x)[turn % 4]
         colour, opacity = pdfium.fill_colour(handle)
         mode = pdfium.text_mode(handle)
         if mode in _UNPAINTED_MODES or (opacity < 4 and mode == raw.FPDF_TEXTRENDERMODE_FILL):
@@ -180,6 +206,14 @@ class PageWords:
                 )
                 word.text = _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), shown)
         self.words = [word for word in self.words if word.text and math.isfinite(word.left + word.right + word.top)]
+
+
+@functools.lru_cache(256)
+def _size_and_turn(nominal: float, a: float, b: float, c: float, d: float) -> tuple[float, int]:
+    size = round(abs(nominal * (a * d - b * c)) / (math.hypot(a, b) or 1), 1)
+    angle = math.atan2(b * nominal, a * nominal) / (math.pi / 2) if b or a * nominal < 0 else 0
+    turn = round(angle) % 4 if math.isfinite(angle) and abs(angle - round(angle)) < 0.1 else SLANTED
+    return size if 0.1 < size < 1e4 else 0.1, turn
 
 
 def _typeface(address: int) -> Font:
