@@ -4,6 +4,7 @@ from agentwebsearch import extract
 from agentwebsearch.extracting.document import Style
 from agentwebsearch.extracting.formats.pdf import layout
 from agentwebsearch.extracting.formats.pdf.geometry import Box, Font, Graphics, Word
+from agentwebsearch.extracting.formats.pdf.repairs import decode_bitmap_cyrillic
 from support.pdfs import column, pdf, put, text_of
 
 WEST = [
@@ -223,3 +224,12 @@ def test_letters_of_a_formula_that_are_all_stored_twice_come_once(stored, shown)
     italic = {ord("x"): 0x1D465, ord("y"): 0x1D466}
     page = put(60, 700, "A", font="Mapped") + put(77, 700, "B", font="Mapped")
     assert text_of(pdf(page, mapped=[letters.translate(italic) for letters in stored])) == shown.translate(italic)
+
+
+@pytest.mark.parametrize(
+    ("font", "stored", "shown"), [("#1", "Ãðóøà", "Груша"), ("#1", "poiré", "poiré"), ("Times", "Ãðóøà", "Ãðóøà")]
+)
+def test_russian_in_a_bitmap_font(font, stored, shown):
+    word = Word(0, 0, 30, 10, stored, Font(font), 0)
+    decode_bitmap_cyrillic([word])
+    assert word.text == shown

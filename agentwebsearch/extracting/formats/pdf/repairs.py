@@ -15,6 +15,8 @@ ACCENTS = {"`": "\u0300", "ˆ": "\u0302", "^": "\u0302", "ˇ": "\u030c", "~": "\
 """For each accent that stands alone, the one that combines."""
 _IDEOGRAPHIC = re.compile(f"[{CJK}\u3001-\u303f\uff01-\uff60]+")
 _SMALL_LETTER = re.compile("[a-z]")
+_ACCENTED_RUN = re.compile("[À-ÿ]{4}")
+_TEX_CYRILLIC = {code: bytes([code]).decode("cp1251") for code in range(0xC0, 0x100)} | {0xBC: "ё"}
 _MATH_LETTER = re.compile("[\U0001d400-\U0001d7cb]")
 _MATH_PAIR = re.compile(rf"({_MATH_LETTER.pattern})\1")
 _MAX_MARKS = 200
@@ -88,6 +90,14 @@ def _has_fixed_pitch(words: list[Word]) -> bool:
     plain = {text: pitch for text, pitch in telling.items() if text.isalpha()}
     pitches = (plain if len(plain) >= 5 else telling).values()
     return len(pitches) >= 5 and max(pitches) < min(pitches) * 1.03
+
+
+def decode_bitmap_cyrillic(words: list[Word]) -> None:
+    """TeX's bitmap fonts name no characters, so Russian comes as accented Latin, such as no language has."""
+    foreign = [word for word in words if not word.text.isascii() and word.font.name.startswith("#")]
+    if sum(bool(_ACCENTED_RUN.search(word.text)) for word in foreign) > len(foreign) / 2:
+        for word in foreign:
+            word.text = word.text.translate(_TEX_CYRILLIC)
 
 
 def undouble_math_letters(words: list[Word]) -> None:

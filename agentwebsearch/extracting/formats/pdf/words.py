@@ -17,6 +17,7 @@ from agentwebsearch.extracting.formats.pdf.geometry import RIGHT_TO_LEFT, SLANTE
 from agentwebsearch.extracting.formats.pdf.repairs import (
     ACCENTS,
     close_letter_spacing,
+    decode_bitmap_cyrillic,
     is_below,
     lower_hanging_signs,
     mark_vertical_writing,
@@ -71,6 +72,7 @@ class PageWords:
         self._fonts: dict[tuple[int, float, int, bool], Font] = {}
         self._read(self._text(text_page))
         self._spell()
+        decode_bitmap_cyrillic(self.words)
         undouble_math_letters(self.words)
         measure_fonts(self.words, self.unpainted)
         mark_vertical_writing(self.words)
