@@ -106,3 +106,28 @@ def test_figures_beside_an_axis_are_no_table(labels, is_table):
     bars = "0.8 g 160 655 30 55 re f 220 655 30 55 re f 160 635 90 15 re f 0 g "
     page = bars + cells([[label, *row] for label, row in zip(labels.split(), figures, strict=True)])
     assert ("|" in text_of(pdf(page))) == is_table
+
+
+def test_the_longest_label_may_come_close_to_the_next_column():
+    rows = [["Field", "Crop"], ["Mill", "Oats"], ["Long meadow", "Barley"], ["Top", "Rye"]]
+    assert "| Long meadow | Barley |" in text_of(pdf(cells(rows, xs=(60, 137))))
+
+
+def test_cells_of_wrapped_text_need_no_rules():
+    rows = [
+        [["Field"], ["What was done"], ["What came of it"]],
+        [
+            ["Mill"],
+            ["Ploughed twice in the autumn and", "left rough"],
+            ["A heavy crop of oats in spite of", "the rain"],
+        ],
+        [["Top"], ["Grazed by the ewes until the end", "of March"], ["Thin hay that was cut in the last", "week"]],
+        [[], ["Limed after the hay was carried", "in"], ["Clover came up by the following", "spring"]],
+    ]
+    page = "".join(
+        column(x, 712 - 40 * at - 12 * (not at), lines)
+        for at, row in enumerate(rows)
+        for x, lines in zip((60, 120, 320), row, strict=True)
+    )
+    written = text_of(pdf(page)).splitlines()
+    assert written[2:] == [f"| {' | '.join(map(' '.join, row))} |" for row in rows[1:]]

@@ -25,18 +25,22 @@ def with_annotations(page: Any, area: Box, words: list[Word]) -> list[Word]:
     """The words with their links, and after them those of fields and remarks."""
     added: list[Word] = []
     for at in range(min(raw.FPDFPage_GetAnnotCount(page), _MAX_ANNOTATIONS)):
-        annotation, rect = raw.FPDFPage_GetAnnot(page, at), raw.FS_RECTF()
-        raw.FPDFAnnot_GetRect(annotation, rect)
-        box = pdfium.box_around([(rect.left, -rect.top), (rect.right, -rect.bottom)])
+        annotation = raw.FPDFPage_GetAnnot(page, at)
         kind = raw.FPDFAnnot_GetSubtype(annotation)
         if kind == raw.FPDF_ANNOT_LINK:
             if target := _target(page, annotation):
-                for word in filter(box.holds, words):
+                for word in filter(_box(annotation).holds, words):
                     word.link = target
-        elif (text := _text(page, annotation, kind)) and _is_shown(annotation, box, area):
+        elif (text := _text(page, annotation, kind)) and _is_shown(annotation, box := _box(annotation), area):
             added += _placed(text, box, page.get_rotation() // 90 * 3 % 4, words)
         raw.FPDFPage_CloseAnnot(annotation)
     return words + added
+
+
+def _box(annotation: Any) -> Box:
+    rect = raw.FS_RECTF()
+    raw.FPDFAnnot_GetRect(annotation, rect)
+    return pdfium.box_around([(rect.left, -rect.top), (rect.right, -rect.bottom)])
 
 
 def _is_shown(annotation: Any, box: Box, area: Box) -> bool:

@@ -4,6 +4,7 @@ import bisect
 import functools
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -54,7 +55,38 @@ def fragments_of(words: list[Word]) -> list[Line]:
                 groups.append([run])
                 reach = run.right
         fragments += map(merged, groups)
-    return sorted(fragments, key=by_order)
+    return _parted_at_columns(sorted(fragments, key=by_order))
+
+
+def _parted_at_columns(fragments: list[Line]) -> list[Line]:
+    """A column's longest entry may leave only a narrow gap before the next, which other rows show to be one."""
+    starts = Counter(
+        round(line.left)
+        for before, line in itertools.pairwise(fragments)
+        if before.top == line.top and before.right < line.left and not is_marker(before.text)
+    )
+    if not (columns := {left for left, count in starts.items() if count > 1}):
+        return fragments
+    parted = []
+    for line in fragments:
+        cuts = [
+            at
+            for at, (before, word) in enumerate(itertools.pairwise(line.words), 1)
+            if word.left - before.right > word.font.size * 0.55
+            and round(word.left) in columns
+            and not (word.font.monospace and before.font.monospace)
+        ]
+        if cuts and not _is_stretched(line):
+            parted += [Line.of(line.words[start:end]) for start, end in itertools.pairwise([0, *cuts, None])]
+        else:
+            parted.append(line)
+    return parted
+
+
+def _is_stretched(line: Line) -> bool:
+    """As a justified line is, whose spaces are all wide."""
+    gaps = sorted(word.left - before.right for before, word in itertools.pairwise(line.words))
+    return len(gaps) > 2 and gaps[len(gaps) // 3] > line.font.size * 0.45
 
 
 def _adjoins(before: Line, run: Line, gap: float) -> bool:

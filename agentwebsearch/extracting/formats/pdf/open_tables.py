@@ -15,6 +15,7 @@ from agentwebsearch.extracting.formats.pdf.lines import (
     rows_of,
 )
 from agentwebsearch.extracting.formats.pdf.paragraphs import is_code, stacks_of
+from agentwebsearch.extracting.formats.pdf.text_tables import text_tables
 
 _MATH_FONT = re.compile(r"math|^(?:cm|lm|tx|px|rtx)(?:mi|sy|ex)|^ms[ab]m|^mt(?:mi|sy|ex)", re.IGNORECASE)
 
@@ -26,13 +27,24 @@ def open_tables(fragments: list[Line], level: list[Box], graphics: Graphics) -> 
     if sum(len(row) > 1 and not is_marker(row[-2].text) for row in rows) < 2:
         return
     free = dict.fromkeys(fragments)
-    for is_ruled in (True, False):
-        for region in _between_rules(free, level) if is_ruled else _aligned_regions(list(free)):
-            table = None if _is_listing(region, is_ruled) else aligned_table(region, level, [])
-            if table and _is_table(table, region, is_ruled, graphics):
-                for fragment in region:
-                    del free[fragment]
-                yield table
+    yield from _tables_in(_between_rules(free, level), True, free, level, graphics)
+    for table in text_tables(list(free)):
+        taken = set(table.words)
+        free = {line: None for line in free if line.words[0] not in taken}
+        yield table
+    yield from _tables_in(_aligned_regions(list(free)), False, free, level, graphics)
+
+
+def _tables_in(
+    regions: Iterator[list[Line]], is_ruled: bool, free: dict[Line, None], level: list[Box], graphics: Graphics
+) -> Iterator[Table]:
+    """Removes their lines from `free`."""
+    for region in regions:
+        table = None if _is_listing(region, is_ruled) else aligned_table(region, level, [])
+        if table and _is_table(table, region, is_ruled, graphics):
+            for fragment in region:
+                del free[fragment]
+            yield table
 
 
 def _is_listing(fragments: list[Line], is_ruled: bool) -> bool:
