@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from agentwebsearch.extracting.formats.pdf.cells import Row
 from agentwebsearch.extracting.formats.pdf.geometry import Box, Line, Table, bounds
 from agentwebsearch.extracting.formats.pdf.lines import is_marker, is_running_text
 from agentwebsearch.extracting.formats.pdf.paragraphs import is_code
@@ -27,7 +28,7 @@ def text_tables(fragments: list[Line]) -> Iterator[Table]:
         wrapped = sum(any(len(cell.lines) > 1 and is_running_text(cell.lines[0]) for cell in row) for row in rows)
         has_code = any(all(is_code(cell.lines[0]) for cell in row) for row in rows)
         if len(rows) >= _MIN_ROWS and wrapped >= max(2, len(rows) / 2) and not has_code:
-            words = [
+            words: list[Row] = [
                 [[] for _ in rows[0][len(row) :]]
                 + [[word for line in cell.lines for word in line.words] for cell in row]
                 for row in rows
