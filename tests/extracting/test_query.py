@@ -60,6 +60,13 @@ def test_a_weak_match_names_what_is_missing():
     assert "lacks zebra, xylophone" in ask(MANUAL, "zebra xylophone lamp").detail
 
 
+@pytest.mark.parametrize("query", ["parrafin", "praaffin"])
+def test_swapped_or_doubled_letters_find_the_word_as_a_weak_match(query):
+    page = ask(MANUAL, query)
+    assert LAMP in page.content
+    assert f"the text lacks {query}" in page.detail
+
+
 def test_without_a_budget_a_common_word_does_not_return_everything():
     assert 0 < len(ask("\n\n".join(paragraphs(300)), "harbour").content) <= QUERY_CHARS
 

@@ -25,7 +25,9 @@ ScoreArray = NDArray[np.float64]
 _MAX_WORK = 2 * 10**9
 _SATURATION = 0.9
 _LENGTH_PENALTY = 0.5
-_STOP_WORD_WEIGHT = 0.5
+_STOP_WORD_WEIGHT = 0.75
+_MIN_RESPELT = 7
+_MAX_RESPELT = 3
 _SYLLABIC = CJK + HANGUL
 _WORD = re.compile(f"([{_SYLLABIC}]+)|([{UNSPACED}]+)|[^\\s{_SYLLABIC}{UNSPACED}]+")
 _UNSPACED_EDGE = re.compile(f"[{_SYLLABIC}{UNSPACED}]+")
@@ -166,6 +168,15 @@ class Matcher:
     def missing_words(self) -> list[str]:
         """The words of the query of which no form is in any text."""
         return list(dict.fromkeys(word.text for word in self._words if not self._is_found(word)))
+
+    def respellings(self) -> list[str]:
+        """Words of the texts that differ from a long missing word only by swapped or doubled letters."""
+        found = []
+        missing = [word for word in self.missing_words() if _MIN_RESPELT <= len(word) <= 30 and word.isalpha()]
+        for word in missing[:_MAX_RESPELT]:
+            alike = re.finditer(f" ({word[0]}[{word}]{{{len(word) - 3},{len(word) - 1}}}{word[-1]})(?= )", self._joined)
+            found += itertools.islice((match[1] for match in alike if set(match[1]) == set(word)), 1)
+        return found
 
     def found_share(self) -> float:
         """How much of the query, by letters, is in the texts; 0 when that is only particles among longer words."""

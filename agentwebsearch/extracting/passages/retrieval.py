@@ -146,7 +146,11 @@ class _Ranker:
         is_bare = exact.is_bare and not is_loose
         if is_bare:
             found_share = sum(map(bool, places.values())) / len(places)
-        scores = self._by_words(matcher) if found_share else [0.0] * len(self._units)
+        # A misspelt word still counts as missing, so that the reply says so.
+        if not is_bare and (respelt := matcher.respellings()):
+            scores = self._by_words(Matcher(" ".join([query, *respelt]), self._normalised))
+        else:
+            scores = self._by_words(matcher) if found_share else [0.0] * len(self._units)
         scores, defining = self._with_terms(scores, places, is_bare=is_bare)
         similar = [name for term in missing[:2] for name in self._finder.similar_names(term)]
         return PassageRanking(
