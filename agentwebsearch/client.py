@@ -26,6 +26,7 @@ from agentwebsearch.models import (
 )
 from agentwebsearch.reading.batch import ReadBatch
 from agentwebsearch.reading.reader import Reader, ReadPlan
+from agentwebsearch.reading.reading_order import reading_order
 from agentwebsearch.reading.via import load_service, via_name
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
@@ -163,7 +164,8 @@ class Client:
                 return response
             plan = ReadPlan(backend=asked.backend, obey_robots=True, reuse="if_ok", progress=progress or no_progress)
             # A home page that stands in for a result is not the page that was found.
-            found = [result.url for result in response.results if not result.domain_only]
+            results = [result for result in response.results if not result.domain_only]
+            found = [result.url for result in reading_order(query, results, pages_wanted)]
             tried = ReadBatch(self._reader, plan, deadline).read_best(found, pages_wanted, deadline)
             readable = [(page.asked_url, page.document) for page in tried if page.is_readable]
             pages = to_pages(readable, options, deadline, by_relevance=True)

@@ -9,6 +9,12 @@ from agentwebsearch.extracting.options import ReadOptions
 from support.pages import paragraphs
 
 
+def block(text):
+    if text.startswith("## "):
+        return Block(text, "heading", level=2, heading=text[3:])
+    return Block(text, "code" if text.startswith("```") else "paragraph")
+
+
 def read(query, max_chars, *texts):
     documents = [
         (str(at), Document(content=Content(blocks=tuple(map(Block, [*paragraphs(8, seed=at), *blocks])))))
@@ -37,6 +43,16 @@ def test_the_page_that_has_the_exact_term_beats_an_earlier_one_with_its_words():
     words = [f"The default size of berth {n} is a size that suits the berth." for n in range(20)]
     _, second = read("default of berth_size", 200, words, ["berth_size: twelve metres by default."])
     assert "twelve metres" in second.content
+
+
+def test_the_opening_of_a_definition_beats_source_code_that_uses_the_term():
+    code = "\n\n".join(f"```python\nberth_size = harbour.default({n})\n```" for n in range(30))
+    manual = "## berth_size\n\nHow long one mooring is.\n\n" + "\n\n".join(paragraphs(8))
+    documents = [
+        (None, Document(content=Content(blocks=tuple(map(block, text.split("\n\n")))))) for text in (code, manual)
+    ]
+    options = ReadOptions(query="what is berth_size in a harbour", max_chars=200)
+    assert "How long one mooring is." in to_pages(documents, options, by_relevance=True)[1].content
 
 
 @given(

@@ -11,12 +11,14 @@ from agentwebsearch.extracting.passages.literals import ExactTerm, exact_query
 from agentwebsearch.extracting.passages.retrieval import Passage, PassageRanking
 
 _CANDIDATES_PER_PAGE = 15
-_MIN_SHARE_OF_BEST = 0.2
+_MIN_SHARE_OF_BEST = 0.18
 _DEFINITION_FACTOR = 1.5
 _LACKING_FACTOR = 0.5
+# Code repeats the words of a question in its names and imports, where prose explains them.
+_CODE_FACTOR = 0.7
 _FACTOR_PER_RANK = 0.93
-_FACTOR_PER_PASSAGE_TAKEN = 0.85
-_TITLE_CREDIT = 0.7
+_COVERAGE_POWER = 1.5
+_TITLE_CREDIT = 0.8
 _PAGE_CREDIT = 0.3
 _USUAL_CHARS = 500
 
@@ -87,23 +89,22 @@ def _candidates(pages: Sequence[RankedPage], rankings: Sequence[PassageRanking])
         )
         values = [
             prior
-            * covered**2
+            * covered**_COVERAGE_POWER
             * passage.score
-            * (_DEFINITION_FACTOR if passage.is_definition else 1 if _has_any(passage, terms) else _LACKING_FACTOR)
+            * _term_factor(passage, ranking, terms)
+            * (_CODE_FACTOR if page.indexed.blocks[page.indexed.index_at(passage.start)].kind == "code" else 1)
             / max(1, len(passage.text) / _USUAL_CHARS) ** 0.25
             for passage, covered in zip(passages, _coverage(page, ranking, passages, weights), strict=True)
         ]
-        ranked = sorted(zip(values, passages, strict=True), key=lambda pair: -pair[0])
-        candidates += [
-            _Candidate(value * _FACTOR_PER_PASSAGE_TAKEN**place, number, passage)
-            for place, (value, passage) in enumerate(ranked)
-        ]
+        candidates += [_Candidate(value, number, passage) for value, passage in zip(values, passages, strict=True)]
     candidates.sort(key=lambda candidate: -candidate.value)
     return [candidate for candidate in candidates if candidate.value >= candidates[0].value * _MIN_SHARE_OF_BEST]
 
 
-def _has_any(passage: Passage, terms: Sequence[ExactTerm]) -> bool:
-    return not terms or any(passage.has(term) for term in terms)
+def _term_factor(passage: Passage, ranking: PassageRanking, terms: Sequence[ExactTerm]) -> float:
+    if passage.is_definition:
+        return _DEFINITION_FACTOR if ranking.defines_term else 1
+    return 1 if not terms or any(passage.has(term) for term in terms) else _LACKING_FACTOR
 
 
 def _coverage(

@@ -30,6 +30,8 @@ _MAX_DEFINITIONS = 200
 _MAX_UNITS_DEFINED = 60
 # What an exact term adds to a score, where the best match by words has 1.
 _BONUS = {Role.LISTS: 0.0, Role.MENTIONS: 0.4, Role.OPENS_WITH: 0.7, Role.DEFINES: 1.2}
+# A definition's first lines say what the thing is, seldom in the words of the question.
+_OPENING_BONUS = 0.5
 # A term that is all over the page, as a product's name is in its manual, tells no passage from another.
 _COMMON_SHARE = 0.1
 
@@ -82,6 +84,8 @@ class PassageRanking:
     """Names in the text that are close to those."""
     parts: tuple["PassageRanking", ...] = ()
     """Of a question that asks several things, the ranking for each. `passages` then takes from them in turn."""
+    defines_term: bool = False
+    """Whether a heading or an entry is named after an exact term, and not only a line that opens with it."""
     query: str = ""
     unit_count: int = 0
     word_counts: Mapping[str, int] = field(default_factory=dict, repr=False)
@@ -159,6 +163,7 @@ class _Ranker:
             missing_words=tuple(matcher.missing_words()),
             missing_terms=missing,
             similar_names=tuple(dict.fromkeys(similar)),
+            defines_term=any(Role.DEFINES in places[term].values() for term in places if term.kind != "word"),
             query=query,
             unit_count=len(self._units),
             word_counts=matcher.word_counts(),
@@ -227,6 +232,7 @@ class _Ranker:
                     bonus = (
                         _BONUS[role] * (0.6 + 0.4 * 4 / (4 + distance)) if role > Role.LISTS else 0.01 * (role == best)
                     )
+                    bonus += _OPENING_BONUS * (role is Role.DEFINES and distance < 2)
                     bonuses[member] = max(bonuses.get(member, 0.0), bonus)
                 if is_definition and weight == 1:
                     defining.update(members)
