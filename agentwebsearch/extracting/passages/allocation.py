@@ -17,6 +17,7 @@ _LACKING_FACTOR = 0.5
 # Code repeats the words of a question in its names and imports, where prose explains them.
 _CODE_FACTOR = 0.7
 _FACTOR_PER_RANK = 0.93
+_NEW_PAGE_FACTOR = 1.5
 _COVERAGE_POWER = 1.5
 _TITLE_CREDIT = 0.8
 _PAGE_CREDIT = 0.3
@@ -98,7 +99,10 @@ def _candidates(pages: Sequence[RankedPage], rankings: Sequence[PassageRanking])
         ]
         candidates += [_Candidate(value, number, passage) for value, passage in zip(values, passages, strict=True)]
     candidates.sort(key=lambda candidate: -candidate.value)
-    return [candidate for candidate in candidates if candidate.value >= candidates[0].value * _MIN_SHARE_OF_BEST]
+    good = [candidate for candidate in candidates if candidate.value >= candidates[0].value * _MIN_SHARE_OF_BEST]
+    # A second source is worth more than another passage, about as good, from the first.
+    firsts = {candidate.page: candidate for candidate in reversed(good)}
+    return sorted(good, key=lambda one: -one.value * (_NEW_PAGE_FACTOR if firsts[one.page] is one else 1))
 
 
 def _term_factor(passage: Passage, ranking: PassageRanking, terms: Sequence[ExactTerm]) -> float:

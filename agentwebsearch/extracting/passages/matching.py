@@ -171,7 +171,7 @@ class Matcher:
 
     def respellings(self) -> list[str]:
         """Words of the texts that differ from a long missing word only by swapped or doubled letters."""
-        found = []
+        found: list[str] = []
         missing = [word for word in self.missing_words() if _MIN_RESPELT <= len(word) <= 30 and word.isalpha()]
         for word in missing[:_MAX_RESPELT]:
             alike = re.finditer(f" ({word[0]}[{word}]{{{len(word) - 3},{len(word) - 1}}}{word[-1]})(?= )", self._joined)
