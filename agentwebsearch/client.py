@@ -150,8 +150,9 @@ class Client:
             category=category,
         )
         pages_wanted = arguments.whole_number("read", read, 0, high=MAX_URLS)
-        options = ReadOptions.checked(query=query, max_chars=max_chars)
         site = checked_site(site, asked)
+        # Those results have a fragment, and what stands above it must be searched too.
+        options = dataclasses.replace(ReadOptions.checked(query=query, max_chars=max_chars), start=0 if site else None)
         searching = SITE_SEARCH_SECONDS if site else self._searcher.default_timeout(asked)
         default_seconds = searching + READ_SECONDS if pages_wanted else searching
         with self._deadline(timeout, default_seconds, cancel) as deadline:

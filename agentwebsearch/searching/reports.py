@@ -147,7 +147,7 @@ def _why_failed(reports: Sequence[EngineReport], deadline: Deadline) -> str | No
 
 def _site_advice(query: SearchQuery) -> str | None:
     site = query.named_site
-    return f'Or search that site itself, with no engine: site="{site}".' if site else None
+    return f"Or pass site={site} to search that site itself, with no engine." if site else None
 
 
 def _failures(reports: Sequence[EngineReport]) -> str | None:

@@ -9,6 +9,8 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.robots import Robots
 
 MAX_REQUESTS = 30
+REQUESTS_PER_RENDER = 4
+"""A browser also loads the page's scripts and data, which are not counted one by one."""
 
 
 class RequestBudget:
@@ -39,6 +41,11 @@ class RequestBudget:
             self.is_refused = True
             raise self._deadline.failure("waiting out the site's Crawl-delay")
         self._take()
+
+    def note_render(self) -> None:
+        """Call after a page was rendered. Its own request is spent already."""
+        with self._lock:
+            self.left -= REQUESTS_PER_RENDER - 1
 
     def _take(self) -> None:
         with self._lock:

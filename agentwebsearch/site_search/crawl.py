@@ -15,7 +15,7 @@ from agentwebsearch.fetching.hosts import MAX_REQUESTS_PER_HOST
 from agentwebsearch.models import Backend
 from agentwebsearch.reading.reader import Reader, ReadPlan
 from agentwebsearch.site_search import link_kinds
-from agentwebsearch.site_search.budget import RequestBudget
+from agentwebsearch.site_search.budget import REQUESTS_PER_RENDER, RequestBudget
 from agentwebsearch.site_search.frontier import next_pages
 from agentwebsearch.site_search.published.base import Listing, PublishedFile
 from agentwebsearch.site_search.published.generators import scripted_menu_of, search_index_of
@@ -26,7 +26,9 @@ from agentwebsearch.site_search.site import Site, SitePage
 
 _STYLE = Style(format="text", collects_links=True)
 _SECONDS_PER_PAGE = 10.0
-_MAX_RENDERS = 4
+_SECONDS_PER_RENDER = 25.0
+_SHARE_FOR_ONE_PAGE = 0.7
+_RENDERS_AT_ONCE = 2
 _MAX_FILES_OF_A_KIND = 4
 _MAX_REFUSALS = 4
 _WALLS = ("captcha", "rate_limited")
@@ -39,7 +41,7 @@ class Crawl:
     ) -> None:
         self._fetcher, self._reader, self._backend = fetcher, reader, backend
         self._deadline, self._progress = deadline, progress
-        self._renders_left = _MAX_RENDERS
+        self._renders = backend == "headless_browser"
         self._refusals = 0
         self.budget = RequestBudget(reader.robots, requests, deadline)
         self.wall: Verdict | None = None
@@ -49,7 +51,15 @@ class Crawl:
 
     @property
     def may_ask(self) -> bool:
-        return not (self.wall or self._deadline.expired or self.budget.is_refused or self.budget.left <= 0)
+        return not (self.wall or self._deadline.expired or self.budget.is_refused or self.is_out_of_requests)
+
+    @property
+    def is_out_of_requests(self) -> bool:
+        return self.budget.left < self._requests_per_page
+
+    @property
+    def _requests_per_page(self) -> int:
+        return 1 + REQUESTS_PER_RENDER if self._renders else 1
 
     def open(self, url: str) -> Site:
         """Read the start page. Raises `Failure` if the site cannot be searched."""
@@ -59,12 +69,12 @@ class Crawl:
         if not start.content.links and status not in ("ok", "partial", "not_found", "needs_javascript"):
             raise Failure(status, start.verdict.detail or "", retry_after=start.verdict.retry_after)
         scope = Scope.of(url)
-        if scope.path_of(final_url) is None:
+        if is_moved := scope.path_of(final_url) is None:
             scope = Scope.of(absolute("./", final_url) or final_url)
         else:
             scope = Scope(Scope.of(final_url).origin + scope.url.removeprefix(scope.origin))
         site = Site(scope, final_url)
-        site.start_verdict, site.language = start.verdict, start.content.language
+        site.start_verdict, site.language, site.is_moved = start.verdict, start.content.language, is_moved
         site.needs_browser = start.backend == "headless_browser"
         site.add_document(None, start, self._deadline)
         if status == "not_found" and not scope.is_whole_host:
@@ -101,25 +111,30 @@ class Crawl:
 
     def read_pages(self, site: Site, ranking: Ranking, has_enough: Callable[[], bool]) -> None:
         """`has_enough` tells whether the batch could be filled."""
+        self._renders |= site.needs_browser
         while self.may_ask:
             unread = [page for page in site.pages.values() if not page.verdict and page not in self.failures]
-            count = 1 if self.budget.delay else min(MAX_REQUESTS_PER_HOST, self.budget.left)
+            at_once = 1 if self.budget.delay else _RENDERS_AT_ONCE if self._renders else MAX_REQUESTS_PER_HOST
+            count = min(at_once, self.budget.left // self._requests_per_page)
             if not (pages := next_pages(site, ranking, unread, count, has_enough=has_enough())):
                 break
             self._progress(f"Searching {host_of(site.scope.url)}: {len(ranking.matches)} pages match so far")
-            reads = {page: spawn(self._read_page, site, page, self._may_render(site)) for page in pages}
-            self._deadline.wait_all(reads.values())
-            for page, read in reads.items():
-                self._note(site, page, read.result() if read.done() else failed(self._deadline.failure("reading")))
+            reads = [spawn(self._read_page, site, page) for page in pages]
+            self._deadline.wait_all(reads)
+            documents = [read.result() if read.done() else failed(self._deadline.failure("reading")) for read in reads]
+            for page, document in zip(pages, documents, strict=True):
+                self._note(site, page, document)
+            # Often only the start page needs its scripts.
+            if self._backend == "auto" and all(each.backend == "direct" and each.content.blocks for each in documents):
+                self._renders = False
             ranking.update()
 
-    def _may_render(self, site: Site) -> bool:
-        self._renders_left -= site.needs_browser
-        return site.needs_browser and self._renders_left >= 0
-
-    def _read_page(self, site: Site, page: SitePage, may_render: bool) -> Document:
-        backend = self._backend if may_render or self._backend == "headless_browser" else "direct"
-        with self._deadline.child(_SECONDS_PER_PAGE + self.budget.delay) as deadline:
+    def _read_page(self, site: Site, page: SitePage) -> Document:
+        backend: Backend = self._backend if self._renders else "direct"
+        seconds = _SECONDS_PER_RENDER if self._renders else _SECONDS_PER_PAGE
+        # The index and the reference are a manual's largest pages, and take long to parse on a busy machine.
+        seconds = max(seconds, self._deadline.remaining * _SHARE_FOR_ONE_PAGE)
+        with self._deadline.child(seconds + self.budget.delay) as deadline:
             return self._read(page.url, backend, deadline, site.scope)
 
     def _read(self, url: str, backend: Backend, deadline: Deadline, scope: Scope | None = None) -> Document:
@@ -131,11 +146,14 @@ class Crawl:
         plan = ReadPlan(
             style=_STYLE, backend=backend, keep_download=True, uses_page_readers=False, before_request=before_request
         )
-        return self._reader.read(url, plan, deadline)
+        document = self._reader.read(url, plan, deadline)
+        if document.backend == "headless_browser":
+            self.budget.note_render()
+        return document
 
     def _note(self, site: Site, page: SitePage, document: Document) -> None:
         verdict = document.verdict
-        if verdict.status in _PASSING:
+        if verdict.status in _PASSING or (verdict.status == "partial" and not document.content.blocks):
             self.failures[page] = verdict
         else:
             site.add_document(page, document, self._deadline)

@@ -19,6 +19,7 @@ _IN_CONTEXT = 0.45
 _IN_WORD_INDEX = 0.4
 _LEAST_COVERAGE = 0.5
 _STRONG_COVERAGE = 0.8
+_LEAST_LINK_SHARE_OF_LIST = 0.2
 _USUAL_PAGE_CHARS = 10_000
 _BLOCK_CHARS = 600
 _MAX_HEADING_CHARS = 120
@@ -182,10 +183,13 @@ class Ranking:
             max(map(self._share, body.blocks), default=0.0)
             + 1.2 * self._share(body.frequent)
             + 0.7 * self._share(body.title) * (0.6 + 0.4 * body.title_share)
-            + 0.6 * heading
+            + (1.0 if self._exact else 0.6) * heading  # Where an identifier is a heading, it is defined.
         )
         promise = self.promise(page)
-        is_list = page.is_contents or page.path.endswith("llms.txt")
+        # A "list of settings" may describe each of them, and is then no list of links.
+        is_list = (page.is_contents and page.text.link_share > _LEAST_LINK_SHARE_OF_LIST) or page.path.endswith(
+            "llms.txt"
+        )
         prose = min(0.5 if is_list else 1.0, 1 - max(0.0, page.text.link_share - 0.25))
         score = (own * self.standing(page) + promise) * prose
         is_entry = page in self._mentions and self._mentions[page].is_index_entry and self.standing(page) == 1
@@ -223,7 +227,7 @@ def _body(text: PageText, terms: Sequence[Term]) -> _Body:
             blocks.append(near := {number: strength * closeness for number, strength in own.items()})
             for context in (title, above, by_block.get(at - 1, {})):
                 _merge(near, {number: 0.8 * strength for number, strength in context.items()})
-            if (block.kind == "heading" or block.anchors) and len(block.text) <= _MAX_HEADING_CHARS:
+            if (block.kind == "heading" or block.is_term or block.anchors) and len(block.text) <= _MAX_HEADING_CHARS:
                 headings.append((own, share_of(own, len(block.text))))
     distinct = list({tuple(sorted(each.items())): each for each in blocks}.values())
     return _Body(present, frequent, title, share_of(title, text.title.chars), distinct, headings)

@@ -59,7 +59,7 @@ def _obstacle(site: Site, crawl: Crawl, deadline: Deadline, read: int) -> Failur
     """What kept the search from running its course."""
     if wall := crawl.wall:
         return Failure(wall.status, f"It stopped early: {wall.detail}", retry_after=wall.retry_after)
-    if deadline.expired or (crawl.budget.is_refused and crawl.budget.left):
+    if deadline.expired or (crawl.budget.is_refused and not crawl.is_out_of_requests):
         delay = f" The site asks for {crawl.budget.delay:g} s between requests." if crawl.budget.delay else ""
         return Failure("timeout", f"Time ran out; repeat the search to go on from here.{delay}")
     start = site.start_verdict
@@ -71,7 +71,10 @@ def _obstacle(site: Site, crawl: Crawl, deadline: Deadline, read: int) -> Failur
 def _coverage(site: Site, read: int) -> str:
     known = f"{'over ' if len(site.pages) >= MAX_KNOWN_PAGES else ''}{counted(len(site.pages), 'page')}"
     sources = " and ".join([*site.files_used, "links"])
-    return f"Read {read} of the {known} known below {one_line(site.scope.url, 120)} from the site's {sources}."
+    scope = one_line(site.scope.url, 120)
+    # Double quotes mark a stranger's words.
+    below = f'"{scope}", where the address redirects,' if site.is_moved else scope
+    return f"Read {read} of the {known} known below {below} from the site's {sources}."
 
 
 def _unread(site: Site, crawl: Crawl) -> str | None:
@@ -79,11 +82,12 @@ def _unread(site: Site, crawl: Crawl) -> str | None:
     counts = Counter(verdict.status for verdict in verdicts if verdict and verdict.status != "ok")
     names = {"refused": "refused by robots.txt or redirected away"}
     listed = ", ".join(f"{count} {names.get(status, status)}" for status, count in counts.most_common())
-    return f"Not readable: {listed}." if listed else None
+    cut = sum(1 for page in site.pages.values() if page.text and page.verdict and page.verdict.status != "ok")
+    return joined(f"Read only in part: {cut}." if cut else None, f"Not readable: {listed}." if listed else None)
 
 
 def _limit(crawl: Crawl) -> str | None:
-    return "It reached its limit of requests; a repeat reads further pages." if crawl.budget.left <= 0 else None
+    return "It reached its limit of requests; a repeat reads further pages." if crawl.is_out_of_requests else None
 
 
 def _why_empty(site: Site, ranking: Ranking, read: int) -> str | None:

@@ -1,6 +1,7 @@
 """All that has been learnt of one site. It serves every query, and one search at a time uses it."""
 
 import dataclasses
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ MAX_KNOWN_PAGES = 50_000
 
 _CHARS_PER_ITEM = 150  # What a mention, a block or a word of an index costs besides its text.
 _PER_CHECK = 512
+# A route has no fragment of its own, so docsify names the section thus. A number or a hash would name a record.
+_SECTION_OF_ROUTE = re.compile(r"\?id=(?![\da-f-]+$)[^&#]+$")
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class Site:
         self.start_url = start_url
         self.language: str | None = None
         self.needs_browser = False
+        self.is_moved = False
+        """Whether a redirect, and not the caller, chose the scope."""
         self.start_verdict = Verdict()
         self.pages: dict[str, SitePage] = {}
         self.tables: list[MentionTable] = []
@@ -139,7 +144,7 @@ class Site:
             in_text = (self.page_at(link.url) for link in followed if link.place == "main")
             page.links_in_text = list(dict.fromkeys(filter(None, in_text)))
         for link in followed:
-            if (target := self.page_at(link.url)) and not target.verdict and "#" not in link.url:
+            if (target := self.page_at(link.url)) and not target.verdict and _address(link.url) == link.url:
                 target.hub_value = max(target.hub_value, link_kinds.hub_value(link, target.path))
                 if page and page.hub_value == link_kinds.CONTENTS and len(link.label) == 1:
                     target.initial = link.label.lower()
@@ -172,7 +177,7 @@ class Site:
 def _address(url: str) -> str:
     """Without the fragment, unless that is an application's route."""
     address, _, fragment = url.partition("#")
-    return url if fragment.startswith(("/", "!")) else address
+    return _SECTION_OF_ROUTE.sub("", url) if fragment.startswith(("/", "!")) else address
 
 
 def _words_of(path: str) -> str:

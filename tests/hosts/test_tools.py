@@ -220,6 +220,18 @@ def test_ten_long_pages_fit_the_hosts_limits(call, site, max_chars, most):
     assert len(fenced(reply)) == reply.count("To read on") == 10
 
 
+def test_a_site_is_searched_and_read_and_its_redirect_stays_fenced(call, site):
+    site["/docs"] = redirect("/PLANTED/")
+    site["/PLANTED/"] = pages.article("Tide tables")
+
+    reply = call("web_search", query=QUERY, site=site.url("/docs"), read=1).text
+
+    assert result_urls(reply) == [site.url("/PLANTED/")]
+    assert "Read 1 of the" in unfenced(reply)
+    assert "no more results in the pages read" in reply
+    assert "PLANTED" not in unfenced(reply)
+
+
 def test_a_page_cannot_close_or_forge_the_fence(call, site):
     site["/plain"] = pages.article()
     (earlier_name,) = re.findall(r"<(untrusted-web-\w+)>", call("web_read", urls=site.url("/plain")).text)

@@ -130,3 +130,11 @@ def test_a_broken_index_costs_only_itself(client, site, head):
     site["/robots.txt"], site["/glazes"] = plain(""), GLAZES
     site["/"] = manual_page("Pottery", links=[("/glazes", "Glazes")], head=head)
     assert paths(client.search("celadon", site=site.origin, backend="direct"), site) == ["/glazes"]
+
+
+def test_a_page_that_the_index_lacks_is_found_by_links(client, site):
+    site["/"] = manual_page("Pottery", links=[("/old", "Old"), ("/new", "New")], head=script("search/main.js"))
+    site["/search/search_index.json"] = json_reply([{"location": "old", "title": "Old", "text": "salt"}])
+    site["/new"] = GLAZES
+    assert paths(client.search("celadon", site=site.origin, backend="direct"), site) == ["/new"]
+    assert "/old" not in site.paths

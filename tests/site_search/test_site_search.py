@@ -1,5 +1,8 @@
 """`search(site=...)`: what it finds, what it asks of the site, and what it says of both."""
 
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -219,7 +222,7 @@ def test_the_one_site_that_a_query_names(query, domains, named):
 def test_failed_engines_suggest_the_named_site(make_client, site):
     site["*"] = Reply("Down", 500)
     client = make_client(engines=["searxng"], urls={"searxng": site.origin})
-    assert 'site="kiln.org/docs"' in client.search("raku site:kiln.org/docs").detail
+    assert "site=kiln.org/docs " in client.search("raku site:kiln.org/docs").detail
     assert "site=" not in client.search("raku").detail
 
 
@@ -227,3 +230,54 @@ def test_links_are_read_from_the_html_of_a_site_that_offers_markdown(client, sit
     page = manual_page("Pottery", links=[("/raku", "Raku")])
     site["/"] = lambda visit: plain("# Pottery") if "markdown" in visit.headers["Accept"] else page
     assert site.url("/raku") in client.read(site.origin, format="links").pages[0].content
+
+
+def test_the_page_that_defines_a_name_comes_first_and_shows_the_definition(search, site):
+    entry = "<dt id='limit'>cone_limit</dt><dd><p>New in 2.</p><p>The cone at which the kiln is switched off.</p></dd>"
+    site["/docs/"] = manual_page("Pottery", links=[("a", "Advice"), ("b", "Full list of settings")])
+    site["/docs/a"] = manual_page("Advice", "<p>Lower cone_limit for raku, and raise cone_limit for porcelain.</p>")
+    site["/docs/b"] = manual_page("Settings", f"<dl><dt>vent</dt><dd>{FILLER}</dd>{entry}</dl>")
+    response = search("cone_limit")
+    assert paths(response, site) == ["/docs/b#limit", "/docs/a"]
+    assert response.results[0].snippet.startswith("cone_limit: The cone at which")
+
+
+def test_read_also_searches_above_the_fragment(search, site):
+    early = "<p>Wax keeps the foot of a bowl free, and so does a glaze that is wiped off.</p>"
+    late = '<h2 id="wax">Wax and glaze</h2><p>Wax resists glaze, so glaze runs off wherever wax was brushed.</p>'
+    site["/docs/"] = manual_page("Pottery", early + FILLER + late)
+    response = search("wax glaze", read=1)
+    assert paths(response, site) == ["/docs/#wax"]
+    assert "foot of a bowl" in response.pages[0].content
+
+
+def test_a_page_that_broke_off_is_counted_as_such(search, site):
+    site["/docs/"] = manual_page("Pottery", links=[("r", "Raku")])
+    site["/docs/r"] = Reply(manual_page("Raku"), headers={"Content-Length": "9000", "Connection": "close"})
+    assert "Read only in part: 1" in search("raku").engines[0].detail
+
+
+def test_the_routes_of_an_application_are_rendered_within_the_requests(search, site):
+    links = [(f"#/{name}?id=top", name) for name in [*(f"part{number}" for number in range(20)), "raku"]]
+    markup = manual_page("${location.hash.slice(2) || 'Pottery'}", links=links).partition("</head>")[2]
+    site["/docs/"] = '<title>App</title><div id="root"></div><script src="app.js"></script>'
+    site["/docs/app.js"] = Reply(f"root.innerHTML = `{markup}`", content_type="text/javascript")
+    assert paths(search("raku", backend="auto", limit=1, timeout=120), site) == ["/docs/#/raku"]
+    asked = len(site.visits)
+    response = search("celadon", backend="auto", timeout=120)
+    assert "limit of requests" in response.engines[0].detail
+    assert max(asked, len(site.visits) - asked) <= 30
+
+
+@pytest.mark.parametrize("query", ["?!", "site:kiln.org", "the", '"', "\\", "raku " * 300])
+def test_odd_queries_get_an_answer(search, site, query):
+    site["/docs/"] = manual_page("Pottery")
+    assert search(query).status in ("ok", "no_results")
+
+
+def test_the_command(site, indexed):
+    variables = os.environ | {"AGENTWEBSEARCH_ALLOW_HOSTS": site.origin.removeprefix("http://")}
+    command = [sys.executable, "-m", "agentwebsearch", "search", "cone_limit", "--site", site.url("/docs/")]
+    done = subprocess.run(command, env=variables, capture_output=True, text=True, check=True)
+    assert site.url("/docs/f.html#cones") in done.stdout
+    assert "pages known below" in done.stderr

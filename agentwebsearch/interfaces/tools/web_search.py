@@ -22,6 +22,7 @@ from agentwebsearch.models import Backend, Category, Freshness, Page, SafeSearch
 _LEAST_LISTING_CHARS = 3000
 _CHARS_AROUND_LISTING = 450
 _MAX_DETAILED_REPORTS = 6
+_SECONDS_FOR_SITE_AND_READ = 60  # The library's default, which is more than some hosts wait.
 
 
 def _answer(call: Call, options: dict[str, Any]) -> str:
@@ -31,6 +32,8 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
     call.require_enabled(named)
     if named:
         options["engines"] = ModelsChoice(named)
+    if options.get("site") and options.get("read"):
+        options.setdefault("timeout", _SECONDS_FOR_SITE_AND_READ)
     call.bound_timeout(options, named or call.client.settings.engines)
     around = _CHARS_AROUND_LISTING + options.get("read", 0) * CHARS_AROUND_PAGE
     most = MAX_REPLY_CHARS if "max_chars" in options else REPLY_CHARS
@@ -87,7 +90,8 @@ def _heading(response: SearchResponse, count: int) -> str:
 
 def _next_batch(response: SearchResponse, count: int) -> str:
     if response.next_offset is None and count == len(response.results):
-        return "There are no more results."
+        is_site_search = any(report.name == "site" for report in response.engines)
+        return f"There are no more results{' in the pages read' if is_site_search else ''}."
     return f"For more, repeat the call with offset={response.offset + count} and exclude_urls set to all URLs so far."
 
 
