@@ -95,3 +95,9 @@ def test_a_heading_over_one_short_sentence():
 def test_a_japanese_heading_whose_latin_alone_is_bold():
     title = put(60, 680, "ABCDEFG", 14, "Mapped") + put(162, 680, "umask", 14, "Bold")
     assert text_of(pdf(title + column(60, 650, PROSE), mapped="ファイルの権限")).startswith("# ファイルの権限 umask\n")
+
+
+def test_bookmarks_count_on_every_page_of_a_longer_document():
+    pages = [section(680, "Swarms", font="F1"), *[column(60, 600, PROSE)] * 11]
+    assert text_of(pdf(*pages, bookmark=("Swarms", 1))).startswith("# Swarms\n")
+    assert "[Page 12]\n\n# Swarms\n" in text_of(pdf(*pages[::-1], bookmark=("Swarms", 12)))

@@ -82,7 +82,7 @@ class _Reading:
 
     def _add(self, part: dict[str, Any]) -> None:
         if "number" not in part:
-            self.about = part
+            self.about |= part
             return
         page = _Page(**{**part, "blocks": [PageBlock(**block) for block in part.get("blocks", ())]})
         if page.ocr_languages is None:

@@ -77,6 +77,14 @@ def _pieces(line: Line) -> tuple[_Piece, ...]:
     """One for each stretch of the line that is alike in code and link; the first word has its own."""
     words, size = line.words, line.font.size
     is_ascii = line.text.isascii()
+    if is_ascii and len(words) > 2 and _is_plain(line):
+        first, last, is_code = words[0], words[-1], line.font.monospace
+        middle = line.text[len(first.text) + 1 : -len(last.text) - 1]
+        return (
+            _Piece("", first.text, is_code, ""),
+            _Piece(" ", middle, is_code, ""),
+            _Piece(" ", last.text, is_code, ""),
+        )
     leftward = not is_ascii and bool(RIGHT_TO_LEFT.search(line.text))
     pieces: list[_Piece] = []
     before, parts, is_code, link, opening = None, [""], False, "", ""
@@ -97,6 +105,15 @@ def _pieces(line: Line) -> tuple[_Piece, ...]:
             parts += (space, text)
         before = word
     return (*pieces, _Piece(opening, "".join(parts), is_code, link))
+
+
+def _is_plain(line: Line) -> bool:
+    """Spaced words of one font, drawn in order and with no link. Most lines are so."""
+    font = line.font
+    for order, word in enumerate(line.words, line.words[0].order):
+        if word.font is not font or word.attached or word.link or word.order != order:
+            return False
+    return True
 
 
 def _raised(text: str, base: Word | None) -> str:

@@ -168,7 +168,10 @@ def _paragraph(paragraph: Paragraph, style: Style) -> PageBlock:
             text = text.removeprefix(marker).removeprefix("•").lstrip()
         text = marker + (escape_line_starts(text) if is_markdown else text).replace("\n", "\n" + " " * len(marker))
     block = PageBlock(paragraph.kind, text, font=font, lines=len(lines))
-    if len(lines) <= 4 and sum(len(line.text) for line in lines) <= _MAX_SHORT_CHARS:
+    if (
+        len(lines) <= (1 if paragraph.kind == "code" else 4)
+        and sum(len(line.text) for line in lines) <= _MAX_SHORT_CHARS
+    ):
         words = [word for line in lines for word in line.words if _LETTER.search(word.text)]
         block.plain = text_of(lines, PLAIN)
         # A font for Chinese or Japanese may have no bold, or not say so, while the Latin one beside it does.

@@ -142,6 +142,8 @@ def _is_in_column(line: Line, row: list[Line], column: Box) -> bool:
 
 
 def _aligned_regions(fragments: list[Line]) -> Iterator[list[Line]]:
+    if all(len(row) == 1 or all(map(is_code, row)) for row in rows_of(fragments)):
+        return  # Only listings have gaps.
     prose = _prose(fragments)
     rows = rows_of(line for line in fragments if line not in prose)
     start = taken = 0

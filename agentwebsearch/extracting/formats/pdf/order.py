@@ -48,7 +48,8 @@ def _sorted(elements: list[Element], key: Callable[[Element], float], leftward: 
         [
             at
             for at, other in enumerate(elements)
-            if _is_above(element, other) or (not leftward and _is_before(element, other))
+            if other.top > element.top - 1
+            and (_is_above(element, other) or (not leftward and _is_before(element, other)))
         ]
         for element in elements
     ]

@@ -20,12 +20,14 @@ from agentwebsearch.extracting.formats.pdf.words import PageWords
 from agentwebsearch.models import Format
 
 MAX_BOOKMARKS = 5000
+_PAGES_BEFORE_BOOKMARKS = 10
+"""Those of a long book are slow to follow, and a short deadline should still get some text."""
 _PAGES_PER_OPENING = 250
 """PDFium keeps all that it has parsed until the document is closed."""
 
 
 def parts(body: bytes, format: Format, links: bool, tesseract: str | None) -> Iterator[dict[str, Any]]:
-    """A part about the document, then one for each page. Scans come once more at the end, read by OCR."""
+    """Parts about the document, and one for each page. Scans come once more at the end, read by OCR."""
     gc.set_threshold(50_000)  # A page makes thousands of objects and few cycles.
     style = Style(format=format, links=links)
     try:
@@ -34,7 +36,7 @@ def parts(body: bytes, format: Format, links: bool, tesseract: str | None) -> It
         locked = error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
         yield {"error": "encrypted" if locked else "damaged"}
         return
-    yield {"pages": len(document), "metadata": _metadata(document), "bookmarks": _bookmarks(document)}
+    yield {"pages": len(document), "metadata": _metadata(document), "bookmarks": []}
     scans = []
     for number in range(1, len(document) + 1):
         if number % _PAGES_PER_OPENING == 0:
@@ -48,6 +50,8 @@ def parts(body: bytes, format: Format, links: bool, tesseract: str | None) -> It
         if part.get("is_scan"):
             scans.append(number)
         yield {"number": number, **part}
+        if number == min(_PAGES_BEFORE_BOOKMARKS, len(document)):
+            yield {"bookmarks": _bookmarks(document)}
     if scans and tesseract:
         yield from _recognised(document, scans, tesseract, style)
 
