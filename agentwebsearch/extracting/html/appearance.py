@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from agentwebsearch.extracting.html.styles import StyleSheet, properties
+from agentwebsearch.extracting.html.css_declarations import properties
+from agentwebsearch.extracting.html.styles import StyleSheet
 from agentwebsearch.extracting.html.visibility import Attributes
 
 # The style sheets that give these classes their meaning are rarely in the page itself.

@@ -129,7 +129,8 @@ class CodeReader:
         return pieces, hidden_chars
 
     def _hides(self, node: LexborNode, attributes: Attributes, is_bare: bool) -> bool:
-        if is_bare and not self._visibility.may_hide(attributes.get("class") or ""):
+        is_suspect = self._visibility.suspects and node.mem_id in self._visibility.suspects
+        if is_bare and not is_suspect and not self._visibility.may_hide(attributes.get("class") or ""):
             return False
         return self._visibility.hides(node, attributes)
 

@@ -8,122 +8,122 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
+from agentwebsearch.extracting.html import css_selectors
+from agentwebsearch.extracting.html.css_selectors import Compound, Matcher
+
 _MAX_RULES_PER_NAME = 24
-_MAX_ANCESTORS = 40
 _MAX_SELECTOR_LENGTH = 300
 _MAX_NAMES = 40
 
-_PSEUDO = re.compile(r"(?<!\\):[-\w]+(?:\([^)]*\))?|(?<!\\)\[[^\]]*\]")
-_UNSUPPORTED = re.compile(r"[:\[+~*()](?<!\\.)")
-_SIMPLE_NAME = re.compile(r"[.#]?(?:[-\w]+|\\.)++")
-_CLASS_OR_ID = re.compile(r"[.#](?:[-\w]+|\\.)++")
 _GENERATED = re.compile(r"::|:before|:after")
-_WITHOUT_SCRIPTS = re.compile(r"\.(?:[a-z]{1,10}-)?no-?js(?![-\w])\S*+\s++\S")
-"""The page's first script takes this class off the root, so a rule that depends on it is not for most visitors."""
-_COMPOUND = re.compile(r"([^\s>]++)\s*+(>?)")
+_PLAIN_ENDING = re.compile(r"[.#][-\w]++\s*+$")
+_UNDONE_BY_SCRIPTS = re.compile(
+    r"\.(?:[a-z]{1,10}-)?no-?js(?![-\w])\S*+\s++\S|cloak\]|(?<![-\w.#])(?:html|body|:root)[^\s:]*+:not\("
+)
+"""The page's first script changes what such a selector depends on, so its rule is not for most visitors."""
 
 
 @dataclass(frozen=True)
 class Rule:
     selector: str
-    """As written."""
-    plain: str
-    """The selector without the conditions that we cannot evaluate."""
     declarations: str
     order: int
+    assumes_conditions: bool
 
     @cached_property
-    def rank(self) -> tuple[bool, int, int, int]:
-        classes = self.selector.count(".") + len(_PSEUDO.findall(self.selector))
-        return "!important" in self.declarations, self.selector.count("#"), classes, self.order
+    def compounds(self) -> list[Compound]:
+        """From the element outwards; none if the rule can never be known to match."""
+        compounds = css_selectors.parse(self.selector)
+        if self.assumes_conditions and compounds:
+            siblings = [at for at, compound in enumerate(compounds) if compound.combinator in ("+", "~")]
+            own, *around = compounds[: min(siblings, default=None)] or compounds
+            # Without its conditions, `[open]` would mean every element.
+            if own.class_or_id or (own.names and not own.is_testable):
+                own = own._replace(conditions=())
+            compounds = [own, *(compound._replace(conditions=()) for compound in around)]
+        return compounds if all(compound.is_testable for compound in compounds if compound.conditions) else []
 
     @cached_property
-    def compounds(self) -> list[tuple[frozenset[str], bool]]:
-        """The names that the element, then each ancestor outwards, must have, and whether it must be the parent."""
-        return [
-            (frozenset(name.replace("\\", "") for name in _SIMPLE_NAME.findall(compound)), bool(child))
-            for compound, child in reversed(_COMPOUND.findall(self.plain))
-        ]
+    def rank(self) -> tuple[bool, int, int, int, int]:
+        """Importance, then the ids, classes and tags that make its specificity, then its place."""
+        compounds = css_selectors.parse(self.selector)
+        classes = self.selector.count(".") + sum(len(compound.conditions) for compound in compounds)
+        tags = sum(compound.tag != "*" for compound in compounds)
+        return "!important" in self.declarations, self.selector.count("#"), classes, tags, self.order
+
+    @cached_property
+    def names_around(self) -> frozenset[str]:
+        """Those that the element's ancestors must have between them."""
+        ancestors = [compound for compound in self.compounds[1:] if compound.combinator in ("", ">")]
+        return frozenset().union(*(compound.names for compound in ancestors))
 
 
 class RuleIndex:
-    """A name is a tag, a `.class` or an `#id`."""
+    """A name is a tag, `*`, a `.class` or an `#id`."""
 
-    def __init__(self, *, assumes_conditions: bool = False) -> None:
-        """A selector that we cannot evaluate, such as one with `:hover`, never matches, unless `assumes_conditions`."""
+    def __init__(self, matcher: Matcher, *, assumes_conditions: bool = False) -> None:
+        """A condition such as `:hover` never holds, unless `assumes_conditions`: then all of them do."""
+        self._matcher = matcher
         self._assumes_conditions = assumes_conditions
         self.by_name: dict[str, list[Rule]] = defaultdict(list)
         """By one name of the element itself."""
         self.by_ancestor: dict[str, dict[str, list[Rule]]] = defaultdict(lambda: defaultdict(list))
         """Rules such as `.note p`, by one name of an ancestor and then by tag."""
+        self.overflowed: set[str] = set()
+        """The names that had more rules than are kept."""
         self._tags: set[str] = set()
-        self._names: dict[int, frozenset[str]] = {}
 
     def add(self, selectors: str, declarations: str, order: int) -> None:
-        for selector in selectors.split(","):
-            plain = selector
-            if len(selector) > _MAX_SELECTOR_LENGTH:
+        for selector in css_selectors.split(selectors):
+            if len(selector) > _MAX_SELECTOR_LENGTH or _GENERATED.search(selector):
                 continue
-            if not self._assumes_conditions and "js" in selector and _WITHOUT_SCRIPTS.search(selector):
+            may_be_undone = "js" in selector or "cloak" in selector or ":not" in selector
+            if may_be_undone and not self._assumes_conditions and _UNDONE_BY_SCRIPTS.search(selector):
                 continue
-            if _UNSUPPORTED.search(selector):
-                if not self._assumes_conditions or _GENERATED.search(selector):
-                    continue
-                plain = re.split("[+~]", _PSEUDO.sub("", selector))[-1]
-            rules = self._list_for(plain)
-            if rules is not None and len(rules) < _MAX_RULES_PER_NAME:
-                rules.append(Rule(selector, plain, declarations, order))
+            rule = Rule(selector, declarations, order, self._assumes_conditions)
+            # Most rules match nothing on a page, and are never parsed.
+            if "\\" not in selector and (ending := _PLAIN_ENDING.search(selector)):
+                self._keep(rule, ending[0].rstrip(), self.by_name)
+            elif rule.compounds:
+                self._add_parsed(rule)
 
-    def _list_for(self, selector: str) -> list[Rule] | None:
-        compounds = selector.replace(">", " ").split()
-        if not compounds:
-            return None
-        if names := _CLASS_OR_ID.findall(compounds[-1]):
-            return self.by_name[min(names).replace("\\", "")]
-        if names := _CLASS_OR_ID.findall(selector):
-            self._tags.add(compounds[-1])
-            return self.by_ancestor[names[-1].replace("\\", "")][compounds[-1]]
-        return self.by_name[compounds[-1]]
+    def _add_parsed(self, rule: Rule) -> None:
+        own, *others = rule.compounds
+        around = [other.class_or_id for other in others if other.combinator in ("", ">") and other.class_or_id]
+        if around and not own.class_or_id:
+            self._tags.add(own.tag)
+            self._keep(rule, own.tag, self.by_ancestor[around[0]])
+        else:
+            self._keep(rule, own.class_or_id or own.tag, self.by_name)
+
+    def _keep(self, rule: Rule, name: str, rules: dict[str, list[Rule]]) -> None:
+        if len(rules[name]) < _MAX_RULES_PER_NAME * (1 + 3 * (name == "*")):
+            rules[name].append(rule)
+        else:
+            self.overflowed.add(name)
 
     def matching(self, node: LexborNode, *, by_ancestor: bool) -> Iterator[Rule]:
         """The rules for an element. Those found `by_ancestor` cost a look at every ancestor."""
-        names, tag = self._names_of(node), node.tag or ""
+        names = self._matcher.names_of(node)
         rules = [rule for name in names for rule in self.by_name.get(name, ())]
-        ancestors = None
-        if by_ancestor and tag in self._tags:
-            ancestors = self._ancestors(node)
-            outer = {name for ancestor in ancestors for name in ancestor if name in self.by_ancestor}
-            rules += [rule for name in sorted(outer)[:_MAX_NAMES] for rule in self.by_ancestor[name].get(tag, ())]
+        around = None
+        if by_ancestor and (tags := self._tags & names):
+            around = self._names_around(node)
+            for name in sorted(around & self.by_ancestor.keys())[:_MAX_NAMES]:
+                rules += [rule for tag in tags for rule in self.by_ancestor[name].get(tag, ())]
         for rule in rules:
-            if not rule.compounds[0][0] <= names:
+            if rule.names_around and not rule.names_around <= (around := around or self._names_around(node)):
                 continue
-            if len(rule.compounds) > 1 and ancestors is None:
-                ancestors = self._ancestors(node)
-            if _ancestors_match(rule, ancestors or []):
+            if rule.compounds and self._matcher.matches(rule.compounds, node):
                 yield rule
 
-    def _ancestors(self, node: LexborNode) -> list[frozenset[str]]:
-        ancestors: list[frozenset[str]] = []
-        parent = node.parent
-        while parent is not None and len(ancestors) < _MAX_ANCESTORS:
-            ancestors.append(self._names_of(parent))
-            parent = parent.parent
-        return ancestors
+    def _names_around(self, node: LexborNode) -> set[str]:
+        return set().union(*map(self._matcher.names_of, css_selectors.relatives(node, "")))
 
-    def _names_of(self, node: LexborNode) -> frozenset[str]:
-        names = self._names.get(node.mem_id)
-        if names is None:
-            attributes = node.attributes
-            classes = [f".{name}" for name in (attributes.get("class") or "").split()[: 5 * _MAX_NAMES]]
-            names = self._names[node.mem_id] = frozenset((node.tag or "", f"#{attributes.get('id')}", *classes))
-        return names
-
-
-def _ancestors_match(rule: Rule, ancestors: list[frozenset[str]]) -> bool:
-    reached = [-1]
-    for names, is_parent in rule.compounds[1:]:
-        candidates = [at + 1 for at in reached] if is_parent else range(reached[0] + 1, len(ancestors))
-        reached = [at for at in candidates if at < len(ancestors) and names <= ancestors[at]]
-        if not reached:
-            return False
-    return True
+    def unnamed_rules(self) -> Iterator[Rule]:
+        """Those whose elements cannot be told by a class or an id of their own, or by an ancestor's and their tag."""
+        for name, rules in self.by_name.items():
+            if name[0] not in ".#":
+                yield from rules
+        for by_tag in self.by_ancestor.values():
+            yield from by_tag.get("*", ())

@@ -132,7 +132,7 @@ def _from_markup(markup: str) -> Formula | None:
     if not 0 < len(markup) <= _MAX_SOURCE_LENGTH:
         return None
     tree = LexborHTMLParser(markup)
-    math, visibility = tree.css_first("math"), Visibility(tree, StyleSheet([]), None)
+    math, visibility = tree.css_first("math"), Visibility(tree, StyleSheet(tree, [], 0), None)
     return None if math is None else _formula(from_mathml(math, visibility), _is_display(math.attributes))
 
 

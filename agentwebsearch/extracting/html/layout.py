@@ -129,6 +129,7 @@ class _TreeWalker(LayoutBuilder):
 
     def run(self, deadline: Deadline | None) -> Layout:
         stack, plain_classes, tags_to_inspect = self.stack, self.plain_classes, self.tags_to_inspect
+        suspects = self.visibility.suspects
         node = self.box.node.first_child
         steps = 0
         while node is not None or stack:
@@ -151,10 +152,14 @@ class _TreeWalker(LayoutBuilder):
                 if deadline and not steps % _STEPS_PER_CHECK:
                     deadline.check("reading the page")
                 attributes = node.attributes
-                if tag in tags_to_inspect or not (
-                    not attributes
-                    or (attributes.get("class") in plain_classes and _ATTRIBUTES_TO_INSPECT.isdisjoint(attributes))
-                    or self.take_ordinary(tag, attributes)
+                if (
+                    tag in tags_to_inspect
+                    or (suspects and node.mem_id in suspects)
+                    or not (
+                        not attributes
+                        or (attributes.get("class") in plain_classes and _ATTRIBUTES_TO_INSPECT.isdisjoint(attributes))
+                        or self.take_ordinary(tag, attributes)
+                    )
                 ):
                     last = self.inspect(node, tag, attributes)
                     node = node.first_child if last is None else last.next
@@ -209,7 +214,7 @@ class _TreeWalker(LayoutBuilder):
             self.take_svg(node, attributes)
             return node
         by_ancestor = tag in self.styled_tags
-        may_hide = (attributes or by_ancestor or tag == "dialog") and tag != "script"
+        may_hide = (attributes or by_ancestor or tag == "dialog" or self.visibility.suspects) and tag != "script"
         if may_hide and self.visibility.hides(node, attributes, by_ancestor=by_ancestor):
             self.take_hidden(node, tag, attributes)
             return node

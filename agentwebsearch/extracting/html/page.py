@@ -145,7 +145,7 @@ def parse(
     data_elements = DataElements(tree)
     json_ld = read_json_ld(data_elements.scripts)
     paid = paid_parts(json_ld)
-    visibility = Visibility(tree, StyleSheet(data_elements.styles), paid)
+    visibility = Visibility(tree, StyleSheet(tree, data_elements.styles, text.count("<")), paid)
     layout = lay_out(tree, visibility, deadline)
     if not layout.blocks and visibility.show_loading_wrapper(layout.hidden):
         layout = lay_out(tree, visibility, deadline)

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import groupby, islice
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from agentwebsearch.extracting.html.css_declarations import COMMENT, hides, shortened
 from agentwebsearch.extracting.html.css_rules import Rule, RuleIndex
+from agentwebsearch.extracting.html.css_selectors import Matcher
 
 SCREEN_WIDTH = 1280
-_MAX_DECLARATIONS_LENGTH = 2000
 _MAX_INNER_TAGS = 200  # More than HTML has.
+_MAX_FULLY_READ_LENGTH = 30_000
+_MAX_RULES_PER_ELEMENT = 30
 
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CONDITIONAL = re.compile(r"@(media|container|[-a-z]*keyframes)([^{}@]*+)\{(?:[^{}@]*+\{[^{}]*+\})*+[^{}@]*+\}")
 _WIDTH = re.compile(r"(max-|min-)?(?:device-)?width\s*(:|<|>)=?\s*(\d{1,5})[.\d]*(px|r?em)")
 _OTHER_MEDIA = re.compile(r"print|speech|portrait|dark|reduce|coarse|none|forced|height|\bnot\b")
-_MAY_HIDE = re.compile(r":\s*+(?:none|hidden|collapse|rect|inset|transparent|scale|-\d{3})")
-_MAY_FADE = re.compile(r"background|opacity|font-size\s*:\s*[01.](?![1-9])|/\*")
 _SHOWS = re.compile(r"display\s*:\s*(?!none)[a-z]|visibility\s*:\s*visible")
 # One pattern for each property: a pattern that starts with fixed letters is searched for many times faster.
 _HIDING_HINTS = [
@@ -26,15 +26,28 @@ _HIDING_HINTS = [
     for pattern in (
         r"display\s*:\s*none",
         r"visibility\s*:\s*[hc]",
-        r"clip(?:-path)?\s*:\s*[ri]",
-        r"-(?:999|\d{4})[.\d]{0,9}(?:px|r?em|pt)",
-        r"font-size:\s*(?:0(?![.\d])|[01](?:\.\d{1,9})?p[xt])",
-        r"opacity:\s*0(?![.\d])",
-        r"scale\(0[,)]",
-        r"color:(?<!-color:)\s*+([#\w]{1,20}+)[^{}]{0,200}?background(?:-color)?:\s*\1\b",
-        r"background(?:-color)?:\s*+([#\w]{1,20}+)[^{}]{0,200}?(?<!-)color:\s*\1\b",
+        r"clip(?:-path)?\s*:\s*[ricp]",
+        r"-\d{3}[.\d]{0,9}(?:px|r?em|pt|v[wh])",
+        r"font(?:-size)?\s*:\s*(?:0(?![.\d])|0?\.[01]|[0-2]?(?:\.\d{1,9})?p[xt])",
+        r"opacity\s*[:(]\s*(?:0(?![.\d])|0?\.0)",
+        r"scale[xy]?\s*[(:]\s*(?:0(?![.\d])|0?\.0)",
     )
 ]
+# These are frequent, and beside a linked sheet they are mostly the closed state of something that opens.
+_WEAK_HIDING_HINTS = [
+    re.compile(r"color\s*:\s*(?:transparent|#0000\b|#\w{6}00\b|rgba?\([^(){};]{0,40}[,/]\s*0\))"),
+    re.compile(r"overflow(?:-y)?\s*:\s*(?:hidden|clip)"),
+]
+_FIRST_FEW = re.compile(r":nth-[-a-z]+\(\s*n\s*\+")
+_COLOUR_HINTS = [re.compile(pattern) for pattern in ("color", "background", r"font(?:-size)?\s*:\s*[0-2.]")]
+_SAME_COLOUR_HINTS = [
+    re.compile(r"color:(?<!-color:)\s*+([#\w]{1,20}+)[^{}]{0,200}?background(?:-color)?:\s*\1\b"),
+    re.compile(r"background(?:-color)?:\s*+([#\w]{1,20}+)[^{}]{0,200}?(?<!-)color:\s*\1\b"),
+]
+_LOOKS_HINTS = [
+    re.compile(r"color|background|font|position|grid|margin|transform|filter|blend|text-s|shadow|animation")
+]
+_LINKED_SHEET = 'link[rel~="stylesheet" i], link[as="style" i]'
 _SHOWING_HINTS = [re.compile(r"display\s*:\s*+(?!none)"), re.compile(r"visibility\s*:\s*visible")]
 _TEXT_HINTS = [
     re.compile(pattern)
@@ -51,73 +64,14 @@ _CONTENT_HINTS = [re.compile(r"""content\s*:\s*(?:["'][-+−] ?["']|[^;{}]{0,30}
 _BEFORE = re.compile(r"::?(?:before|marker)\s*$")
 _SIGN = re.compile(r"""content\s*:\s*["']([-+−]) ?["']""")
 _COUNTER = re.compile(r"counter\([^(),]{1,60},\s*((?:lower|upper)-(?:alpha|latin|roman|greek))\s*\)")
-_TINY = re.compile(r"(?:0*+(?:\.0++)?(?<=0)[a-z%]*|[01](?:\.\d+)?p[xt]|0?\.0\d+r?em)")
-_FAR_OFF = re.compile(r"-(?:999|\d{4})[.\d]*+(?:px|r?em|pt)")
-_CLIPPED = re.compile(r"rect\((?:[01](?:px)?[ ,]*){4}\)|inset\((?:50|100)%\)")
-_SCALED_AWAY = re.compile(r"scale[xy]?\(\s*0(?:\s*,\s*0)?\s*\)")
-
-
-def properties(declarations: str) -> dict[str, str]:
-    """Values by property, in lower case.
-
-    >>> properties("COLOR: Red !important; top:0;")
-    {'color': 'red', 'top': '0'}
-    """
-    style = {}
-    for declaration in _COMMENT.sub("", declarations.lower()).split(";"):
-        name, colon, value = declaration.partition(":")
-        if colon:
-            style[name.strip()] = value.partition("!")[0].strip()
-    return style
-
-
-def hides(declarations: str, *, has_children: bool = False) -> bool:
-    """Whether these declarations keep an element's text from being seen.
-
-    >>> hides("position: absolute; left: -9999px"), hides("opacity: 0; transform: translateY(2em)")
-    (True, False)
-    """
-    declarations = declarations.lower()
-    if not _MAY_HIDE.search(declarations) and not _MAY_FADE.search(declarations):
-        return False
-    style = properties(declarations)
-    if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse"):
-        return True
-    # What fades or grows in as the reader scrolls starts out like this too.
-    if style.get("opacity") in ("0", "0.0", "0%") and not re.search("trans|animation|will-change", declarations):
-        return not has_children or len(style) > 1
-    if _SCALED_AWAY.match(style.get("transform", "")) and not re.search("transit|animation|will-change", declarations):
-        return True
-    if _CLIPPED.match(style.get("clip") or style.get("clip-path") or ""):
-        return True
-    if any(_FAR_OFF.fullmatch(style.get(side, "")) for side in ("left", "top", "right", "text-indent", "margin-left")):
-        return not has_children or style.get("position") in ("absolute", "fixed")
-    if style.get("overflow") == "hidden" and "padding-" not in declarations and _has_no_size(style):
-        return True
-    # Children can set a size or a colour of their own.
-    return not has_children and (bool(_TINY.fullmatch(style.get("font-size", ""))) or _has_no_contrast(style))
-
-
-def _has_no_size(style: dict[str, str]) -> bool:
-    return any(_TINY.fullmatch(style.get(size, "")) for size in ("height", "max-height", "width"))
-
-
-def _has_no_contrast(style: dict[str, str]) -> bool:
-    colour = style.get("color")
-    if colour == "transparent":
-        return not any("background" in name for name in style)  # A gradient can shine through the letters.
-    return colour not in (None, "inherit", "initial", "unset") and colour in (
-        style.get("background"),
-        style.get("background-color"),
-    )
 
 
 class GeneratedContent:
     """What CSS writes before an element, where that carries meaning: a diff's sign, or a list's letter."""
 
-    def __init__(self, rules: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, matcher: Matcher, rules: Iterable[tuple[str, str]]) -> None:
         """`rules` are selectors with their declarations, in page order."""
-        self._counters = RuleIndex()
+        self._counters = RuleIndex(matcher)
         self.signs: dict[str, str] = {}
         """By class."""
         for order, (selectors, declarations) in enumerate(rules):
@@ -143,10 +97,21 @@ class GeneratedContent:
 class StyleSheet:
     """The rules of a page's `style` elements that hide elements, or that give their text a meaning by its looks."""
 
-    def __init__(self, elements: list[LexborNode]) -> None:
+    def __init__(self, tree: LexborHTMLParser, elements: list[LexborNode], tags: int) -> None:
+        """`tags` is about how many elements the page has."""
         self._sheets = list(_sheets(elements))
-        self._hiding, self._text = RuleIndex(), RuleIndex()
-        for order, (selectors, declarations, in_noscript) in self._rules(_HIDING_HINTS):
+        self.has_unread_rules = (
+            sum(len(css) for _, css, _ in self._sheets) > _MAX_FULLY_READ_LENGTH
+            or tree.css_first(_LINKED_SHEET) is not None
+            or any("@import" in css for _, css, _ in self._sheets)
+        )
+        """Whether the page links a sheet, or has so many rules that only those which plainly hide are looked for."""
+        self.matcher = Matcher(tree, tags)
+        self._hiding, self._text = RuleIndex(self.matcher), RuleIndex(self.matcher)
+        # With `background-clip`, another rule can paint transparent letters.
+        is_settled = not self.has_unread_rules and not any("background-clip" in css for _, css, _ in self._sheets)
+        hints = _HIDING_HINTS + _WEAK_HIDING_HINTS if is_settled else _HIDING_HINTS
+        for order, (selectors, declarations, in_noscript) in self._rules(hints):
             if not in_noscript and not _only_shows(declarations) and hides(declarations):
                 self._hiding.add(selectors, declarations, order)
         for order, (selectors, declarations, _) in self._rules(_TEXT_HINTS):
@@ -165,14 +130,51 @@ class StyleSheet:
         hiding = [
             rule.rank
             for rule in self._hiding.matching(node, by_ancestor=by_ancestor)
-            if any(rule.rank[1:3])  # What hides every element of a tag is undone elsewhere.
+            if self._is_trusted(rule)
             and hides(rule.declarations, has_children=has_children)
-            and not _only_fades(rule, has_children)
+            and not (has_children and _only_fades(rule, has_children))
         ]
         if not hiding:
             return False
         strongest = max(hiding)
         return not any(rule.rank > strongest for rule in self._showing.matching(node, by_ancestor=True))
+
+    def unnamed_hidden(self) -> set[int]:
+        """The elements that a rule may hide without `hiding_names` or `inner_tags` telling, by `mem_id`."""
+        rules = filter(self._is_trusted, self._hiding.unnamed_rules())
+        return {node.mem_id for rule in rules for node in self.matcher.select(rule.compounds)}
+
+    def _is_trusted(self, rule: Rule) -> bool:
+        """Whether nothing that we cannot see is likely to undo a rule, as a linked sheet does one for a whole tag."""
+        if not rule.compounds or rule.compounds[0].tag in ("html", "body"):
+            return False
+        if _FIRST_FEW.search(rule.selector):  # The rest of a list that "show more" opens.
+            return False
+        if self.has_unread_rules and any(part.conditions for part in rule.compounds) and _only_fades(rule, False):
+            return False
+        return any(rule.rank[1:3]) or (not self.has_unread_rules and rule.compounds[0].tag != "*")
+
+    def suspect_colour_rules(self) -> list[Rule]:
+        """The rules that could make text illegible. Beside a linked sheet, only one that does so alone is sure to."""
+        index = RuleIndex(self.matcher)
+        hints = _SAME_COLOUR_HINTS if self.has_unread_rules else _COLOUR_HINTS
+        for order, (selectors, declarations, _) in self._rules(hints):
+            index.add(selectors, declarations, order)
+        return [
+            rule for group in (index.by_name, *index.by_ancestor.values()) for rules in group.values() for rule in rules
+        ]
+
+    def colour_style(self, node: LexborNode) -> str | None:
+        """The declarations that bear on an element's legibility, strongest last; None if some could not be read."""
+        rules = sorted(self._looks.matching(node, by_ancestor=True), key=lambda rule: rule.rank)
+        if self.matcher.is_exhausted or not self._looks.overflowed.isdisjoint(self.matcher.names_of(node)):
+            return None
+        return ";".join(rule.declarations for rule in rules) if len(rules) <= _MAX_RULES_PER_ELEMENT else None
+
+    @cached_property
+    def class_names(self) -> set[str]:
+        """Those that any rule mentions."""
+        return {name for css, _, _ in self._sheets for name in re.findall(r"\.([-\w]+)", css)}
 
     def text_style(self, node: LexborNode, *, by_ancestor: bool) -> str:
         """The declarations of the rules that set an element's white space, font, marker and so on, strongest last."""
@@ -182,14 +184,22 @@ class StyleSheet:
     @cached_property
     def generated_content(self) -> GeneratedContent:
         rules = self._rules(_CONTENT_HINTS)
-        return GeneratedContent((selectors, declarations) for _, (selectors, declarations, _) in rules)
+        return GeneratedContent(self.matcher, (rule[:2] for _, rule in rules))
 
     @cached_property
     def _showing(self) -> RuleIndex:
         """Most pages never need these rules, and they are the many."""
-        index = RuleIndex(assumes_conditions=True)
+        index = RuleIndex(self.matcher, assumes_conditions=True)
         for order, (selectors, declarations, _) in self._rules(_SHOWING_HINTS):
             if _only_shows(declarations) or not hides(declarations):
+                index.add(selectors, declarations, order)
+        return index
+
+    @cached_property
+    def _looks(self) -> RuleIndex:
+        index = RuleIndex(self.matcher)
+        for order, (selectors, declarations, in_noscript) in self._rules(_LOOKS_HINTS):
+            if not in_noscript:
                 index.add(selectors, declarations, order)
         return index
 
@@ -197,22 +207,20 @@ class StyleSheet:
         """The rules in which a hint occurs, with their place in the page, and whether they are in `noscript`."""
         offset = 0
         for css, lowered, in_noscript in self._sheets:
+            depth = counted_to = 0
             for end in sorted({end for hint in hints for end in _ends_of_rules(lowered, hint)}):
                 start = css.rfind("}", 0, end) + 1
                 brace = css.rfind("{", start, end)
-                if brace >= 0:
-                    selectors = css[start:brace].rpartition("{")[2].rpartition(";")[2]
-                    declarations = lowered[brace + 1 : end]
-                    yield offset + end, (selectors, _shortened(declarations), in_noscript)
+                if brace < 0:
+                    continue
+                selectors = css[start:brace].rpartition("{")[2].rpartition(";")[2]
+                if "." not in selectors and "#" not in selectors:
+                    depth += css.count("{", counted_to, brace) - css.count("}", counted_to, brace)
+                    counted_to = brace
+                    if depth > 0:  # Nested in another rule, `p` does not mean every paragraph.
+                        continue
+                yield offset + end, (selectors, shortened(lowered[brace + 1 : end]), in_noscript)
             offset += len(css)
-
-
-def _shortened(declarations: str) -> str:
-    """A rule is read again for each element that it matches, so a long one keeps only what could matter."""
-    if len(declarations) <= _MAX_DECLARATIONS_LENGTH:
-        return declarations
-    short = [part for part in declarations.split(";") if len(part) < 100 and not part.lstrip().startswith("--")]
-    return ";".join(sorted(short, key=lambda part: not _MAY_HIDE.search(part)))[:_MAX_DECLARATIONS_LENGTH]
 
 
 def _only_shows(declarations: str) -> bool:
@@ -223,7 +231,7 @@ def _only_shows(declarations: str) -> bool:
 
 def _only_fades(rule: Rule, has_children: bool) -> bool:
     """In a style sheet, a transparent container is nearly always the first frame of an animation."""
-    return has_children and not hides(re.sub("opacity|scale", "-", rule.declarations), has_children=True)
+    return not hides(re.sub("opacity|scale", "-", rule.declarations), has_children=has_children)
 
 
 def _sheets(elements: list[LexborNode]) -> Iterator[tuple[str, str, bool]]:
@@ -234,7 +242,8 @@ def _sheets(elements: list[LexborNode]) -> Iterator[tuple[str, str, bool]]:
         if not (media := node.attributes.get("media")) or _applies(media)
     ]
     for in_noscript, group in groupby(sheets, key=lambda sheet: sheet[0]):
-        css = "}".join(_CONDITIONAL.sub(_kept_if_it_applies, _COMMENT.sub("", text)) for _, text in group)
+        texts = (_CONDITIONAL.sub(_kept_if_it_applies, COMMENT.sub("", text)).rstrip() for _, text in group)
+        css = "".join(text if text.endswith("}") else f"{text}{'}' if '{' in text else ';'}" for text in texts)
         # The dotted capital I is the one letter that grows in lower case, which would shift every offset.
         yield css, css.replace("İ", "i").lower(), in_noscript
 
@@ -248,7 +257,7 @@ def _ends_of_rules(css: str, hint: re.Pattern[str]) -> Iterator[int]:
 
 
 def _kept_if_it_applies(block: re.Match[str]) -> str:
-    return block[0] if block[1] == "media" and _applies(block[2]) else ""
+    return block[0].partition("{")[2][:-1] if block[1] == "media" and _applies(block[2]) else ""
 
 
 def _applies(media: str) -> bool:

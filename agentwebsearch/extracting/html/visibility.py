@@ -7,7 +7,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from agentwebsearch.extracting.html import notes, panels, styles
+from agentwebsearch.extracting.html import css_declarations, legibility, notes, panels, styles
 
 Attributes = Mapping[str, str | None]
 
@@ -41,6 +41,9 @@ class Visibility:
         """`paid_parts` are the selectors of what is behind a paywall; None if the page declares no paywall."""
         self._tree = tree
         self.sheet = sheet
+        self._illegible = legibility.illegible_elements(tree, sheet)
+        self.suspects = self._illegible | sheet.unnamed_hidden()
+        """The elements that may be hidden though their own attributes do not tell, by `mem_id`."""
         self._sheet_classes = {name[1:] for name in self.sheet.hiding_names if name.startswith(".")}
         self._withheld_names = {name for selector in paid_parts or () for name in re.findall(r"[-\w]+", selector)}
         self._is_paid = paid_parts is not None
@@ -96,10 +99,14 @@ class Visibility:
         return not self._is_withheld(names) and self._pop_ups.is_note(node, attributes, names, "")
 
     def _is_styled_away(self, node: LexborNode, attributes: Attributes, by_ancestor: bool) -> bool:
+        if self.suspects and node.mem_id in self.suspects:
+            if node.mem_id in self._illegible:
+                return True
+            by_ancestor = True
         style, classes = attributes.get("style"), attributes.get("class") or ""
         if style and self.style_may_hide(style):
             is_animated = "data-w-id" in attributes and "opacity" in style and "none" not in style
-            if not is_animated and styles.hides(style, has_children=_has_children(node)):
+            if not is_animated and css_declarations.hides(style, has_children=_has_children(node)):
                 return True
         may_hide = self.may_hide(classes) or ("id" in attributes and f"#{attributes['id']}" in self.sheet.hiding_names)
         if not (may_hide or by_ancestor) or _SHOWN_WHEN_WIDE.search(classes) or (style and "display" in style):
@@ -112,7 +119,7 @@ class Visibility:
         """Whether a `style` attribute could hide its element."""
         may_hide = self._styles_may_hide.get(style)
         if may_hide is None:
-            may_hide = self._styles_may_hide[style] = styles.hides(style)
+            may_hide = self._styles_may_hide[style] = css_declarations.hides(style)
         return may_hide
 
     def may_hide(self, classes: str) -> bool:
