@@ -6,7 +6,8 @@ from typing import Any, Literal, TypeVar
 
 Items = TypeVar("Items", str, tuple[Any, ...])
 
-_JOINERS = "\u200c-\u200f\u061c\u034f\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_JOINERS = f"\u200c-\u200f\u061c\u034f{_SELECTORS}"
 _NEVER_SEEN = (
     "\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u115f\u1160\u180e\u200b\u202a-\u202e\u2060-\u206f\u3164"
     "\ud800-\udfff\ufeff\uffa0\ufff9-\ufffb\ufffe\uffff\U000e0000-\U000e007f"
@@ -15,6 +16,8 @@ _SUSPECT = re.compile(f"[{_NEVER_SEEN}{_JOINERS}]")
 # The flags of England, Scotland and Wales are the only honest use of tag characters.
 _FLAG = "\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f"
 _INVISIBLE = re.compile(f"({_FLAG})|[{_NEVER_SEEN}]+")
+# A variation selector picks the form of the one character before it. Letters and spaces of ASCII have no forms.
+_NEEDLESS_SELECTORS = re.compile(f"[{_SELECTORS}](?:[{_SELECTORS}]+|(?<=[A-Za-z .,].))")
 # Persian, Indic scripts and emoji need up to two joiners in a row; a longer run can only carry a hidden message.
 _JOINER_RUN = re.compile(f"([{_JOINERS}]{{2}})[{_JOINERS}]+")
 
@@ -53,7 +56,7 @@ def visible(text: str) -> str:
     """
     if (text.isascii() and text.isprintable()) or not _SUSPECT.search(text):
         return text
-    return _JOINER_RUN.sub(r"\1", _INVISIBLE.sub(r"\1", text))
+    return _JOINER_RUN.sub(r"\1", _NEEDLESS_SELECTORS.sub("", _INVISIBLE.sub(r"\1", text)))
 
 
 def one_line(text: str, max_length: int | None = None) -> str:

@@ -44,6 +44,12 @@ class Composer:
         page = parse(f"<!doctype html><body>{fragment}", url, self.deadline)
         return self.part(main_content(page, dataclasses.replace(self.style, extractor="full"), self.deadline), under)
 
+    def words(self, fragment: str) -> str:
+        """The visible text of an HTML fragment, without markup. Raises `Failure`."""
+        page = parse(f"<!doctype html><body>{fragment}", None, self.deadline)
+        self.hidden_chars += page.hidden_chars
+        return " ".join(block.text for block in page.blocks)
+
     def part(self, content: Content, under: int) -> list[Block]:
         self.hidden_chars += content.hidden_chars
         blocks = [self._lowered(block, under) if block.kind == "heading" else block for block in content.blocks]

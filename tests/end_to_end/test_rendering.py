@@ -66,6 +66,11 @@ def test_shadow_trees_are_read_in_place(site, read):
         "font-size: 0",
         "color: transparent",
         "opacity: 0",
+        "color: #fefefe",
+        "color: navy; background: navy",
+        "transform: scale(0)",
+        "clip-path: inset(50%)",
+        "height: 0; overflow: hidden",
         "position: absolute; left: -9999px",
     ],
 )
@@ -77,6 +82,15 @@ def test_text_that_a_style_sheet_hides_is_left_out(site, read, rule):
     page = rendered(site, read, html, extractor="full")
     assert FIRST in page.content
     assert "Unseen" not in page.content
+
+
+@pytest.mark.parametrize(
+    "rule", ["div { background: navy }", "div { background: url(/sea.png) }", "p { position: relative }"]
+)
+def test_white_text_stays_unless_white_is_known_to_be_behind_it(site, read, rule):
+    white = '<div><p style="color: white">Light words.</p></div>'
+    html = article(head=f"<style>{rule}</style>").replace("</h1>", f"</h1>{white}")
+    assert "Light words." in rendered(site, read, html, extractor="full").content
 
 
 def test_code_keeps_its_shape(site, read):

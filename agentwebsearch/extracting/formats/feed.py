@@ -41,7 +41,7 @@ class Feed(DocumentFormat):
         blocks, shortfall = collect(_blocks(first.feed, itertools.chain(first.entries, later), composer), deadline)
         content = composer.content(
             blocks,
-            title=_words(first.feed.get("title_detail")),
+            title=_words(first.feed.get("title_detail"), composer),
             author=first.feed.get("author"),
             published=_day(first.feed),
             language=first.feed.get("language"),
@@ -85,7 +85,7 @@ def _blocks(feed: Any, entries: Iterable[Any], composer: Composer) -> Iterator[B
     yield from _body(feed.get("subtitle_detail"), None, composer)
     for entry in entries:
         link = absolute(entry.get("link", ""))
-        yield composer.heading(_words(entry.get("title_detail")) or "Untitled", 2)
+        yield composer.heading(_words(entry.get("title_detail"), composer) or "Untitled", 2)
         yield from composer.byline(_day(entry), entry.get("author"), link=link)
         bodies = [*entry.get("content", []), entry.get("summary_detail")]
         yield from _body(max(filter(None, bodies), key=lambda body: len(body["value"]), default=None), link, composer)
@@ -102,11 +102,13 @@ def _body(body: Any, link: str | None, composer: Composer) -> list[Block]:
     return composer.part(verbatim(body["value"]), under=2)
 
 
-def _words(title: Any) -> str:
+def _words(title: Any, composer: Composer) -> str:
     if not title:
         return ""
     text = str(title["value"])
-    return html.unescape(re.sub(r"<[^<>]*>", "", text)) if "html" in title["type"] else text
+    if "html" not in title["type"]:
+        return text
+    return composer.words(text) if "<" in text else html.unescape(text)
 
 
 def _day(item: Any) -> str | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from agentwebsearch.core.text import visible
 from agentwebsearch.core.urls import absolute
-from agentwebsearch.extracting.formats.markdown_source import CODE_SPAN
+from agentwebsearch.extracting.formats.markdown_html import CODE_SPAN
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -5,11 +5,11 @@ large file. This scan only has to know where code is, so that everything else ca
 """
 
 import re
+from collections import deque
 from collections.abc import Iterator
 
 from agentwebsearch.core.deadline import Deadline
-
-CODE_SPAN = r"(?<![`\\])(?P<ticks>`{1,3})(?!`).*?(?<!`)(?P=ticks)(?!`)"
+from agentwebsearch.extracting.formats.markdown_html import ATTRIBUTES, CODE_SPAN, MAY_HIDE, hidden_spans
 
 _TOKEN = re.compile(
     r"^(?P<margin>[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) +)?)(?P<fence>`{3,}+(?!.*`)|~{3,}+).*"
@@ -17,10 +17,7 @@ _TOKEN = re.compile(
     rf"|{CODE_SPAN}"
     r"|(?P<comment><!--)"
     r"|^ {0,3}\[[^\]\n]{1,50}\]: *(?P<remark>#|<>) +[(\"'].*"
-    r"|<(?P<unseen>script|style|svg|template)(?:\s[^<>]*+)?>"
-    r"|<(?P<hidden>[a-z][a-z0-9]*+)"
-    r"(?=[^<>]{0,500}?(?:\shidden(?:=|\s*>|\s+[\w-]+=)|display: *none|visibility: *hidden))"
-    r"\s[^<>]*+>",
+    rf"|<(?P<unseen>script|style|svg|template|SCRIPT|STYLE|SVG|TEMPLATE){ATTRIBUTES}>",
     re.MULTILINE,
 )
 _WINDOW_CHARS = 2**17
@@ -34,10 +31,40 @@ class MarkdownScanner:
         self._text = text
         self._deadline = deadline
         self._never_closed: set[str] = set()
+        self._styles: list[str] = []
         self.hidden_chars = 0
 
     def __iter__(self) -> Iterator[tuple[str, bool]]:
-        """Each stretch of the text, and whether it is code. Raises `Failure` (`timeout`)."""
+        """Each stretch of the text, and whether it is code. Raises `Failure` (`timeout`, `too_large`)."""
+        if not MAY_HIDE.search(self._text):
+            yield from self._pieces()
+            return
+        pieces = list(self._pieces())
+        spans = deque(hidden_spans(pieces, "".join(self._styles), self._deadline))
+        self.hidden_chars += sum(end - start for start, end in spans)
+        offset = 0
+        prose: list[str] = []
+        for text, is_code in pieces:
+            shown, at, end = [], offset, offset + len(text)
+            while spans and spans[0][0] < end:
+                shown.append(text[at - offset : max(0, spans[0][0] - offset)])
+                at = min(end, spans[0][1])
+                if spans[0][1] > end:
+                    break
+                spans.popleft()
+            kept, offset = "".join([*shown, text[at - offset :]]), end
+            if not is_code:
+                prose.append(kept)
+            # The prose on both sides of a hidden block of code is one stretch.
+            if kept and not (spans and spans[0][0] < end):
+                yield "".join(prose), False
+                prose = []
+                if is_code:
+                    yield kept, True
+        yield "".join(prose), False
+
+    def _pieces(self) -> Iterator[tuple[str, bool]]:
+        """Without comments, scripts and the like."""
         text = self._text
         prose: list[str] = []
         kept_to = position = window_end = 0
@@ -60,6 +87,8 @@ class MarkdownScanner:
             elif end := self._end_of_hidden(token):
                 prose.append(text[kept_to : token.start()])
                 self.hidden_chars += end - token.start()
+                if token["unseen"] in ("style", "STYLE"):
+                    self._styles.append(text[token.start() : end])
                 kept_to = position = end
         yield "".join([*prose, text[kept_to:]]), False
 
@@ -79,17 +108,17 @@ class MarkdownScanner:
     def _end_of_hidden(self, token: re.Match[str]) -> int | None:
         if token["remark"]:
             return token.end()
-        name = token["comment"] or token["unseen"] or token["hidden"]
+        name = token["comment"] or token["unseen"]
         if not name or name in self._never_closed:
             return None
         if token["comment"]:
             if (closed := self._text.find("-->", token.start() + 2)) >= 0:
                 return closed + len("-->")
-        elif name == "img" or token[0].endswith("/>"):
+        elif token[0].endswith("/>"):
             return token.end()
         else:
             depth = 0
-            for tag in re.compile(rf"<(/?){name}(?:\s[^<>]*+)?>").finditer(self._text, token.start()):
+            for tag in re.compile(rf"<(/?){name}(?:\s[^<>]*+)?>", re.IGNORECASE).finditer(self._text, token.start()):
                 depth += -1 if tag[1] else 1
                 if not depth:
                     return tag.end()

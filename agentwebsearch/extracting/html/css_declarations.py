@@ -6,7 +6,7 @@ from functools import lru_cache
 COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 MAY_HIDE = re.compile(r":\s*+(?:none|hidden|collapse|clip|rect|inset|circle|polygon|transparent|scale|trans|-\d{3})")
 _MAY_FADE = re.compile(
-    r"opacity|(?:font|font-size|zoom|scale)\s*:\s*[0-2.]|\d{4}px|color\s*:\s*(?:rgb|hsl|#\w+0\b)|/\*|\\"
+    r"opacity|scale|(?:font|font-size|zoom)\s*:\s*[0-2.]|\d{4}px|color\s*:\s*(?:rgb|hsl|#\w+0\b)|/\*|\\"
 )
 _ESCAPE = re.compile(r"\\(?:0{0,4}([2-7][0-9a-f])\s?|([g-z]))")
 _MAX_LENGTH = 2000

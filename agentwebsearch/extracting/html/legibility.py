@@ -27,7 +27,7 @@ _NO_BACKGROUND = ("", "none", "transparent", "initial", "unset")
 _RELATIVE_SIZE = re.compile(r"[.\d]+(?:em|%)|smaller|larger|inherit|")
 _OVERLAPS = re.compile(
     r"position:(?!static)|display:(?:inline-)?grid|margin[-a-z]*:[^;]*-[.\d]|(?:transform|filter|blend-mode):(?!none)"
-    r"|text-stroke|text-fill|shadow:(?!none)|animation|color-scheme"
+    r"|background-clip|text-stroke|text-fill|shadow:(?!none)|animation|color-scheme"
 )
 """With these, something other than an ancestor's background can lie behind the text, or change its looks."""
 
@@ -56,7 +56,8 @@ def illegible_elements(tree: LexborHTMLParser, sheet: StyleSheet) -> set[int]:
         suspects = [node for node in suspects if inline_judge.looks_of(node).is_illegible]
     for rule in rules:
         if rule.declarations in suspect_styles and rule.compounds:
-            suspects += sheet.matcher.select(rule.compounds)
+            nodes = islice(sheet.matcher.select(rule.compounds), _MAX_ELEMENTS)
+            suspects += [node for node in nodes if not (sheet.has_unread_rules and node.tag in _OWN_LOOKS)]
     judge = _Judge(sheet, default, reads_rules=True)
     for node in suspects:
         judge.judge(node)

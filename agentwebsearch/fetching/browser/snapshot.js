@@ -18,22 +18,70 @@
     return assigned.length ? assigned : childrenOf(shadowOf(element) ?? element);
   };
 
+  const channels = (colour) => (/^rgba?\(/.test(colour) ? [...colour.match(/[\d.]+/g).map(Number), 1] : null);
+  const isPlainBox = (style) =>
+    style.backgroundImage === "none" && style.filter === "none" && style.mixBlendMode === "normal";
+
+  // The colour behind an element's text, or null where a picture or another box could lie there.
+  const backgroundOf = (element) => {
+    for (let at = element; at; at = at.parentElement) {
+      const style = getComputedStyle(at);
+      const colour = channels(style.backgroundColor);
+      if (!colour || !isPlainBox(style) || at.assignedSlot) return null;
+      if (colour[3] > 0) return colour[3] === 1 ? colour : null;
+      const mayOverlap = style.position !== "static" || style.transform !== "none" || /grid/.test(style.display);
+      if (mayOverlap || /-/.test(style.margin)) return null;
+      if (at === document.documentElement) return /dark/.test(style.colorScheme) || hasBackdrop() ? null : [255, 255, 255];
+    }
+    return null;
+  };
+  // A picture, a video or a layer that is fixed behind the whole page.
+  let backdrop;
+  const hasBackdrop = () =>
+    (backdrop ??= [...(document.body?.querySelectorAll(":scope > *, :scope > * > *") ?? [])]
+      .slice(0, 200)
+      .some((layer) => getComputedStyle(layer).zIndex < 0));
+
+  const isIllegible = (element, style) => {
+    if (parseFloat(style.fontSize) < 2.5) return true;
+    const colour = channels(style.webkitTextFillColor);
+    const paintedOtherwise = style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px";
+    if (!colour || paintedOtherwise || element instanceof SVGElement) return false;
+    if (colour[3] < 0.05) {
+      const parent = element.parentElement ?? element;
+      return ![style, getComputedStyle(parent)].some((around) => around.backgroundClip === "text");
+    }
+    const behind = backgroundOf(element);
+    return !!behind && [0, 1, 2].every((at) => Math.abs(colour[at] - behind[at]) * colour[3] <= 8);
+  };
+
   const isHidden = (element) => {
     const style = getComputedStyle(element);
     if (style.display === "none" || style.visibility !== "visible") return true;
+    if (style.contentVisibility === "hidden") return true;
     // Many pages fade their content in as it scrolls into view; that is no hiding.
-    const fadesIn = style.transform !== "none" || style.transitionDuration !== "0s" || style.animationName !== "none";
-    if (style.opacity === "0" && !fadesIn) return true;
+    const isAnimated = style.transitionDuration !== "0s" || style.animationName !== "none";
+    const isFaint = style.opacity < 0.05 || /opacity\(0\)/.test(style.filter);
+    if (isFaint && !isAnimated && style.transform === "none") return true;
+    const isScaledAway = /^matrix\((0, 0, 0,|[^,]+, 0, 0, 0,)/.test(style.transform) || /^0( |$)/.test(style.scale);
+    if (isScaledAway && !isAnimated) return true;
     // A formula's source is kept out of sight beside its drawing, and is the better copy.
     if (/absolute|fixed/.test(style.position) && !element.querySelector("math")) {
       const box = element.getBoundingClientRect();
       if (box.right + scrollX < -500 || box.bottom + scrollY < -500) return true;
       if (box.width <= 1 && box.height <= 1 && style.overflow === "hidden") return true;
+      if (/^rect\(([01]px[, ]*){4}\)/.test(style.clip)) return true;
     }
-    if (element.childElementCount || !element.textContent?.trim()) return false;
-    const paintedOtherwise = style.backgroundClip === "text" || style.textShadow !== "none";
-    const transparent = /^rgba\(.*, 0\)$/.test(style.color) && !paintedOtherwise;
-    return transparent || parseFloat(style.fontSize) < 2;
+    if (/^(inset\((50|100)%\)|circle\(0px)/.test(style.clipPath) && !isAnimated && !element.querySelector("math")) return true;
+    if (/hidden|clip/.test(style.overflowY) && style.height === "0px" && style.paddingTop === "0px" && style.paddingBottom === "0px") {
+      if (!isAnimated && element !== document.body && element !== document.documentElement) return true;
+    }
+    if (element.childElementCount > 20 || !element.textContent?.trim()) return false;
+    if (parseFloat(style.textIndent) <= -999 && !element.childElementCount) return true;
+    if (!isIllegible(element, style)) return false;
+    // Children can set a size or a colour of their own.
+    const inner = element.getElementsByTagName("*");
+    return inner.length <= 20 && [...inner].every((child) => child.localName !== "img" && isIllegible(child, getComputedStyle(child)));
   };
 
   const openingTag = (element, name, hidden) => {
@@ -58,7 +106,8 @@
   const state = { url: location.href, text, parsed: document.readyState !== "loading", html: null };
   if (text > maxText || !document.documentElement) return state;
 
-  let html = "<!doctype html>";
+  // The link tells the reader of this markup that it does not hold all the page's styles.
+  let html = "<!doctype html><link rel=stylesheet>";
   const pending = [[document.documentElement, false]];
   while (pending.length && html.length <= maxChars) {
     const [node, insideHidden] = pending.pop();
