@@ -45,8 +45,9 @@ def hidden_spans(pieces: list[tuple[str, bool]], styles: str, deadline: Deadline
     """
     tags = list(_tags(pieces, deadline))
     spans: list[tuple[int, int]] = []
-    for first in range(0, len(tags), _TAGS_PER_PAGE):
-        markup = "".join(_markup(tags[at], at) for at in range(first, min(len(tags), first + _TAGS_PER_PAGE)))
+    per_page = max(_TAGS_PER_PAGE, len(styles) // 4)  # Each page reads the styles anew.
+    for first in range(0, len(tags), per_page):
+        markup = "".join(_markup(tags[at], at) for at in range(first, min(len(tags), first + per_page)))
         page = parse(f"<!doctype html>{styles}<body>{markup}", None, deadline)
         for node in page.tree.body.traverse() if page.tree.body else ():
             deadline.check("reading the document")

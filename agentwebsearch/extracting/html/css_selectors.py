@@ -15,6 +15,8 @@ _MAX_RELATIVES = 40
 _MAX_CLASSES = 200
 _MIN_STEPS = 5_000_000
 _STEPS_PER_TAG = 30
+_MIN_RELATIVES = 200_000
+_MAX_SIBLING_STEPS = 200_000_000
 # A step is the engine's visit to one element. Python takes this many to hold an element, and to match one.
 _STEPS_PER_NODE = 10
 _STEPS_PER_MATCH = 100
@@ -89,21 +91,27 @@ class Matcher:
         self._tree = tree
         self._tags = tags
         self._steps_left = max(_MIN_STEPS, _STEPS_PER_TAG * tags)
+        self._relatives_left = _MIN_RELATIVES + _STEPS_PER_TAG * tags
+        self._sibling_steps_left = _MAX_SIBLING_STEPS
         self._names: dict[int, frozenset[str]] = {}
         self._selected: dict[str, dict[int, LexborNode]] = {}
 
     @property
     def is_exhausted(self) -> bool:
-        """Whether the work allowed is spent. From then on, what would need the engine matches nothing."""
-        return self._steps_left < 0
+        """Whether the work allowed is spent. From then on, only plain names are sure to match."""
+        return self._steps_left < 0 or self._relatives_left < 0
 
     def matches(self, compounds: list[Compound], node: LexborNode) -> bool:
         reached = [node] if self._is(compounds[0], node) else []
         for compound in compounds[1:]:
-            if not reached:
-                break
-            related = {other.mem_id: other for one in reached for other in relatives(one, compound.combinator)}
-            reached = [other for other in islice(related.values(), _MAX_RELATIVES) if self._is(compound, other)]
+            if not reached or self._relatives_left < 0:
+                return False
+            if not compound.combinator:  # The nearest has all the ancestors that the others have.
+                del reached[1:]
+            related = [other for one in reached for other in relatives(one, compound.combinator)]
+            self._relatives_left -= len(related)
+            distinct = islice({other.mem_id: other for other in related}.values(), _MAX_RELATIVES)
+            reached = [other for other in distinct if self._is(compound, other)]
         return bool(reached)
 
     def select(self, compounds: list[Compound]) -> Iterator[LexborNode]:
@@ -145,11 +153,13 @@ class Matcher:
 
     def _select(self, compound: str) -> dict[int, LexborNode]:
         if compound not in self._selected:
-            # Counting siblings takes the square of their number, though at a fraction of the cost of a visit.
-            steps = self._tags * (1 + len(_LOOKS_AT_OTHERS.findall(compound)) * self._tags // 200)
-            self._steps_left -= steps
+            # Counting siblings can take the square of their number.
+            sibling_steps = len(_LOOKS_AT_OTHERS.findall(compound)) * self._tags**2 // 2
+            self._sibling_steps_left -= sibling_steps
+            self._steps_left -= self._tags
+            is_affordable = not self.is_exhausted and (not sibling_steps or self._sibling_steps_left >= 0)
             try:
-                nodes = [] if self.is_exhausted else self._tree.css(compound)
+                nodes = self._tree.css(compound) if is_affordable else []
             except SelectolaxError:  # A browser ignores a selector that it does not know, too.
                 nodes = []
             self._steps_left -= _STEPS_PER_NODE * len(nodes)
