@@ -55,12 +55,10 @@ class MarkdownScanner:
             kept, offset = "".join([*shown, text[at - offset :]]), end
             if not is_code:
                 prose.append(kept)
-            # The prose on both sides of a hidden block of code is one stretch.
-            if kept and not (spans and spans[0][0] < end):
+            elif kept:  # The prose on both sides of a hidden block of code is one stretch.
                 yield "".join(prose), False
+                yield kept, True
                 prose = []
-                if is_code:
-                    yield kept, True
         yield "".join(prose), False
 
     def _pieces(self) -> Iterator[tuple[str, bool]]:

@@ -152,6 +152,7 @@ def test_markdown_around_a_hidden_element_stays_as_written(hidden):
     [
         "Write `<p hidden>text</p>`, or open a <div hidden> and close it.",
         '```html\n<style>p{display:none}</style>\n<p class="hidden">text</p>\n```\n\n<p class="a">Shown</p>',
+        '<p class="a">Steps</p>\n\n1. Run:\n   ```sh\n   go\n   ```\n2. Wait.',
         '<Dialog class="wide">\n  <Title>The hidden cost</Title>\n</Dialog>',
     ],
 )
