@@ -127,3 +127,80 @@ def test_a_match_in_json_brings_its_whole_object_and_its_path(indent):
     content = extract(body, headers={"content-type": "application/json"}, query="boat_57").content
     shown = content.partition("[At $.port.boats[57]]\n")[2]
     assert json.JSONDecoder().raw_decode(shown.lstrip())[0] == boats[57]
+
+
+@pytest.mark.parametrize("form", ["markdown", "text"])
+@pytest.mark.parametrize(
+    ("markup", "wanted"),
+    [
+        ("<p>Set <code>TIDE_MODE</code> to one of:</p><ul><li>ebb</li><li>flood</li></ul>", "flood"),
+        ("<p>To clear TIDE_MODE, run:</p><pre>quayctl --zero</pre>", "quayctl --zero"),
+        ("<p>TIDE_MODE takes these:</p><table><tr><th>Value<th>Use<tr><td>ebb<td>falling</table>", "falling"),
+    ],
+)
+def test_a_sentence_comes_with_what_it_announces(markup, wanted, form):
+    content = ask(markup, "TIDE_MODE", format=form).content
+    assert wanted in content
+    assert len(content) < 200
+
+
+def test_a_variable_is_defined_without_its_sigil():
+    page = ask("<h2>3.1. berth_depth</h2><p>How deep the water is.</p>", "$berth_depth")
+    assert "How deep" in page.content
+    assert "not in this page" not in page.detail
+
+
+def test_a_heading_in_another_case_does_not_define_a_variable():
+    assert "`$HOME` is not in this page" in ask("<h2>Home</h2><p>Where we live.</p>", "$HOME").detail
+
+
+@pytest.mark.parametrize(
+    ("query", "written"),
+    [("$QUAY", "${QUAY}"), ("<berth>", '&lt;berth size="9"&gt;'), ("<tag-all>", "&lt;tag-all&gt;")],
+)
+def test_a_name_in_its_other_usual_spelling(query, written):
+    page = ask(f"<p>Write <code>{written}</code> first.</p><p>Then tag all berths at the quay.</p>", query)
+    assert "first" in page.content
+    assert "Then" not in page.content
+    assert "not in this page" not in page.detail
+
+
+def test_a_member_under_another_owner_is_shown_and_the_name_called_absent():
+    page = ask("<p>Call <code>tides.read_gauge(path)</code> at dawn.</p>", "td.read_gauge")
+    assert "at dawn" in page.content
+    assert "`td.read_gauge` is not in this page" in page.detail
+
+
+def test_an_ordinary_word_does_not_stand_for_a_member():
+    assert not ask("<p>Boats moor at dawn.</p>", "Quay.moor").content
+
+
+@pytest.mark.parametrize("name", ["unmoor", "option unmoor"])
+def test_a_name_of_plain_words_brings_its_whole_entry_before_its_mentions(name):
+    mentions = "".join(f"<p>Use {name}, then {name} again, and {name} on day {day}.</p>" for day in range(30))
+    entry = f"<h2>{name}</h2>" + "".join(f"<p>Step {step} frees a rope.</p>" for step in range(9))
+    assert ask(f"{mentions}{entry}", name, max_chars=700).content.count("frees a rope") == 9
+
+
+@pytest.mark.parametrize("form", ["markdown", "text"])
+def test_a_keyword_comes_with_its_preformatted_description(form):
+    markup = "".join(
+        f'<div id="{name}"><b>{name}</b> &lt;n&gt;</div><div id="no-{name}"><b>no {name}</b></div><pre>{text}</pre>'
+        for name, text in [("rope.length", "Sets how far a boat drifts"), ("rope.count", "Sets how many are tied")]
+    )
+    content = ask(markup, "rope.length", format=form).content
+    assert "how far a boat drifts" in content
+    assert "how many" not in content
+
+
+def test_an_answer_in_words_comes_with_the_code_that_it_announces():
+    sentence = "Cargo of any weight is accepted, and nobody checks it on arrival. " * 4 + "Restrict it like so:"
+    content = ask(f"<p>{sentence}</p><pre>cap = 16</pre>", "how to restrict cargo weight", max_chars=420).content
+    assert "cap = 16" in content
+
+
+def test_a_heading_named_by_the_query_does_not_hide_other_matches():
+    markup = "<h2>Rope fees</h2><p>See the office.</p><h2>Other</h2><p>The fees for a rope doubled in May.</p>"
+    content = ask(markup, "rope fees").content
+    assert "See the office" in content
+    assert "doubled in May" in content

@@ -26,7 +26,7 @@ _OTHER_FLAGS = re.compile(r"(?:--?[\w-]+(?:[ =]\S+)?(?:, ?| ?[|/] ?| ))*")
 _DECLARING = re.compile(
     r"(?:\w+ ){0,3}(?:def|class|function|fn|func|define|struct|enum|interface|type|const|let|var|typedef) "
 )
-_EXPLAINED = re.compile(r"[*`\]\"]* ?(?:$|[:(=<\t\n|–—]|\\?\[|- |  |, -)")
+_EXPLAINED = re.compile(r"[*`\]\"]* ?(?:$|[:(=<\t\n|–—]|\\?[\[<]|- |  |, -)")
 _NAME = re.compile(r"(?<![\w-])(?:--?|\\)?[A-Za-z_]\w*(?:(?:[.-]|::)\w+)*", re.ASCII)
 
 
@@ -57,7 +57,7 @@ class TermFinder:
                 is_judged = len(places) < _MAX_JUDGED or self._is_title(at)
                 places[at] = self._role(at, found) if is_judged else Role.MENTIONS
         if Role.DEFINES not in places.values():
-            places |= self._as_member(term)
+            places |= self._as_member(term) | self._without_sigil(term)
         as_typed = {at for at, role in places.items() if role > Role.MENTIONS and term.as_typed.search(self._texts[at])}
         if term.kind != "word" and any(places[at] is Role.DEFINES for at in as_typed):
             return {at: role if at in as_typed else min(role, Role.MENTIONS) for at, role in places.items()}
@@ -67,6 +67,15 @@ class TermFinder:
             elif not places:
                 places[PAGE_TITLE] = Role.MENTIONS
         return places
+
+    def member_of_absent(self, term: ExactTerm) -> ExactTerm | None:
+        """`read_csv` for `pd.read_csv`, if it is defined or is no ordinary word: an owner has many aliases."""
+        if not term.qualified:
+            return None
+        member = term.qualified[1]
+        roles = self.places(member).values()
+        is_distinct = "_" in member.text.strip("_") or bool(re.search("[a-z][A-Z]", member.text))
+        return member if Role.DEFINES in roles or (roles and is_distinct) else None
 
     def similar_names(self, term: ExactTerm) -> list[str]:
         """Names in the text that the term may be a misspelling or a part of."""
@@ -84,6 +93,16 @@ class TermFinder:
         close = difflib.get_close_matches(wanted, names, _MAX_SIMILAR, 0.8)
         longer = [name for name in names if core in name]
         return [names[name] for name in dict.fromkeys([*close, *longer]) if name != wanted][:_MAX_SIMILAR]
+
+    def _without_sigil(self, term: ExactTerm) -> dict[int, Role]:
+        """The titles that spell `$depth` as `depth`, in the letter case typed."""
+        if not (name := term.without_sigil):
+            return {}
+        return {
+            at: role
+            for at, role in self.places(name).items()
+            if role is Role.DEFINES and name.as_typed.search(self._title if at == PAGE_TITLE else self._texts[at])
+        }
 
     def _as_member(self, term: ExactTerm) -> dict[int, Role]:
         """The definitions of `moor` that stand under `Quay` or have it in their anchor, for `Quay.moor`."""

@@ -11,6 +11,7 @@ from agentwebsearch.extracting.passages.units import Extent
 
 GAP = "[…]"
 
+_MAX_ANNOUNCED_CHARS = 400
 _GAP_COST = len(f"\n\n{GAP}\n\n")
 _FENCED = re.compile(r"[ >]*(`{3,}|~{3,}).{0,100}(?=\n)")
 _TABLE_HEAD = re.compile(r".{1,1000}(?:\n[ >]*\|?[ :|-]{3,1000})?(?=\n)")
@@ -53,11 +54,14 @@ class Selection:
         titles = sorted([*titles, *passage.term_extents])
         index = indexed.index_at(passage.start)
         framed = [*_frame(indexed, index), own]
+        announced = _announced(indexed, own)
         if passage.entry:
             yield [*titles, passage.entry, own]
         if passage.opening:
-            yield [*titles, *_frame(indexed, indexed.index_at(passage.opening[0])), passage.opening, *framed]
-        yield titles + _introduction(indexed, index) + framed
+            opened = [*titles, *_frame(indexed, indexed.index_at(passage.opening[0])), passage.opening, *framed]
+            yield opened + announced + _announced(indexed, passage.opening)
+            yield opened
+        yield titles + _introduction(indexed, index) + framed + announced
         yield titles + framed
         if not self.spans:
             yield from (titles[dropped:] + framed for dropped in range(1, len(titles) + 1))
@@ -104,6 +108,17 @@ def _introduction(indexed: IndexedContent, index: int) -> list[Extent]:
     before = indexed.blocks[index - 1]
     announces = before.kind == "paragraph" and len(before.text) <= 300 and before.text.rstrip("*").endswith((":", "："))
     return [(indexed.starts[index - 1], indexed.end_of(index - 1))] if announces else []
+
+
+def _announced(indexed: IndexedContent, span: Extent) -> list[Extent]:
+    """The short block of code or table that follows a closing colon."""
+    index = indexed.index_at(span[0])
+    if span[1] != indexed.end_of(index) or index + 1 == len(indexed.blocks):
+        return []
+    block, after = indexed.blocks[index : index + 2]
+    announces = block.kind == "paragraph" and block.text.rstrip("*").endswith((":", "："))
+    is_short = after.kind in ("code", "table") and len(after.text) <= _MAX_ANNOUNCED_CHARS
+    return [(indexed.starts[index + 1], indexed.end_of(index + 1))] if announces and is_short else []
 
 
 def _frame(indexed: IndexedContent, index: int) -> list[Extent]:

@@ -14,6 +14,7 @@ has parts that vary; and a `word` merely gains from being defined."""
 
 _MAX_LITERALS = 12
 _MAX_LENGTH = 300
+_MAX_NAME_WORDS = 4
 _LETTER = f"[^\\W{UNSPACED}{HANGUL}]"
 _TOKEN = re.compile(
     r'(?<!\d)"(?P<a>[^"]+)"|[“„](?P<b>[^“”]+)[“”]|`(?P<code>[^`]+)`|「(?P<c>[^」]+)」|«(?P<d>[^»]+)»'
@@ -21,19 +22,21 @@ _TOKEN = re.compile(
 )
 _MESSAGE = re.compile(r"(?:Uncaught )?(?:[\w.]*(?:error|exception|warning)|fatal|panic)(?:\[\w+\])?: \S+ \S", re.I)
 _CODE = re.compile(
-    r"--[^\W_][\w.-]*|-[A-Za-z]|\\[A-Za-z?!][\w+]*|[$@%][A-Za-z_][\w.]*|<\w+>|~?(?:/[\w.{}-]+){2,}/?|\.[a-z][\w.-]+"
+    r"--[^\W_][\w.-]*|-[A-Za-z]|\\[A-Za-z?!][\w+]*|[$@%][A-Za-z_][\w.]*|<[\w-]+>|~?(?:/[\w.{}-]+){2,}/?|\.[a-z][\w.-]+"
     r"|(?=.*[^\W\d_])[\w.-]*_[\w.-]*|[^\W\d]\w*(?:(?:::|->|#)[^\W\d]\w*)+"
 )
 _DOTTED = re.compile(r"[A-Za-z]\w*(?:\.[A-Za-z][\w-]+)+")
 _BRAND = re.compile(r"\.(?:js|net|com|org|io|ai|dev|gov|edu|de|fr|uk|cn)$", re.IGNORECASE)
 _NAME = re.compile(r"[A-Za-z\d]*(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z\d]*|[A-Z]+-?\d{3,}[\d-]*|0x[\da-fA-F]+", re.A)
 _COMPOUND = re.compile(r"-?[A-Za-z]\w*(?:-\w+)+|-[A-Za-z]\w+|[A-Z]{4,}")
+_TAG = re.compile(r"<[\w-]+>")
 _QUALIFIER = re.compile(r"\.|::|->|#")
 # Emphasis, code spans, links and escapes, which Markdown puts between the characters that a page shows.
 _MARKUP = r"[\\*`\[\]]{0,6}"
 _SPACE = r"[\\*`\[\]]{0,6}\s[\s>]{0,80}+[\\*`\[\]]{0,6}"
 _VARIANTS = {
     "-": "[-‐‑–−]",
+    "$": r"\$\{?",
     "--": r"(?:\\?-\\?-|[–—]-?)(?:\\?\[no-?\\?\]-?)?",
     **dict.fromkeys("'’‘\"“”", "['’‘\"“”`]"),
 }
@@ -64,6 +67,12 @@ class ExactTerm:
         return (fold(owners[-1]), ExactTerm(member, "code")) if is_qualified else None
 
     @cached_property
+    def without_sigil(self) -> "ExactTerm | None":
+        """Of `$depth`, `depth`: a manual may use the one and define the other."""
+        name = self.text[1:]
+        return ExactTerm(name, "code") if self.text[0] in "$@" and len(name) > 1 and name.isidentifier() else None
+
+    @cached_property
     def _folded(self) -> re.Pattern[str]:
         return self._pattern(fold(self.text))
 
@@ -79,6 +88,8 @@ class ExactTerm:
             else:
                 pattern += _MARKUP if pattern and not pattern.endswith(_SPACE) else ""
                 pattern += _VARIANTS.get(token) or re.escape(token)
+        if _TAG.fullmatch(text):
+            pattern = pattern.removesuffix(">") + r"(?:\s[^<>]{0,300})?>"
         is_flag = text.startswith("-")
         if is_flag:
             pattern = rf"(?<!{_LETTER})(?<!-){pattern}"
@@ -124,6 +135,14 @@ def exact_query(query: str) -> ExactQuery:
     is_bare = bool(terms) and len(terms) <= _MAX_LITERALS and STOP_WORDS.issuperset(others)
     is_bare = is_bare and any(term.kind != "word" for term in terms)
     return ExactQuery(tuple(dict.fromkeys(terms))[:_MAX_LITERALS], is_bare, bool(others))
+
+
+def whole_name(query: str) -> ExactTerm | None:
+    """A short query as the name that an entry may have, such as `timeout connect`."""
+    parts = query.split()
+    is_short = 0 < len(parts) <= _MAX_NAME_WORDS and len(query) <= _MAX_LENGTH
+    is_name = is_short and all(re.fullmatch(r"\w[\w.-]*", part) for part in parts)
+    return ExactTerm(" ".join(parts), "word") if is_name else None
 
 
 def _term(token: str, *, is_alone: bool) -> ExactTerm | None:

@@ -12,7 +12,7 @@ from agentwebsearch.extracting.document import Content
 from agentwebsearch.extracting.indexed_content import IndexedContent, without_link_targets
 from agentwebsearch.extracting.passages.definitions import PAGE_TITLE, Role, TermFinder
 from agentwebsearch.extracting.passages.json_units import JsonEntry, json_units
-from agentwebsearch.extracting.passages.literals import ExactTerm, exact_query
+from agentwebsearch.extracting.passages.literals import ExactTerm, exact_query, whole_name
 from agentwebsearch.extracting.passages.units import MAX_UNITS, Extent, Unit, text_units
 
 if TYPE_CHECKING:
@@ -28,6 +28,9 @@ _MIN_SHARE_OF_BEST = 0.35
 _OPENING_UNITS = 8
 _MAX_DEFINITIONS = 200
 _MAX_UNITS_DEFINED = 60
+_MAX_ITEMS_ANNOUNCED = 20
+_MAX_TITLES_PUT_FIRST = 8
+_MAX_UNITS_PUT_FIRST = 15
 # What an exact term adds to a score, where the best match by words has 1.
 _BONUS = {Role.LISTS: 0.0, Role.MENTIONS: 0.4, Role.OPENS_WITH: 0.7, Role.DEFINES: 1.2}
 # A definition's first lines say what the thing is, seldom in the words of the question.
@@ -144,6 +147,8 @@ class _Ranker:
         matcher, exact = Matcher(query, self._normalised), exact_query(query)
         places = {term: self._finder.places(term) for term in exact.terms}
         missing = tuple(term for term in exact.terms if not places[term] and term.kind != "word")
+        members = {term: member for term in missing if (member := self._finder.member_of_absent(term))}
+        places |= {term: self._finder.places(member) for term, member in members.items()}
         found_share = matcher.found_share()
         # A question may quote from memory, so its words get a chance where the phrase is absent.
         is_loose = exact.is_question and any(term.kind == "phrase" for term in missing)
@@ -156,14 +161,19 @@ class _Ranker:
         else:
             scores = self._by_words(matcher) if found_share else [0.0] * len(self._units)
         scores, defining = self._with_terms(scores, places, is_bare=is_bare)
-        similar = [name for term in missing[:2] for name in self._finder.similar_names(term)]
+        if not is_bare and (name := whole_name(query)):
+            self._put_first(scores, places.get(name) or self._finder.places(name))
+        similar = [member.text for member in members.values()]
+        similar += [name for term in missing[:2] for name in self._finder.similar_names(term)]
         return PassageRanking(
             passages=self._passages(scores, defining, 0 if is_bare else _MIN_SHARE_OF_BEST),
             found_share=found_share,
             missing_words=tuple(matcher.missing_words()),
             missing_terms=missing,
             similar_names=tuple(dict.fromkeys(similar)),
-            defines_term=any(Role.DEFINES in places[term].values() for term in places if term.kind != "word"),
+            defines_term=any(
+                Role.DEFINES in places[term].values() for term in places if term.kind != "word" and term not in missing
+            ),
             query=query,
             unit_count=len(self._units),
             word_counts=matcher.word_counts(),
@@ -242,7 +252,35 @@ class _Ranker:
             by_words = [
                 0.01 * score if added.get(at) and at not in defining else 0 for at, score in enumerate(by_words)
             ]
-        return [score + added.get(at, 0.0) for at, score in enumerate(by_words)], defining
+        scores = [score + added.get(at, 0.0) for at, score in enumerate(by_words)]
+        for index in added:
+            for at in self._announced_by(index):
+                scores[at] = max(scores[at], scores[index])
+        return scores, defining
+
+    def _put_first(self, scores: list[float], roles: Mapping[int, Role]) -> None:
+        """Raises the entries that a name defines just above the best, so that other matches still count."""
+        titles = [index for index, role in roles.items() if role is Role.DEFINES]
+        best = max(scores)
+        for index in titles if len(titles) <= _MAX_TITLES_PUT_FIRST else ():
+            for distance, member in enumerate(self._named_by(index, _MAX_UNITS_PUT_FIRST)):
+                scores[member] = max(scores[member], best * (1 + 0.1 / (1 + distance)))
+
+    def _announced_by(self, index: int) -> list[int]:
+        """The start of the code, table or list after a sentence that ends in a colon."""
+        blocks, unit = self._indexed.blocks, self._units[index]
+        if blocks[unit.block].kind != "paragraph" or not self._texts[index].rstrip("*").endswith((":", "：")):
+            return []
+        announced: list[int] = []
+        for at in range(index + 1, min(len(self._units), index + 1 + _MAX_ITEMS_ANNOUNCED)):
+            following = self._units[at]
+            kind = blocks[following.block].kind
+            if kind in ("code", "table") and not announced:
+                return [at]
+            if kind != "list_item" or (announced and following.end - unit.end > self._size):
+                break
+            announced.append(at)
+        return announced
 
     def _named_by(self, index: int, most: int) -> list[int]:
         """The first units of the section or entry that a unit is the title of; of any other unit, itself."""

@@ -101,6 +101,8 @@ def _entry_of(indexed: IndexedContent, paragraphs: list[_Paragraph], at: int, en
     block = indexed.blocks[index]
     is_marked = block.is_term and block.kind != "heading"
     is_synonym = is_marked and entry and entry.is_marked and entry.term_end == entry.end and entry.depth == depth
+    if entry and entry.reach and entry.term_end == entry.end:
+        is_synonym = all(_is_set_off(indexed, one) for one in paragraphs[at - 1 : at + 1])
     if entry and is_synonym and end - entry.start <= _MAX_TERM_CHARS:
         entry.term_end = end
         return entry
@@ -139,7 +141,18 @@ def _reach(indexed: IndexedContent, paragraph: _Paragraph, following: _Paragraph
     is_explained = _SENTENCE_END.search(indexed.text, max(following.start, following.end - 6), following.end)
     # What opens a definition, such as its type, is no term of its own.
     opens_definition = paragraph.block and indexed.blocks[paragraph.block - 1].is_term
-    return _UNMARKED_REACH if is_label and is_explained and not opens_definition else None
+    is_keyword = _is_set_off(indexed, paragraph) and (after.kind == "code" or _is_set_off(indexed, following))
+    return _UNMARKED_REACH if is_label and (is_explained or is_keyword) and not opens_definition else None
+
+
+def _is_set_off(indexed: IndexedContent, paragraph: _Paragraph) -> bool:
+    """Whether it is a short line, and no sentence, that can be linked to or opens in bold."""
+    block = indexed.blocks[paragraph.block]
+    if block.kind != "paragraph" or block.is_term or len(block.text) > _MAX_SIGNATURE_CHARS:
+        return False
+    text = without_link_targets(block.text)
+    is_short = len(text) <= _MAX_UNMARKED_TERM_CHARS
+    return is_short and (bool(block.anchors) or text.startswith("**")) and not _SENTENCE_END.search(text)
 
 
 def _paragraphs(indexed: IndexedContent, last: int) -> Iterator[_Paragraph]:
