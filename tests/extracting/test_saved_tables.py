@@ -55,3 +55,19 @@ def test_a_tag_in_a_cell_does_not_make_a_page():
 def test_the_name_of_a_saved_file_is_a_hint(tmp_path):
     (path := tmp_path / "Häfen 2020.CSV").write_text("boat|masts\n<i>Tern</i>|2\n")
     assert "| boat | masts |" in CliRunner().invoke(read, ["--file", str(path)]).stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["port\tdepth\r\nKöln\t9\r\nKiel\t8\r\n", "港名,都市\n一宮港,愛知\n横浜港,神奈川\n"])
+@pytest.mark.parametrize("content_type", ["", "text/csv; charset=utf-8"])
+def test_utf_16_without_a_byte_order_mark(text, encoding, content_type):
+    assert lines(text.encode(encoding), content_type) == lines(text.encode())
+
+
+def test_a_stray_zero_byte_does_not_make_utf_16():
+    assert lines(b"port,depth\nKiel,\x009\nEmden,8\n")[-1] == "| Emden | 8 |"
+
+
+def test_a_tag_in_the_only_row_does_not_make_a_page():
+    assert lines("boat,masts\n<i>Tern</i>,2\n", "")[2] == r"| \<i>Tern\</i> | 2 |"
+    assert extract("Hello, sailor\nWelcome, <b>aboard</b>\n").content_type == "text/html"

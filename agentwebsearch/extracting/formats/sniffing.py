@@ -12,7 +12,7 @@ from agentwebsearch import registry
 from agentwebsearch.exchange import MAX_DOCUMENT_BYTES, MAX_HTML_BYTES, Response
 from agentwebsearch.extracting.formats.base import DocumentFormat, Sample
 from agentwebsearch.extracting.formats.openapi import looks_like_specification
-from agentwebsearch.extracting.formats.table import looks_like_table
+from agentwebsearch.extracting.formats.table import is_header_and_row, looks_like_table
 
 TextKind = Literal["html", "markdown", "json", "notebook", "xml", "feed", "csv", "text", "openapi"]
 """HTML, and the registered names of the built-in text formats."""
@@ -151,6 +151,8 @@ def _is_table_with_markup(sample: str, declared: str, extension: str, root: str)
     if "<" not in sample or sample.startswith("<?xml") or _says_markdown(declared, extension):
         return False
     if not root and _says_table(declared, extension) and declared not in _HTML_TYPES:
+        return True
+    if not declared and _HTML_TAG.search(sample) and is_header_and_row(sample):
         return True
     return (not root or _says_table(declared, extension)) and declared in _VAGUE_TYPES and looks_like_table(sample)
 

@@ -39,6 +39,17 @@ def looks_like_table(sample: str) -> bool:
     return False
 
 
+def is_header_and_row(sample: str) -> bool:
+    """Two lines of one width, the first of bare names: too little for a table, unless the other choice is HTML."""
+    header = sample.partition("\n")[0]
+    if "<" in header or ", " in header:
+        return False
+    tables = (_first_rows(sample, delimiter) for delimiter in "\t;,")
+    return any(
+        len(rows) == 2 and len(rows[0]) == len(rows[1]) > 1 and all(map(_NAME.fullmatch, rows[0])) for rows in tables
+    )
+
+
 def _is_regular(rows: list[list[str]], delimiter: str) -> bool:
     """Lines may stand above and below the table, if it has more than they."""
     width, count = Counter(map(len, rows)).most_common(1)[0]
