@@ -66,6 +66,7 @@ class HtmlWriter:
     def __init__(self, document: "anydoc.Document") -> None:
         self._notes = {note.id: note for note in document.notes}
         self._note_numbers: dict[str, int] = {}
+        self.has_pictures = False
 
     def blocks(self, blocks: Iterable["anydoc.Block"]) -> str:
         return "".join(map(self.block, blocks))
@@ -151,6 +152,7 @@ class HtmlWriter:
                     return label
                 return f'<a href="{escape(target.value)}">{label or escape(target.value)}</a>'
             case "image":
+                self.has_pictures = True
                 return f'<img alt="{escape(inline.alt)}">' if inline.alt else ""
             case "anchor":
                 return f'<a id="{escape(inline.anchor or "")}"></a>'

@@ -4,6 +4,7 @@ anydoc shows a number as its format says (a date, a percentage, a price), but ta
 So it is given only the numbers, some thousands at a time, each batch as a workbook of its own.
 """
 
+import contextlib
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -13,8 +14,9 @@ from lxml import etree
 
 from agentwebsearch.errors import Failure
 from agentwebsearch.extracting.formats.office.conversion import convert
+from agentwebsearch.extracting.formats.office.fonts import as_shown
 from agentwebsearch.extracting.formats.office.package import Element, Package, packed, relationship_id, remove, text_of
-from agentwebsearch.extracting.formats.office.sheets import Omissions, Sheet, rows_of
+from agentwebsearch.extracting.formats.office.sheets import Omissions, Sheet, linked, raised, rows_of
 
 _BATCH_CELLS = 30_000
 _MAX_COLUMNS = 16_384
@@ -55,6 +57,7 @@ class Workbook:
         hidden_columns: set[int] = set()
         hidden_rows: set[str] = set()
         batch = _Batch()
+        links = self._links(part)
         last_number = 0
         for element in self._package.stream(part, "col", "row"):
             if str(element.tag).endswith("col"):
@@ -73,7 +76,7 @@ class Workbook:
                 self._omissions.hidden_chars += chars
                 self._omissions.hidden["row"] += bool(chars)
             else:
-                self._add_row(element, batch, hidden_columns)
+                self._add_row(element, batch, hidden_columns, links)
             remove(element)
             if batch.size > _BATCH_CELLS:
                 yield from self._finished(batch)
@@ -82,7 +85,18 @@ class Workbook:
         self._omissions.hidden["column"] += len(batch.hidden_columns_used)
         remarks += self._remarks(part, hidden_rows, hidden_columns)
 
-    def _add_row(self, element: Element, batch: "_Batch", hidden_columns: set[int]) -> None:
+    def _links(self, part: str) -> dict[str, str]:
+        """Addresses by cell. They stand after the rows, so a sheet that has any is read twice."""
+        links = {}
+        targets = self._package.external_targets(part)
+        with contextlib.suppress(Failure):  # The reading of the rows reports it.
+            for element in self._package.stream(part, "row", "hyperlink") if targets else ():
+                if address := targets.get(relationship_id(element)):
+                    links[element.get("ref", "").partition(":")[0]] = address
+                remove(element)
+        return links
+
+    def _add_row(self, element: Element, batch: "_Batch", hidden_columns: set[int], links: dict[str, str]) -> None:
         row: list[str] = []
         column = -1
         for cell in element:
@@ -92,6 +106,8 @@ class Workbook:
                 batch.hidden_columns_used.add(column)
                 self._omissions.hidden_chars += len(text)
             elif text and len(row) <= column < _MAX_COLUMNS:
+                if place in links and not is_number:
+                    text = linked(text, links[place])
                 row += [*[""] * (column - len(row)), text]
                 if is_number and ((style := _number(cell.get("s"))) in self._styles or not text.isdecimal()):
                     batch.numbers.setdefault((style, text), []).append((row, column))
@@ -202,8 +218,14 @@ def _string(element: Element) -> str:
     if len(element) == 1 and not len(element[0]):
         text = element[0].text or ""
     else:
-        text = "".join(text_of(child, "t") for child in element if not str(child.tag).endswith("rPh"))
+        text = "".join(_run_text(child) for child in element if not str(child.tag).endswith("rPh"))
     return _ESCAPED_CHARACTER.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
+
+
+def _run_text(run: Element) -> str:
+    text, font = text_of(run, "t"), run.find("{*}rPr/{*}rFont")
+    text = text if font is None else as_shown(text, font.get("val", ""))
+    return text if run.find("{*}rPr/{*}vertAlign[@val='superscript']") is None else raised(text)
 
 
 def _number(text: str | None, most: int = 2**31) -> int:

@@ -4,7 +4,9 @@ SUPERSCRIPT = ("\ufdd0", "\ufdd1")
 SUBSCRIPT = ("\ufdd2", "\ufdd3")
 SLIDE = "\ufdd4"
 """Begins a paragraph that stands before a slide and holds its number."""
-ALL = "".join((*SUPERSCRIPT, *SUBSCRIPT, SLIDE))
+CODE = "\ufdd5"
+"""Begins a line of code on a slide."""
+ALL = "".join((*SUPERSCRIPT, *SUBSCRIPT, SLIDE, CODE))
 
 
 def removed(text: str) -> str:

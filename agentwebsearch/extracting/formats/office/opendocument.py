@@ -6,7 +6,16 @@ from html import escape
 from lxml import etree
 
 from agentwebsearch.extracting.formats.office import marks
-from agentwebsearch.extracting.formats.office.package import Element, Package, attribute, local_name, remove, text_of
+from agentwebsearch.extracting.formats.office.fonts import as_shown
+from agentwebsearch.extracting.formats.office.package import (
+    Element,
+    Package,
+    attribute,
+    local_name,
+    remove,
+    resolve,
+    text_of,
+)
 from agentwebsearch.extracting.formats.office.slides import Deck
 
 OFFICE_NAMESPACE = "urn:oasis:names:tc:opendocument:xmlns:office:1.0"
@@ -75,8 +84,21 @@ class OpenDocument:
             else:
                 deck.shown.append(number)
                 page.insert(0, etree.fromstring(_MARKER.format(f"{marks.SLIDE}{number}")))
+        self._add_chart_data()
         deck.body, deck.hidden_chars = self.prepared_text(), self.hidden_chars
         return deck
+
+    def _add_chart_data(self) -> None:
+        """A chart is a document of its own, with a table of the figures that it draws. Each is given once."""
+        holders = reversed(self._content.findall(".//{*}frame/{*}object"))
+        for folder, holder in {resolve(attribute(found, "href"), ""): found for found in holders}.items():
+            table = self._package.optional_xml(f"{folder}/content.xml").find("{*}body/{*}chart/{*}chart/{*}table")
+            if table is not None:
+                etree.strip_elements(table, "{*}g")  # The addresses of the cells that the figures came from.
+                holder.addprevious(table)
+                for picture in list(holder.itersiblings("{*}image")):
+                    remove(picture)
+                remove(holder)
 
     def _prepare(self) -> None:
         hideable = ("p", "h", "span", "section", "hidden-text", "hidden-paragraph", "frame", "custom-shape", "g")
@@ -86,6 +108,7 @@ class OpenDocument:
             elif self._is_hidden(element):
                 self._hide(element)
             elif element.text and not len(element) and local_name(element) == "span":
+                element.text = as_shown(element.text, self._styles.setting(element, "font-name").rstrip("0123456789"))
                 position = self._styles.setting(element, "text-position").partition(" ")[0]
                 if position.strip("0%"):
                     start, end = marks.SUBSCRIPT if position.startswith(("sub", "-")) else marks.SUPERSCRIPT

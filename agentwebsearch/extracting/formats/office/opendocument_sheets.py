@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from agentwebsearch.extracting.formats.office.opendocument import OFFICE_NAMESPACE, Styles
 from agentwebsearch.extracting.formats.office.package import Element, Package, attribute, local_name, remove, text_of
-from agentwebsearch.extracting.formats.office.sheets import Omissions, Sheet
+from agentwebsearch.extracting.formats.office.sheets import Omissions, Sheet, linked, raised
 
 _MAX_COLUMNS = 16_384
 _MAX_ROWS = 2**20
@@ -30,10 +30,10 @@ def opendocument_sheets(package: Package, omissions: Omissions) -> Iterator[Shee
                 remove(line)
         else:
             remarks += [text_of(text) for text in table.iterfind(f"{_TABLE}shapes//{_TEXT}p")]
-            yield Sheet(table.get(f"{_TABLE}name", ""), _rows(lines, omissions, remarks), remarks)
+            yield Sheet(table.get(f"{_TABLE}name", ""), _rows(lines, styles, omissions, remarks), remarks)
 
 
-def _rows(lines: Iterator[Element], omissions: Omissions, remarks: list[str]) -> Iterator[list[str]]:
+def _rows(lines: Iterator[Element], styles: Styles, omissions: Omissions, remarks: list[str]) -> Iterator[list[str]]:
     is_column_hidden: list[bool] = []
     hidden_columns_used: set[int] = set()
     for line in lines:
@@ -44,7 +44,7 @@ def _rows(lines: Iterator[Element], omissions: Omissions, remarks: list[str]) ->
         column, is_hidden = 0, _is_hidden(line)
         for cell in line:
             end = column + _repeats(cell, "columns", _MAX_COLUMNS - column)
-            text = _shown(cell) if cell.tag == f"{_TABLE}table-cell" else ""
+            text = _shown(cell, styles) if cell.tag == f"{_TABLE}table-cell" else ""
             for at in range(column, end) if text else ():
                 if is_hidden or any(is_column_hidden[at : at + 1]):
                     omissions.hidden_chars += len(text)
@@ -62,7 +62,7 @@ def _rows(lines: Iterator[Element], omissions: Omissions, remarks: list[str]) ->
     omissions.hidden["column"] += len(hidden_columns_used)
 
 
-def _shown(cell: Element) -> str:
+def _shown(cell: Element, styles: Styles) -> str:
     """A date is given as ISO, because 03/04/24 is two different days."""
     if date := cell.get(f"{_OFFICE}date-value"):
         return re.sub(r" 00:00:00$|\.\d+$", "", date.replace("T", " "))
@@ -72,7 +72,14 @@ def _shown(cell: Element) -> str:
         )
     for gap in cell.iter(f"{_TEXT}s", f"{_TEXT}tab", f"{_TEXT}line-break"):
         gap.text = " "
-    return " ".join(map(text_of, cell.iterchildren(f"{_TEXT}p")))
+    address = ""
+    for span in cell.iter(f"{_TEXT}span", f"{_TEXT}a"):
+        address = address or attribute(span, "href")
+        position = styles.setting(span, "text-position").partition(" ")[0]
+        if span.text and position.strip("0%") and not position.startswith(("sub", "-")):
+            span.text = raised(span.text)
+    text = " ".join(map(text_of, cell.iterchildren(f"{_TEXT}p")))
+    return linked(text, address) if text and address else text
 
 
 def _remarks(cell: Element, text: str) -> Iterator[str]:

@@ -94,14 +94,25 @@ class Package:
 
     def relationships(self, source: str = "") -> list[Relationship]:
         """Those that lead from a part, or from the package itself, to other parts."""
-        folder, name = posixpath.split(source)
         return [
             Relationship(
                 link.get("Id", ""), link.get("Type", "").rpartition("/")[2], resolve(link.get("Target"), source)
             )
-            for link in self.optional_xml(posixpath.join(folder, "_rels", f"{name}.rels")).iter("{*}Relationship")
+            for link in self._links(source)
             if link.get("TargetMode") != "External"
         ]
+
+    def external_targets(self, source: str) -> dict[str, str]:
+        """The addresses outside the package that a part names, by the id of the relationship."""
+        return {
+            link.get("Id", ""): link.get("Target", "")
+            for link in self._links(source)
+            if link.get("TargetMode") == "External"
+        }
+
+    def _links(self, source: str) -> Iterator[Element]:
+        folder, name = posixpath.split(source)
+        return self.optional_xml(posixpath.join(folder, "_rels", f"{name}.rels")).iter("{*}Relationship")
 
     def related(self, source: str, *types: str) -> list[str]:
         return list(dict.fromkeys(link.part for link in self.relationships(source) if link.type in types))

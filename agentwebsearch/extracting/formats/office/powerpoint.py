@@ -4,7 +4,15 @@ from lxml import etree
 
 from agentwebsearch.errors import Failure
 from agentwebsearch.extracting.formats.office import marks
-from agentwebsearch.extracting.formats.office.package import Element, Package, relationship_id, remove, text_of
+from agentwebsearch.extracting.formats.office.fonts import MONOSPACE, as_shown
+from agentwebsearch.extracting.formats.office.package import (
+    Element,
+    Package,
+    local_name,
+    relationship_id,
+    remove,
+    text_of,
+)
 from agentwebsearch.extracting.formats.office.slides import Deck
 
 _MARKER = (
@@ -32,7 +40,9 @@ def prepared_deck(package: Package, main: str) -> Deck:
             continue
         deck.shown.append(number)
         deck.hidden_chars += _remove_hidden(slide)
+        _spell_symbols(slide)
         _mark_positions(slide)
+        _mark_code(slide)
         if (shapes := slide.find("{*}cSld/{*}spTree")) is not None:
             shapes.insert(0, etree.fromstring(_MARKER.format(f"{marks.SLIDE}{number}")))
         changed[name] = etree.tostring(slide)
@@ -58,3 +68,33 @@ def _mark_positions(slide: Element) -> None:
         if shift.strip("-0.") and text is not None and text.text:
             start, end = marks.SUBSCRIPT if shift.startswith("-") else marks.SUPERSCRIPT
             text.text = f"{start}{text.text}{end}"
+
+
+def _font(run: Element, script: str) -> str:
+    font = run.find(f"{{*}}rPr/{{*}}{script}")
+    return "" if font is None else font.get("typeface", "")
+
+
+def _spell_symbols(slide: Element) -> None:
+    for run in slide.iter("{*}r"):
+        for text in run.iterchildren("{*}t"):
+            signs = as_shown(text.text or "", _font(run, "sym"), is_for_letters=False)
+            text.text = as_shown(signs, _font(run, "latin"))
+
+
+def _mark_code(slide: Element) -> None:
+    """Paragraphs that are all in monospace type, unless they are the title or have bullets of their own."""
+    for shape in list(slide.iter("{*}sp")):
+        if any(holder.get("type") in ("title", "ctrTitle") for holder in shape.iter("{*}ph")):
+            continue
+        for paragraph in shape.findall("{*}txBody/{*}p"):
+            runs = [run for run in paragraph.iterchildren("{*}r") if text_of(run, "t").strip()]
+            is_listed = next(paragraph.iter("{*}buChar", "{*}buAutoNum"), None) is not None
+            if runs and not is_listed and all(MONOSPACE.search(_font(run, "latin")) for run in runs):
+                pieces = paragraph.iter("{*}t", "{*}br")
+                code = "".join(piece.text or "" if local_name(piece) == "t" else "\n" for piece in pieces)
+                for text in code.split("\n"):
+                    line = etree.fromstring(_MARKER)[0][0]  # A paragraph of one run, with no bullet.
+                    line[1][0].text = marks.CODE + text
+                    paragraph.addprevious(line)
+                remove(paragraph)

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 import olefile
 
 from agentwebsearch.core.text import decode
+from agentwebsearch.errors import Failure
 from agentwebsearch.extracting.composing import Composer
 from agentwebsearch.extracting.formats.office import RTF_SIGNATURE, ZIP_SIGNATURE, failures, word_binary
 from agentwebsearch.extracting.formats.office.conversion import HtmlWriter, batches, convert
 from agentwebsearch.extracting.formats.office.epub import book_parts
 from agentwebsearch.extracting.formats.office.excel import Workbook
 from agentwebsearch.extracting.formats.office.excel_binary import prepared_workbook
+from agentwebsearch.extracting.formats.office.excel_xlsb import prepared_xlsb
 from agentwebsearch.extracting.formats.office.opendocument import OFFICE_NAMESPACE, OpenDocument
 from agentwebsearch.extracting.formats.office.opendocument_sheets import opendocument_sheets
 from agentwebsearch.extracting.formats.office.package import Package, metadata_of
@@ -47,10 +49,10 @@ def parts(body: bytes, composer: Composer) -> Iterator[Part]:
     elif "META-INF/manifest.xml" in package or "content.xml" in package:
         yield from _opendocument_parts(package, composer)
     else:
-        yield from _open_xml_parts(package, body, composer)
+        yield from _open_xml_parts(package, composer)
 
 
-def _open_xml_parts(package: Package, body: bytes, composer: Composer) -> Iterator[Part]:
+def _open_xml_parts(package: Package, composer: Composer) -> Iterator[Part]:
     main = next((name for name in (*package.related("", "officeDocument"), *_USUAL_MAIN_PARTS) if name in package), "")
     if not main:
         raise failures.unsupported("a ZIP archive that is no document")
@@ -58,7 +60,8 @@ def _open_xml_parts(package: Package, body: bytes, composer: Composer) -> Iterat
     omissions = Omissions()
     kind = "binary workbook" if main.endswith(".bin") else package.first_name(main)
     if kind == "binary workbook":
-        yield from sheet_parts(binary_sheets(body), omissions, composer)
+        prepared, omissions.hidden, sheet_name = prepared_xlsb(package, main)
+        yield from sheet_parts(binary_sheets(prepared, sheet_name), omissions, composer)
     elif kind == "workbook":
         yield from sheet_parts(Workbook(package, main, omissions).sheets(), omissions, composer)
     elif kind == "presentation":
@@ -141,6 +144,10 @@ def _summary(container: "olefile.OleFileIO") -> dict[str, str | None]:
 
 def _text_parts(body: bytes, kind: "anydoc.Format", composer: Composer, ending: Iterable[str] = ()) -> Iterator[Part]:
     document = convert(body, kind)
-    writer = HtmlWriter(document)
+    writer, has_text = HtmlWriter(document), False
     for markup in batches(itertools.chain(map(writer.block, document.blocks), writer.notes(), ending)):
-        yield part_of(composer.html(markup, None, under=0), composer)
+        blocks = composer.html(markup, None, under=0)
+        has_text |= bool(blocks)
+        yield part_of(blocks, composer)
+    if writer.has_pictures and not has_text:
+        raise Failure("unsupported_type", "The document has only pictures, which are not read; look for a PDF version.")

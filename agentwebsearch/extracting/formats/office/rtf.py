@@ -1,13 +1,15 @@
-"""Prepares RTF for anydoc: removes hidden and deleted text, and marks exponents and indices."""
+"""Prepares RTF for anydoc: removes hidden and deleted text, marks exponents and indices, and spells symbols."""
 
 import re
 from typing import NamedTuple
 
 from agentwebsearch.extracting.formats.office import marks
+from agentwebsearch.extracting.formats.office.fonts import as_shown
 
 _TOKEN = re.compile(rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|(?P<text>\\'..|\\[^*]|[^\\{}]+)|\\\*|[{}]", re.S)
 _NEEDS_WORK = re.compile(rb"\\(?:v|deleted|super|sub)(?![a-z])|\\fs[12](?!\d)")
 _COLOR_TABLE = re.compile(rb"\{\\colortbl([^{}]*)")
+_SYMBOL_FONT = re.compile(rb"\\f(\d{1,10})(?:\\[a-z]+\d* ?|\{\\\*[^{}]{0,99}\}| ){1,20}+Symbol ?[;{]")
 _WHITE = b"\\red255\\green255\\blue255"
 _BACKDROP = re.compile(
     rb"\\(?:(?:c[hl]|tr|tscell)?cbpat(?:raw)?|cb|highlight|(?:c[hl])?shading)[1-9]|\\(?:shp|pict|background)"
@@ -25,12 +27,14 @@ class _State(NamedTuple):
     is_deleted: bool = False
     position: tuple[str, str] | None = None
     is_definition: bool = False
+    font: int | None = None
 
 
 def prepared_rtf(body: bytes) -> tuple[bytes, int]:
     """With the number of hidden characters."""
     whites = _invisible_colors(body)
-    if not whites and not _NEEDS_WORK.search(body):
+    symbol_fonts = set(map(int, _SYMBOL_FONT.findall(body, 0, 2**18)))
+    if not whites and not symbol_fonts and not _NEEDS_WORK.search(body):
         return body, 0
     output, hidden_chars = bytearray(), 0
     state, outer = _State(), list[_State]()
@@ -52,12 +56,24 @@ def prepared_rtf(body: bytes) -> tuple[bytes, int]:
             hidden_chars += is_hidden * (1 if source.startswith(b"\\") else len(source))
             # An empty group, so that the control word before it still ends here.
             source = b"{}"
-        elif state.position and not source.startswith(b"\\") and not follows_unicode:
-            start, end = (b"{\\uc0\\u%d }" % (ord(mark) - 2**16) for mark in state.position)
-            source = start + source + end
+        elif word == b"u" and state.font in symbol_fonts:
+            source = b"\\u%d " % _signed(as_shown(chr(int(token["number"] or 0) % 2**16), "Symbol"))
+        elif not source.startswith(b"\\") and not follows_unicode:
+            if state.font in symbol_fonts and source.isascii():
+                source = _unicode(as_shown(source.decode().replace("\r", "").replace("\n", ""), "Symbol"))
+            if state.position:
+                source = _unicode(state.position[0]) + source + _unicode(state.position[1])
         follows_unicode = word == b"u"
         output += source
     return bytes(output), hidden_chars
+
+
+def _unicode(text: str) -> bytes:
+    return b"{\\uc0%s}" % b"".join(b"\\u%d " % _signed(character) for character in text)
+
+
+def _signed(character: str) -> int:
+    return (ord(character) + 2**15) % 2**16 - 2**15
 
 
 def _invisible_colors(body: bytes) -> set[int]:
@@ -71,6 +87,8 @@ def _changed(state: _State, word: bytes, number: int, whites: set[int]) -> _Stat
     is_on = number != 0
     if word == b"fs":  # In half points.
         return state._replace(is_tiny=number in (1, 2))
+    if word == b"f":
+        return state._replace(font=number)
     if word == b"cf":
         return state._replace(is_white=number in whites)
     if word == b"plain":

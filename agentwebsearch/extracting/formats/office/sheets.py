@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MAX_CHARS = 16_000_000
 _BEFORE_THE_KILL = 0.85
+_RAISED = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
 
 
 @dataclass
@@ -83,6 +84,23 @@ class _RowReader:
                 self.damaged += 1
             else:
                 self.stop = failure
+
+
+def raised(text: str) -> str:
+    """Superscript in a cell. An exponent or a footnote's mark must not run into the figure before it.
+
+    >>> raised("-6"), raised("1,2"), raised("th")
+    ('⁻⁶', '^1,2', 'th')
+    """
+    if not (words := text.strip()) or words in ("st", "nd", "rd", "th") or not any(map(str.isalnum, words)):
+        return text
+    return text.translate(_RAISED) if set(map(ord, words)) <= _RAISED.keys() else text.replace(words, f"^{words}")
+
+
+def linked(text: str, address: str) -> str:
+    """A cell's text, with the web address that it leads to."""
+    is_useful = address.lower().startswith(("http://", "https://")) and address.rstrip("/") not in text
+    return f"{text} ( {address} )" if is_useful else text
 
 
 def binary_sheets(body: bytes, name: str = "") -> Iterator[Sheet]:

@@ -1,8 +1,10 @@
 """A presentation as a section for each slide, with its speaker's notes."""
 
+import itertools
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from html import escape
 from typing import TYPE_CHECKING
 
 from agentwebsearch.core.text import counted
@@ -44,7 +46,7 @@ def slide_parts(deck: Deck, kind: "anydoc.Format", composer: Composer) -> Iterat
         words = plain_text([title]).strip() if title else ""
         if len(words) > _MAX_TITLE_CHARS:
             title, words = None, ""
-        markup = "".join(_html(block, writer) for block in blocks if block is not title)
+        markup = "".join(_body_html([block for block in blocks if block is not title], writer))
         body = composer.html(markup + "".join(writer.notes()), None, under=2)
         blank += not (words or body)
         label = f"Slide {number}: {words}" if words else f"Slide {number}"
@@ -98,6 +100,15 @@ def _paragraphs(blocks: Iterable["anydoc.Block"]) -> Iterator[str]:
             yield from _paragraphs(item.blocks)
         for row in block.table.grid if block.table else ():
             yield from _paragraphs(inner for slot in row if slot.cell for inner in slot.cell.blocks)
+
+
+def _body_html(blocks: list["anydoc.Block"], writer: HtmlWriter) -> Iterator[str]:
+    for is_code, group in itertools.groupby(blocks, lambda block: plain_text([block]).startswith(marks.CODE)):
+        if is_code:
+            code = "\n".join(plain_text([line]) for line in group)
+            yield f"<pre>\n{escape(marks.removed(code))}</pre>"
+        else:
+            yield from (_html(block, writer) for block in group)
 
 
 def _html(block: "anydoc.Block", writer: HtmlWriter) -> str:

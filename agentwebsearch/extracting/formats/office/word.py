@@ -8,24 +8,15 @@ from html import escape
 from lxml import etree
 
 from agentwebsearch.extracting.formats.office import marks
+from agentwebsearch.extracting.formats.office.fonts import MONOSPACE, as_shown, symbol
 from agentwebsearch.extracting.formats.office.package import Element, Package, attribute, local_name, remove, text_of
 
 Properties = dict[str, str]
 
 _OFF = ("0", "false", "off")
 _PROPERTIES = ("vanish", "color", "sz", "shd", "highlight", "vertAlign", "rFonts")
-_MONOSPACE = re.compile(r"courier|consolas|\bmono\b|menlo|monaco|lucida console|source code", re.IGNORECASE)
 _CODE_STYLE = "AgentwebsearchCode"
 _POSITIONS = {"superscript": marks.SUPERSCRIPT, "subscript": marks.SUBSCRIPT}
-# The letters and signs of the Symbol font, from its place 0x20 on, and the ticks and boxes of Wingdings.
-_SYMBOL = dict(
-    enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ", 0x20)
-)
-_SYMBOL |= dict(enumerate("′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", 0xA2)) | {0xD6: "√", 0xD7: "⋅", 0xDE: "⇒", 0xE5: "∑"}
-_SYMBOL_FONTS = {
-    "Symbol": _SYMBOL,
-    "Wingdings": {0xA8: "☐", 0x6F: "☐", 0xE0: "→", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑"},
-}
 # Half of a long document's elements, and with them of anydoc's memory.
 _UNUSED = ("rFonts", "sz", "szCs", "lang", "color", "spacing", "ind", "jc", "shd", "tcW", "tcBorders", "tcMar", "tabs")
 
@@ -74,8 +65,13 @@ class WordDocument:
         self._has_backdrop |= next(root.iter("{*}background", "{*}anchor", "{*}pict"), None) is not None
         for ruby in list(root.iter("{*}ruby")):
             _replace_by_text(ruby, "".join(text_of(base, "t") for base in ruby.iter("{*}rubyBase")))
-        for sign in list(root.iter("{*}noBreakHyphen", "{*}sym")):
-            _replace_by_text(sign, _symbol(sign) if local_name(sign) == "sym" else "-")
+        for sign in list(root.iter("{*}noBreakHyphen")):
+            _replace_by_text(sign, "-")
+        for field in root.findall(".//{*}r/{*}fldChar[{*}ffData]"):
+            if answer := _form_answer(field):
+                # Before the field begins, or it would be part of the instruction.
+                field.addprevious(text := etree.Element(field.tag))
+                _replace_by_text(text, answer)
         for row in [found.getparent() for found in root.iterfind(".//{*}trPr[{*}del]")]:
             if row is not None:
                 remove(row)
@@ -96,6 +92,10 @@ class WordDocument:
             properties = base
             if (own := run.find(f"{prefix}rPr")) is not None:
                 properties = base | self._style(attribute(own.find(f"{prefix}rStyle"), "val")) | _properties(own)
+            for text in run.iterchildren(f"{prefix}t"):
+                text.text = as_shown(text.text or "", properties.get("rFonts", ""))
+            for sign in list(run.iterchildren(f"{prefix}sym")):
+                _replace_by_text(sign, _symbol(sign))
             texts = [text for text in run.iterchildren(f"{prefix}t") if text.text]
             if _is_hidden(properties, is_on_white=is_in_body and not self._has_backdrop):
                 self.hidden_chars += len(text_of(run, "t"))
@@ -106,8 +106,8 @@ class WordDocument:
                 start, end = _POSITIONS.get(properties.get("vertAlign", ""), ("", ""))
                 for text in texts if start else ():
                     text.text = f"{start}{text.text}{end}"
-        is_code = bool(fonts) and all(map(_MONOSPACE.search, fonts))
-        if is_code and is_in_body and "is_structural" not in base and not _MONOSPACE.search(self._body_font):
+        is_code = bool(fonts) and all(map(MONOSPACE.search, fonts))
+        if is_code and is_in_body and "is_structural" not in base and not MONOSPACE.search(self._body_font):
             _mark_as_code(paragraph, prefix)
 
     @property
@@ -156,7 +156,19 @@ def _mark_as_code(paragraph: Element, prefix: str) -> None:
 def _symbol(sign: Element) -> str:
     code = attribute(sign, "char")
     place = int(code, 16) & 0xFF if re.fullmatch("[0-9a-fA-F]{2,4}", code) else 0
-    return _SYMBOL_FONTS.get(attribute(sign, "font"), {}).get(place, "")
+    return symbol(attribute(sign, "font"), place)
+
+
+def _form_answer(field: Element) -> str:
+    """The state of a check box or the choice from a list, which Word keeps in the field and not as text."""
+    if (box := field.find("{*}ffData/{*}checkBox")) is not None:
+        states = [*box.iterfind("{*}checked"), *box.iterfind("{*}default")]
+        return "☒" if states and attribute(states[0], "val") not in _OFF else "☐"
+    if (choices := field.find("{*}ffData/{*}ddList")) is None:
+        return ""
+    entries = {str(at): attribute(entry, "val") for at, entry in enumerate(choices.iterfind("{*}listEntry"))}
+    chosen = attribute(choices.find("{*}result"), "val") or attribute(choices.find("{*}default"), "val")
+    return entries.get(chosen or "0", "")
 
 
 def _line(holder: Element) -> str:
