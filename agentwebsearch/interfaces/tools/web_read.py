@@ -66,10 +66,10 @@ READ = Tool(
     name="web_read",
     title="Read web pages",
     description=(
-        "Read web pages, PDFs, Office files and feeds as Markdown: the main content of up to 10 URLs, rendered in a "
-        "browser if need be. A long page comes in parts: call again with that one URL and the start that the reply "
-        "gives, or pass query to get just the relevant passages. A CAPTCHA, paywall or login is reported, never "
-        "bypassed: use another source."
+        "Read web pages, PDFs, Office, EPUB, CSV, OpenAPI and feeds as Markdown: the main content of up to 10 URLs, "
+        "rendered in a browser if need be. A long page comes in parts: call again with that one URL and the start "
+        "that the reply gives, or pass query to get just the relevant passages. A CAPTCHA, paywall or login is "
+        "reported, never bypassed: use another source."
     ),
     parameters=(
         Parameter("urls", "array", "1 to 10 URLs. A #fragment starts at that section.", required=True, alias="url"),
