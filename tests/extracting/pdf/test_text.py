@@ -233,3 +233,12 @@ def test_russian_in_a_bitmap_font(font, stored, shown):
     word = Word(0, 0, 30, 10, stored, Font(font), 0)
     decode_bitmap_cyrillic([word])
     assert word.text == shown
+
+
+def test_a_listing_in_small_type_at_the_foot_of_a_page_is_no_footnote():
+    def example(y, verb):
+        code = column(60, y - 20, [f"{verb}(tree)", "rest()"], step=11, font="Mono", size=9)
+        return put(60, y, f"This is how to {verb} a tree:") + code
+
+    text = text_of(pdf(column(60, 700, WEST) + example(620, "plant") + example(550, "prune")))
+    assert text.index("plant(tree)") < text.index("how to prune") < text.index("prune(tree)")

@@ -19,6 +19,9 @@ def in_reading_order(elements: list[Element], body_size: float, by_columns: bool
     if len(elements) > _MAX_COMPARED:
         return elements
     notes = [element for element in elements if _is_footnote(element, elements, body_size)]
+    # Listings are often in small type too. One is part of the notes only if it stands under one.
+    prose = [note for note in notes if isinstance(note, Paragraph) and note.kind != "code"]
+    notes = [note for note in notes if note in prose or any(_is_above(other, note) for other in prose)]
     key: Callable[[Element], float] = _first_drawn
     if by_columns:
         key = (lambda element: -element.right) if leftward else (lambda element: element.left)
