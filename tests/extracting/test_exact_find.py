@@ -204,3 +204,41 @@ def test_a_heading_named_by_the_query_does_not_hide_other_matches():
     content = ask(markup, "rope fees").content
     assert "See the office" in content
     assert "doubled in May" in content
+
+
+@pytest.mark.parametrize("wording", ["{}", "what does {} mean"])
+@pytest.mark.parametrize(
+    ("name", "look_alike"),
+    [("EQUAYREFUSED", "EQUAYRESET"), ("X-Berth-Proto", "X-Berth-For"), ("quay-grid-columns", "quay-grid-rows")],
+)
+def test_a_look_alike_does_not_pass_for_a_header_a_property_or_an_error(name, look_alike, wording):
+    query = wording.format(name)
+    assert f"`{name}` is not in this page" in ask(f"<p>Mind {look_alike} here.</p>", query).detail
+    assert "not in this page" not in ask(f"<p>Mind {name} here.</p>", query).detail
+
+
+@pytest.mark.parametrize("query", ["1.10.2", "v1.10.2", "what is in 1.10.2?"])
+def test_a_version_matches_as_a_whole(query):
+    notes = {"v2.1.10": "typo", "v1.10.21": "hang", "v1.10.2 (May)": "leak", "3.1.10.2": "crash"}
+    content = ask("".join(f"<h2>{name}</h2><p>Mends a {fault}.</p>" for name, fault in notes.items()), query).content
+    assert [fault for fault in notes.values() if fault in content] == ["leak"]
+
+
+def test_an_absent_version_is_named():
+    page = ask("<h2>1.2.10</h2><p>Mends a hang.</p>", "1.2.1")
+    assert not page.content
+    assert "`1.2.1` is not in this page" in page.detail
+
+
+def test_a_part_of_long_code_comes_with_the_lines_that_enclose_it():
+    keys = "".join(f"    rope_{number}: {number} metres of hemp\n" for number in range(90))
+    content = ask(f"<pre>boats:\n  orla:\n    size: 3\n  brenn:\n{keys}</pre>", "rope_80").content
+    assert all(line in content for line in ("boats:", "  brenn:", "rope_80"))
+    assert "orla" not in content
+
+
+def test_a_part_of_a_yaml_file_comes_with_its_key():
+    text = "orla:\n  size: 3\nbrenn:\n" + "".join(f"  rope_{number}: {number} metres\n" for number in range(150))
+    content = extract(text, headers={"Content-Type": "application/yaml"}, query="rope_140").content
+    assert "brenn:" in content
+    assert "orla" not in content

@@ -86,7 +86,7 @@ def _candidates(pages: Sequence[RankedPage], rankings: Sequence[PassageRanking])
         prior = (
             _FACTOR_PER_RANK**number
             * max(ranking.found_share, _PAGE_CREDIT)
-            * _LACKING_FACTOR ** len(ranking.missing_terms)
+            * _LACKING_FACTOR ** sum(term.kind != "word" for term in ranking.missing_terms)
         )
         values = [
             prior

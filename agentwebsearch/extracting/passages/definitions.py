@@ -61,7 +61,7 @@ class TermFinder:
         as_typed = {at for at, role in places.items() if role > Role.MENTIONS and term.as_typed.search(self._texts[at])}
         if term.kind != "word" and any(places[at] is Role.DEFINES for at in as_typed):
             return {at: role if at in as_typed else min(role, Role.MENTIONS) for at, role in places.items()}
-        if term.kind != "word" and (found := term.search(self._title, fold(self._title))):
+        if term.is_likely_name and (found := term.search(self._title, fold(self._title))):
             if term.kind == "code" and not found.start() and Role.DEFINES not in places.values():
                 places[PAGE_TITLE] = Role.DEFINES
             elif not places:

@@ -12,8 +12,10 @@ from agentwebsearch.extracting.passages.units import Extent
 GAP = "[…]"
 
 _MAX_ANNOUNCED_CHARS = 400
+_MAX_LOOK_BACK = 4000
 _GAP_COST = len(f"\n\n{GAP}\n\n")
 _FENCED = re.compile(r"[ >]*(`{3,}|~{3,}).{0,100}(?=\n)")
+_LINE = re.compile(r"^(?P<indent>[ \t]*+)\S.*", re.MULTILINE)
 _TABLE_HEAD = re.compile(r".{1,1000}(?:\n[ >]*\|?[ :|-]{3,1000})?(?=\n)")
 
 
@@ -61,7 +63,7 @@ class Selection:
             opened = [*titles, *_frame(indexed, indexed.index_at(passage.opening[0])), passage.opening, *framed]
             yield opened + announced + _announced(indexed, passage.opening)
             yield opened
-        yield titles + _introduction(indexed, index) + framed + announced
+        yield titles + _introduction(indexed, index) + framed + announced + _enclosing_lines(indexed, passage.start)
         yield titles + framed
         if not self.spans:
             yield from (titles[dropped:] + framed for dropped in range(1, len(titles) + 1))
@@ -119,6 +121,21 @@ def _announced(indexed: IndexedContent, span: Extent) -> list[Extent]:
     announces = block.kind == "paragraph" and block.text.rstrip("*").endswith((":", "："))
     is_short = after.kind in ("code", "table") and len(after.text) <= _MAX_ANNOUNCED_CHARS
     return [(indexed.starts[index + 1], indexed.end_of(index + 1))] if announces and is_short else []
+
+
+def _enclosing_lines(indexed: IndexedContent, start: int) -> list[Extent]:
+    """The lines of code or plain text that a part is indented under, such as its function or its keys in YAML."""
+    index, text = indexed.index_at(start), indexed.text
+    if indexed.blocks[index].kind not in ("code", "paragraph") or text[start - 1 : start] != "\n":
+        return []
+    first = max(indexed.starts[index], start - _MAX_LOOK_BACK)
+    own = _LINE.match(text, start)
+    depth, lines = len(own["indent"]) if own else 0, []
+    for line in reversed(list(_LINE.finditer(text, first, start))) if depth else ():
+        if len(line["indent"]) < depth:
+            depth = len(line["indent"])
+            lines += [line.span()] if line[0].endswith((":", "{")) else []
+    return lines
 
 
 def _frame(indexed: IndexedContent, index: int) -> list[Extent]:

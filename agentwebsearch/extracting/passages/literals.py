@@ -30,6 +30,8 @@ _BRAND = re.compile(r"\.(?:js|net|com|org|io|ai|dev|gov|edu|de|fr|uk|cn)$", re.I
 _NAME = re.compile(r"[A-Za-z\d]*(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z\d]*|[A-Z]+-?\d{3,}[\d-]*|0x[\da-fA-F]+", re.A)
 _COMPOUND = re.compile(r"-?[A-Za-z]\w*(?:-\w+)+|-[A-Za-z]\w+|[A-Z]{4,}")
 _TAG = re.compile(r"<[\w-]+>")
+_LIKELY_NAME = re.compile(r"[A-Z]{6,}|[A-Z]\w*(?:-[A-Z]\w+)+|\w+(?:-\w+){2,}", re.ASCII)
+_VERSION = re.compile(r"[vV]?\d{1,4}(?:\.\d{1,3}){2,3}")
 _QUALIFIER = re.compile(r"\.|::|->|#")
 # Emphasis, code spans, links and escapes, which Markdown puts between the characters that a page shows.
 _MARKUP = r"[\\*`\[\]]{0,6}"
@@ -66,6 +68,11 @@ class ExactTerm:
         is_qualified = self.kind == "code" and owners and owners[-1].isidentifier() and member.isidentifier()
         return (fold(owners[-1]), ExactTerm(member, "code")) if is_qualified else None
 
+    @property
+    def is_likely_name(self) -> bool:
+        """Whether it is shaped like `ECONNRESET` or `Content-Type`, so that a look-alike must not pass for it."""
+        return self.kind != "word" or bool(_LIKELY_NAME.fullmatch(self.text))
+
     @cached_property
     def without_sigil(self) -> "ExactTerm | None":
         """Of `$depth`, `depth`: a manual may use the one and define the other."""
@@ -78,9 +85,13 @@ class ExactTerm:
 
     @cached_property
     def _longest_run(self) -> str:
-        return max(re.findall(r"[^\W_]+", fold(self.text)), key=len, default="")
+        text = self.text.lstrip("vV") if _VERSION.fullmatch(self.text) else self.text
+        return max(re.findall(r"[^\W_]+", fold(text)), key=len, default="")
 
     def _pattern(self, text: str) -> re.Pattern[str]:
+        if _VERSION.fullmatch(text):
+            number = r"\\?\.".join(text.lstrip("vV").split("."))
+            return re.compile(rf"(?<!\d)(?<!\d\.)[vV]?{number}(?!\.?\d)")
         pattern = ""
         for token in re.findall(r"^--(?=\w)|[^\W_]+|\s+|\S", text):
             if token.isspace():
@@ -160,7 +171,7 @@ def _term(token: str, *, is_alone: bool) -> ExactTerm | None:
     text = text.partition("=")[0] or text
     if _CODE.fullmatch(text) or (_DOTTED.fullmatch(text) and not _BRAND.search(text)):
         return ExactTerm(text, "code")
-    if _NAME.fullmatch(text):
+    if _NAME.fullmatch(text) or _VERSION.fullmatch(text):
         return ExactTerm(text, "name")
     if is_alone and re.fullmatch(r"-[A-Za-z][\w-]*", text):
         return ExactTerm(text, "code")

@@ -282,11 +282,13 @@ class Lookup:
 
     def _is_beside_the_point(self) -> bool:
         """Whether the page lacks every name that the query is about, and so can only have words in common with it."""
+        if any(term.kind == "word" and term.text == self._query.strip() for term in self._missing_terms):
+            return True
         wanted = [term for term in exact_query(self._query).terms if term.kind != "word"]
         quoted = sum(len(term.text) for term in wanted if term.kind == "phrase")
         is_sure = any(term.kind == "code" for term in wanted) or 4 * quoted > len(self._query) or self._is_weak()
         has_other_part = any(part.passages and not part.missing_terms for part in self._ranking.parts)
-        return bool(wanted) and is_sure and len(self._missing_terms) == len(wanted) and not has_other_part
+        return bool(wanted) and is_sure and set(self._missing_terms).issuperset(wanted) and not has_other_part
 
     def _missing_words(self) -> list[str]:
         is_answered = self._facts or len(self._unanswered) < len(self._shopping.topics)

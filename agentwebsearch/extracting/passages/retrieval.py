@@ -146,7 +146,7 @@ class _Ranker:
 
         matcher, exact = Matcher(query, self._normalised), exact_query(query)
         places = {term: self._finder.places(term) for term in exact.terms}
-        missing = tuple(term for term in exact.terms if not places[term] and term.kind != "word")
+        missing = tuple(term for term in exact.terms if not places[term] and term.is_likely_name)
         members = {term: member for term in missing if (member := self._finder.member_of_absent(term))}
         places |= {term: self._finder.places(member) for term, member in members.items()}
         found_share = matcher.found_share()
