@@ -45,19 +45,7 @@ def decode(body: bytes, content_type: str | None = None, url: str | None = None)
 
     if body[-5:].lower() == b"<meta":  # The library's detector panics on a body that is cut off just there.
         body += b" "
-    return html_to_unicode(content_type, _utf16_mark(body[:2048]) + body, url=url)[1]
-
-
-def _utf16_mark(head: bytes) -> bytes:
-    """The byte order mark that databases leave out. In any script, separators and line ends show the order."""
-    if b"\0" not in head or head.startswith((b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf")):
-        return b""
-    for encoding in ("utf-16-le", "utf-16-be"):
-        text = head.decode(encoding, "replace")[:-1]
-        is_text = not re.search("[\x00-\x08\x0e-\x1f\ufffd]", text) and re.search("[\t ,;|]", text)
-        if is_text and sum(map(str.isascii, text)) > max(2, len(text) // 20):
-            return "\ufeff".encode(encoding)
-    return b""
+    return html_to_unicode(content_type, body, url=url)[1]
 
 
 def visible(text: str) -> str:

@@ -146,10 +146,12 @@ def _unpack(response: Response, deadline: Deadline) -> tuple[Response, BodyType,
 
 def _refuse_unreadable(response: Response, body_type: BodyType) -> None:
     if body_type.kind == "unsupported":
+        is_unknown = body_type.media_type == "application/octet-stream"
         raise Failure(
             "unsupported_type",
             f"This is {body_type.media_type} ({_size(response)}), which cannot be read as text; "
-            "look for an HTML, PDF or text version.",
+            "look for an HTML, PDF or text version."
+            + (" If it is text in UTF-16, it lacks a byte order mark." if is_unknown else ""),
         )
     if response.ending == "over_limit" or len(response.body) > body_type.max_bytes:
         raise Failure(

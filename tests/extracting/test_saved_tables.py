@@ -59,9 +59,12 @@ def test_the_name_of_a_saved_file_is_a_hint(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("text", ["port\tdepth\r\nKöln\t9\r\nKiel\t8\r\n", "港名,都市\n一宮港,愛知\n横浜港,神奈川\n"])
-@pytest.mark.parametrize("content_type", ["", "text/csv; charset=utf-8"])
-def test_utf_16_without_a_byte_order_mark(text, encoding, content_type):
-    assert lines(text.encode(encoding), content_type) == lines(text.encode())
+def test_utf_16_without_a_byte_order_mark_is_read_only_if_declared(text, encoding):
+    declared = f"text/csv; charset=utf-16{encoding[-2:]}"
+    assert lines(text.encode(encoding), declared) == lines(text.encode())
+    undeclared = extract(text.encode(encoding))
+    assert undeclared.status == "unsupported_type"
+    assert "UTF-16" in undeclared.detail
 
 
 def test_a_stray_zero_byte_does_not_make_utf_16():
