@@ -37,6 +37,11 @@ def test_a_bookmark_makes_a_heading_of_plain_type():
     assert extract(body).content.startswith("[Page 1]\n\n# 2.1 Swarms\n\n")
 
 
+def test_a_long_number_on_a_bookmarked_page_is_read():
+    number = "3." + "1415926535" * 5
+    assert number in text_of(pdf(section(680, "Swarms") + put(60, 300, number), bookmark=("Swarms", 1)))
+
+
 def test_a_tag_makes_a_heading_of_plain_type():
     page = f"/H2 << /MCID 0 >> BDC {put(60, 680, 'Swarms')} EMC {column(60, 666, PROSE)}"
     tags = [

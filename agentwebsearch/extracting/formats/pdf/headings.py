@@ -12,7 +12,7 @@ from agentwebsearch.extracting.formats.pdf.lines import CAPTION
 from agentwebsearch.extracting.formats.pdf.page_block import PageBlock
 
 _NUMBERED = re.compile(r"((?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)\.? +(?=[^\W\d])|[IVX]{1,4}\. ")
-_LABEL = re.compile(r"(?:\w+ )?(?:[\dA-Z]{1,4}[.:]?)(?:\d+\.?)* ")
+_LABEL = re.compile(r"(?:\w+ )?(?:[\dA-Z]{1,4}[.:]?)(?:\d++\.?)*+ ")
 _CONTENTS_ENTRY = re.compile(r"… ?\w+$")
 _PAGE_AT_END = re.compile(r"[^\d:] (?:\d{1,3}|[ivx]{1,5})$")
 _MAX_BOOKMARKS_OF_A_PAGE = 100
