@@ -16,8 +16,9 @@ _PHRASE = r'(?<!\d)"[^"]*"|[“„][^“”]*[“”]'
 _START = r"(?<![A-Za-z0-9_/.:=&?@-])"
 # Nor do Chinese, Japanese and Korean need one after a host.
 _HOST_BEFORE_CJK = r"[A-Za-z0-9.-]+\.[A-Za-z]{2,}(?=[\u3040-\u9fff\uac00-\ud7af][^\s./]*+(?!\S))"
-_ADDRESS = r'(?:[^\s()"|;，。、；？！（）]|\([^\s()]*\))++'
-_SITE = rf'\+?(?i:site)[:：](?P<value>"[^"\s]+"|{_HOST_BEFORE_CJK}|{_ADDRESS})[;，。、；？！]?'
+_ADDRESS = r'(?:(?!,-?(?i:site):)[^\s()"|;，。、；？！（）]|\([^\s()]*\))++'
+_ALTERNATIVES = r"\([\w.-]++(?:(?: (?i:OR) | ?[|,] ?)[\w.-]++)*+\)"
+_SITE = rf'\+?(?i:site)[:：](?P<value>"[^"\s]+"|{_ALTERNATIVES}|{_HOST_BEFORE_CJK}|{_ADDRESS})[,;，。、；？！]?'
 # Editors and keyboards turn the hyphen into other dashes.
 _NEGATION = r"(?:[-–−－]|NOT\s+)"
 _SITE_TOKEN = re.compile(
@@ -124,6 +125,8 @@ def is_domain(name: str) -> bool:
 
 def _values(typed: str) -> list[str]:
     """The addresses of one operator, without scheme or the sentence's punctuation. Hosts may be joined by commas."""
+    if re.fullmatch(_ALTERNATIVES, typed):
+        return [host for host in re.findall(r"[\w.-]+", typed) if host.upper() != "OR"]
     value = re.sub(r"^(?i:https?)://", "", typed.strip('"').rstrip(".,:!?"))
     return [value] if "/" in value else value.split(",")
 
