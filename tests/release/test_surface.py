@@ -60,6 +60,7 @@ paid = outside_engines:Paid
 """
 
 
+@pytest.mark.timeout(600)  # `json` runs six commands in turn, which takes minutes on a crowded machine.
 @pytest.mark.parametrize("part", surface.PARTS)
 @pytest.mark.parametrize("version", sorted(SNAPSHOTS))
 def test_nothing_released_is_removed_or_changed(version, part, tmp_path):

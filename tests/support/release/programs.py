@@ -49,12 +49,13 @@ def describe_json(home):
     """The fields that each command really prints, and the names of the engines."""
     with web_about_tides() as web, Gemini() as gemini, Kagi() as kagi:
         no_browser = {"AGENTWEBSEARCH_CHROMIUM": str(home / "no-browser")}
+        patient = ("--timeout", "120")  # A call that runs out of time prints fewer fields.
         runs = {
-            "search": (["search", "tide", "--read", "1"], web.environment),
-            "search with an answer": (["search", "tide", "--engine", "gemini"], gemini.environment),
-            "read": (["read", web.urls[0]], web.environment),
-            "research": (["research", QUESTION, "--angle", "Peak: tide peak"], web.environment),
-            "kagi": (["kagi", "tide"], kagi.environment),
+            "search": (["search", "tide", "--read", "1", *patient], web.environment),
+            "search with an answer": (["search", "tide", "--engine", "gemini", *patient], gemini.environment),
+            "read": (["read", web.urls[0], *patient], web.environment),
+            "research": (["research", QUESTION, "--angle", "Peak: tide peak", *patient], web.environment),
+            "kagi": (["kagi", "tide", *patient], kagi.environment),
             "doctor": (["doctor", "--offline"], no_browser),
         }
         printed = {
