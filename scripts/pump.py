@@ -47,6 +47,8 @@ class Growth:
     error: str = ""
     is_quadratic: bool = False
     """The HTML parser is, in the depth of a page. That passes if it is over quickly or is left to a worker."""
+    has_step: bool = False
+    """A slower method takes over between the two sizes. That passes if the cost grows in proportion from there."""
 
     @property
     def badness(self) -> float:
@@ -84,7 +86,14 @@ def growth_of(field: Field, filler: str, size: int) -> Growth:
             break
     if "nesting" in field.name and time_ratio > MOST_RATIO and seconds < MAX_NESTING_SECONDS:
         return Growth(filler, seconds=seconds, is_quadratic=True)
-    return Growth(filler, time_ratio, large_costs[0][1] / max(small_costs[0][1], _LEAST_BYTES), seconds)
+    memory_ratio = large_costs[0][1] / max(small_costs[0][1], _LEAST_BYTES)
+    if MOST_RATIO < time_ratio <= 2 * MOST_RATIO and not field.most_chars:
+        larger = field.call(filler, 4 * size)
+        further_ratio = (min(cost_of(larger)[0] for _ in range(_TRIES)) - fixed_seconds) / seconds
+        tenfold_ratio = max(further_ratio, 0) ** math.log(10, 4)
+        if further_ratio > 2 and tenfold_ratio <= MOST_RATIO:  # A refusal of the larger size shows nothing.
+            return Growth(filler, tenfold_ratio, memory_ratio, seconds, has_step=True)
+    return Growth(filler, time_ratio, memory_ratio, seconds)
 
 
 def growths(field: Field, size: int) -> Iterator[Growth]:
@@ -116,12 +125,13 @@ def growths(field: Field, size: int) -> Iterator[Growth]:
 def pump_fields(chosen: list[Field], size: int, *, verbose: bool) -> int:
     """How many fields fail."""
     gc.freeze()
-    failed, deep, worst = 0, [], Growth("none")
+    failed, deep, stepped, worst = 0, [], [], Growth("none")
     for field in chosen:
         found = sorted(growths(field, size), key=lambda growth: -growth.badness)
         bad = [growth for growth in found if growth.badness > MOST_RATIO]
         failed += bool(bad)
         deep += [field.name] * any(growth.is_quadratic for growth in found)
+        stepped += [field.name] * any(growth.has_step for growth in found)
         worst = max(worst, found[0], key=lambda growth: growth.badness)
         if bad or verbose:
             others = f", also {', '.join(growth.filler for growth in bad[1:])}" if bad[1:] else ""
@@ -130,6 +140,8 @@ def pump_fields(chosen: list[Field], size: int, *, verbose: bool) -> int:
     print(f"{len(chosen)} fields at {size // 10:,} and {size:,} characters: {failed} over {MOST_RATIO}×; worst {worst}")
     if deep:
         print(f"Quadratic in the HTML parser, but under {MAX_NESTING_SECONDS} s or in a worker: {', '.join(deep)}")
+    if stepped:
+        print(f"Over {MOST_RATIO}× between these sizes, but in proportion from there: {', '.join(stepped)}")
     return failed
 
 
@@ -137,6 +149,7 @@ def pump_patterns(compiled: patterns.Compiled) -> int:
     """How many patterns fail."""
     expressions = [one for one in patterns.expressions(compiled) if one.name not in patterns.SHORT_INPUT]
     failed = 0
+    signal.signal(signal.SIGVTALRM, raise_timeout)
     for expression in expressions:
         if text := next((text for text in expression.texts() if grows_too_fast(expression, text)), None):
             failed += 1
@@ -145,7 +158,22 @@ def pump_patterns(compiled: patterns.Compiled) -> int:
     return failed
 
 
+def raise_timeout(*_: object) -> None:
+    raise TimeoutError
+
+
 def grows_too_fast(expression: patterns.Expression, text: Callable[[int], str]) -> bool:
+    """An exponential pattern can be quick at one length and endless at the next, so a signal ends it."""
+    signal.setitimer(signal.ITIMER_VIRTUAL, MAX_SECONDS)
+    try:
+        return exceeds_ratio(expression, text)
+    except TimeoutError:
+        return True
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def exceeds_ratio(expression: patterns.Expression, text: Callable[[int], str]) -> bool:
     """Short texts come first, since a bad pattern might never finish a long one."""
     for length in _PATTERN_LENGTHS:
         if (seconds := expression.seconds_on(text(length))) > _LONG_PATTERN_SECONDS:
