@@ -242,3 +242,10 @@ def test_a_part_of_a_yaml_file_comes_with_its_key():
     content = extract(text, headers={"Content-Type": "application/yaml"}, query="rope_140").content
     assert "brenn:" in content
     assert "orla" not in content
+
+
+def test_a_flag_is_found_after_many_other_flags():
+    flags = " ".join(f"-{letter}" for letter in "abcdefghijklmnopqrstuvwxyz" * 2)
+    filler = "".join(f"Step {number} of the build copies its files.\n\n" for number in range(300))
+    text = f"# Build\n\n{filler}{flags} main.c util.c --strip-all\n\n{filler}"
+    assert "util.c --strip-all" in extract(text, url="https://example.org/build.md", query="--strip-all").content

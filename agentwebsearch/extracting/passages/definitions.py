@@ -22,7 +22,7 @@ _MAX_NAMES_COMPARED = 2000
 _MARGIN = re.compile(r"^[\s>#|:]*(?:[-*+•] |\d+(?:\.\d+)*[.)]? )?")
 _MARKUP = re.compile(r"[\\*`\[\]]")
 _OWNERS = re.compile(r"(?:\w+(?:\.|::|->|#))+$")
-_OTHER_FLAGS = re.compile(r"(?:--?[\w-]+(?:[ =]\S+)?(?:, ?| ?[|/] ?| ))*")
+_OTHER_FLAGS = re.compile(r"(?>-[\w-]++(?:(?:=| (?![-|]))\S+)?(?:, ?| ?[|/] ?| ))*")
 _DECLARING = re.compile(
     r"(?:\w+ ){0,3}(?:def|class|function|fn|func|define|struct|enum|interface|type|const|let|var|typedef) "
 )

@@ -16,7 +16,7 @@ _MAX_LOOK_BACK = 4000
 _GAP_COST = len(f"\n\n{GAP}\n\n")
 _FENCED = re.compile(r"[ >]*(`{3,}|~{3,}).{0,100}(?=\n)")
 _LINE = re.compile(r"^(?P<indent>[ \t]*+)\S.*", re.MULTILINE)
-_TABLE_HEAD = re.compile(r".{1,1000}(?:\n[ >]*\|?[ :|-]{3,1000})?(?=\n)")
+_TABLE_HEAD = re.compile(r".{1,1000}(?:\n[ >]*+\|?[ :|-]{3,1000})?(?=\n)")
 
 
 @dataclass(frozen=True)
