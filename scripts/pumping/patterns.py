@@ -30,10 +30,16 @@ Compiled = list[tuple[str, re.Pattern[Any]]]
 SHORT_INPUT = {
     "core.url_identity._WRAPPERS": "only matched whole",
     "extracting.formats.openapi.specification._Loader": "only matched whole",
+    "extracting.formats.pdf.inline._ADDRESS_TO_DOT": "the last 200 characters of a line",
+    "extracting.formats.pdf.inline._OPEN_ADDRESS": "the last 200 characters of a line",
     "extracting.html.classes._WHOLE_NAMES": "only matched whole",
     "extracting.html.css_rules._PSEUDO": "a selector of 300 characters",
     "extracting.html.css_rules._WITHOUT_SCRIPTS": "a selector of 300 characters",
     r"extracting.html.formulas: (?<!\\)%[^\n]*+\n": "fewer than 100 comments",
+    "extracting.passages.definitions._OWNERS": "the first 200 characters of a line",
+    "extracting.passages.literals._CODE": "a query of 2,000 characters",
+    "extracting.passages.literals._NAME": "a query of 2,000 characters",
+    "extracting.passages.literals._TOKEN": "a query of 2,000 characters",
     "extracting.walls.phrases: 0open (.*?) 0close|(\\S+)": "the package's own phrases",
     "sources.agy.runner._FILE_MENTION": "looks 4,096 characters ahead",
 }
