@@ -139,7 +139,7 @@ def stray_ending(typed: str) -> str | None:
     (').', ' (Tides)', None)
     """
     address = repaired(typed)
-    kept = re.split(r" ++[-–—(|]", address, maxsplit=1)[0]
+    kept = re.split(r"(?<! ) ++[-–—(|]", address, maxsplit=1)[0]
     unopened = {pair[1]: kept.count(pair[1]) - kept.count(pair[0]) for pair in ("()", "[]", "<>", "（）")}
     while kept.endswith(_STRAY_PUNCTUATION) or unopened.get(kept[-1:], 0) > 0:
         unopened[kept[-1]] = unopened.get(kept[-1], 0) - 1

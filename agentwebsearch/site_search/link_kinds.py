@@ -34,7 +34,7 @@ _SECTION = re.compile(
     r"|dokumentation|handbuch|referenz|documentacion|документация|文档|ドキュメント|문서)"
 )
 _HISTORY = re.compile(r"change-?(?:log|s\b)|release|whats-?new|what's new|\bnews\b|history|relnotes")
-_COPY = re.compile(r"/(?:print|all|_modules/.*|src/.*\.rs|.*[-_]source)$")
+_COPY = re.compile(r"/(?:print|all)$|/_modules/|[-_]source$|^(?>.*?/src/).*\.rs$")
 _LANGUAGES = "ar|cs|da|de|el|en|es|fa|fi|fr|he|hu|it|ja|ko|nl|pl|pt|ro|ru|sv|th|tr|uk|vi|zh"
 _EDITION = re.compile(
     rf"(?:(?<=/)|(?<=\.)|(?<=lang=)|(?<=hl=))({_LANGUAGES})(?:[-_][a-z]{{2,4}})?(?=[/.&]|$)"

@@ -163,7 +163,7 @@ class TermFinder:
             is_first
             and kind == "list_item"
             and not unit.is_term
-            and len(re.sub(r"\(.*\)|\W", "", text)) < len(found[0]) + 8
+            and len(re.sub(r"\(.{0,300}\)|\W", "", text)) < len(found[0]) + 8
         ):
             return Role.LISTS
         if is_first and (is_explained or (not line_start and found.string[found.start()] == "-")):
