@@ -21,13 +21,13 @@ _MAX_SIBLING_STEPS = 200_000_000
 _STEPS_PER_NODE = 10
 _STEPS_PER_MATCH = 100
 
-_CONDITION = r"(?<!\\)(?:\[[^\]]*+\]|::?[-\w]++(?:\((?:[^()]++|\([^()]*+\))*+\))?)"
+_CONDITION = r"(?<!\\)(?:\[[^\[\]]*+\]|::?[-\w]++(?:\((?:[^()]++|\([^()]*+\))*+\))?)"
 _CONDITIONS = re.compile(_CONDITION)
 _SELECTOR = re.compile(rf"(?:\\.|{_CONDITION}|[^,])++")
 _COMPOUND = re.compile(rf"((?:\\.|{_CONDITION}|[^\s>+~])++)\s*+([>+~]?)")
 _NAME = re.compile(r"[.#]?(?:[-\w]++|\\.)++")
 _NAMES_ONLY = re.compile(rf"\*?(?:{_NAME.pattern})*+")
-_ATTRIBUTE_OR_FORMULA = re.compile(r"\[[^\]]*+\]|(?<=\()[-+\sn\d]++(?=\))|\\.|(?<=[,(])[\s>]++|\s++(?=[,)])")
+_ATTRIBUTE_OR_FORMULA = re.compile(r"\[[^\[\]]*+\]|(?<=\()[-+\sn\d]++(?=\))|\\.|(?<=[,(])[\s>]++|\s++(?=[,)])")
 _PSEUDO_CLASS = re.compile(r":([-\w]*+)")
 _FIXED_PSEUDO_CLASS = re.compile(r"not|is|where|has|root|(?:first|last|only|nth|nth-last)-(?:child|of-type)")
 _LOOKS_AT_OTHERS = re.compile(r"nth-|-of-type|:has", re.IGNORECASE)
