@@ -9,14 +9,12 @@ import gc
 import json
 import math
 import os
-import re
 import resource
 import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Each thread of numpy's reserves address space.
 
@@ -59,37 +57,43 @@ class Growth:
         return f"{self.error or cost} ({self.filler})"
 
 
-def cost_of(call: Callable[[], object]) -> tuple[float, int]:
-    """Its CPU seconds, and how far it raised the resident memory. A signal ends a call that takes too long."""
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before, began = peak_memory(), time.process_time()
+def seconds_of(call: Callable[[], object]) -> float:
+    """Its CPU time. A signal ends a call that takes too long."""
+    began = time.process_time()
     signal.setitimer(signal.ITIMER_PROF, MAX_SECONDS)
     call()
-    return time.process_time() - began, peak_memory() - before
+    return time.process_time() - began
 
 
-def peak_memory() -> int:
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024
+def peak_memory_of(call: Callable[[], object]) -> int:
+    """In a child, because a process's peak never falls. If the call fails, timing it will show that."""
+    if not (child := os.fork()):
+        try:
+            seconds_of(call)
+        finally:
+            os._exit(0)
+    return os.wait4(child, 0)[2].ru_maxrss * 1024
 
 
 def growth_of(field: Field, filler: str, size: int) -> Growth:
     """Without the cost of the page around the field, which would hide the growth. A bad ratio is measured again."""
     empty, small, large = (field.call(filler, chars) for chars in (0, size // 10, size))
-    fixed_seconds, small_costs, large_costs = math.inf, [], []
+    fixed_bytes, small_bytes, large_bytes = map(peak_memory_of, (empty, small, large))
+    fixed_seconds = small_seconds = large_seconds = math.inf
     for _ in range(_TRIES):
-        fixed_seconds = min(fixed_seconds, cost_of(empty)[0])
-        small_costs.append(cost_of(small))
-        large_costs.append(cost_of(large))
-        seconds = min(large_costs)[0] - fixed_seconds
-        time_ratio = seconds / max(min(small_costs)[0] - fixed_seconds, _LEAST_SECONDS)
+        fixed_seconds = min(fixed_seconds, seconds_of(empty))
+        small_seconds = min(small_seconds, seconds_of(small))
+        large_seconds = min(large_seconds, seconds_of(large))
+        seconds = large_seconds - fixed_seconds
+        time_ratio = seconds / max(small_seconds - fixed_seconds, _LEAST_SECONDS)
         if time_ratio <= MOST_RATIO or time_ratio > 4 * MOST_RATIO:
             break
     if "nesting" in field.name and time_ratio > MOST_RATIO and seconds < MAX_NESTING_SECONDS:
         return Growth(filler, seconds=seconds, is_quadratic=True)
-    memory_ratio = large_costs[0][1] / max(small_costs[0][1], _LEAST_BYTES)
+    memory_ratio = (large_bytes - fixed_bytes) / max(small_bytes - fixed_bytes, _LEAST_BYTES)
     if MOST_RATIO < time_ratio <= 2 * MOST_RATIO and not field.most_chars:
         larger = field.call(filler, 4 * size)
-        further_ratio = (min(cost_of(larger)[0] for _ in range(_TRIES)) - fixed_seconds) / seconds
+        further_ratio = (min(seconds_of(larger) for _ in range(_TRIES)) - fixed_seconds) / seconds
         tenfold_ratio = max(further_ratio, 0) ** math.log(10, 4)
         if further_ratio > 2 and tenfold_ratio <= MOST_RATIO:  # A refusal of the larger size shows nothing.
             return Growth(filler, tenfold_ratio, memory_ratio, seconds, has_step=True)
@@ -102,7 +106,7 @@ def growths(field: Field, size: int) -> Iterator[Growth]:
     if not (child := os.fork()):
         try:
             resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
-            cost_of(field.call("letters", 0))  # The first call in a child pays for copying its memory.
+            seconds_of(field.call("letters", 0))  # The first call in a child pays for copying its memory.
             for filler in fillers_of(field.template):
                 try:
                     growth = growth_of(field, filler, min(size, field.most_chars or size))

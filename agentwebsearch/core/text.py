@@ -16,8 +16,8 @@ _SUSPECT = re.compile(f"[{_NEVER_SEEN}{_JOINERS}]")
 # The flags of England, Scotland and Wales are the only honest use of tag characters.
 _FLAG = "\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f"
 _INVISIBLE = re.compile(f"({_FLAG})|[{_NEVER_SEEN}]+")
-# A variation selector picks the form of the one character before it. Letters and spaces of ASCII have no forms.
-_NEEDLESS_SELECTORS = re.compile(f"[{_SELECTORS}](?:[{_SELECTORS}]+|(?<=[A-Za-z .,].))")
+# A variation selector picks the form of the one character before it. Letters of ASCII have no forms.
+_NEEDLESS_SELECTORS = re.compile(f"[{_SELECTORS}](?:[{_SELECTORS}]+|(?<=[A-Za-z].))")
 # Persian, Indic scripts and emoji need up to two joiners in a row; a longer run can only carry a hidden message.
 _JOINER_RUN = re.compile(f"([{_JOINERS}]{{2}})[{_JOINERS}]+")
 

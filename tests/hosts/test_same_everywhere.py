@@ -67,6 +67,7 @@ def calls(site):
         ("web_search", {"query": "tide charts", "exclude_domains": ["site1.example.org"], "engines": ["duckduckgo"]}),
         ("web_search", {"query": "tide", "read": 1, "backend": "headless_browser"}),
         ("web_search", {"query": "tide tables", **domains}),
+        ("web_search", {"query": "lighthouse keeper", "site": url("/long")}),
         ("web_search", {"query": "slow tide", "timeout": 1}),
         ("web_read", {"urls": [url("/long")], "start": 900, "max_chars": 700}),
         ("web_read", {"urls": [url("/long")], "query": "lighthouse keeper", "links": False}),

@@ -36,7 +36,7 @@ def properties(declarations: str) -> dict[str, str]:
     """Values by property, in lower case.
 
     >>> properties("COLOR: Red !important; top:0; color: blue")
-    {'color': 'red', 'top': '0'}
+    {'top': '0', 'color': 'red'}
     """
     style: dict[str, str] = {}
     important: dict[str, str] = {}
