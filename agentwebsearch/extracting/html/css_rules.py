@@ -16,7 +16,7 @@ _MAX_SELECTOR_LENGTH = 300
 _MAX_NAMES = 40
 
 _GENERATED = re.compile(r"::|:before|:after")
-_PLAIN_ENDING = re.compile(r"[.#][-\w]++\s*+$")
+_PLAIN_ENDING = re.compile(r"([.#][-\w]++)(?::[-\w]++)?(?:[\s>]++([a-z][a-z0-9]*+)(?::[-\w]++)?)?\s*+$")
 _UNDONE_BY_SCRIPTS = re.compile(
     r"\.(?:[a-z]{1,10}-)?no-?js(?![-\w])\S*+\s++\S|cloak\]|(?<![-\w.#])(?:html|body|:root)[^\s:]*+:not\("
 )
@@ -82,8 +82,12 @@ class RuleIndex:
                 continue
             rule = Rule(selector, declarations, order, self._assumes_conditions)
             # Most rules match nothing on a page, and are never parsed.
-            if "\\" not in selector and (ending := _PLAIN_ENDING.search(selector)):
-                self._keep(rule, ending[0].rstrip(), self.by_name)
+            ending = None if "\\" in selector else _PLAIN_ENDING.search(selector)
+            if ending and ending[2]:
+                self._tags.add(ending[2])
+                self._keep(rule, ending[2], self.by_ancestor[ending[1]])
+            elif ending:
+                self._keep(rule, ending[1], self.by_name)
             elif rule.compounds:
                 self._add_parsed(rule)
 
