@@ -17,7 +17,7 @@ _ACTION = re.compile(
     r"|[?&](?:action|do|add[-_]to[-_]cart|replytocom|share|oldid|diff|_wpnonce|token)=",
     re.IGNORECASE,
 )
-_QUALIFIER = r"(?:(?:the|general|main|complete|full|master|global|alphabetical|keyword|permuted|\w+'s) )*"
+_QUALIFIER = r"(?:(?:the|general|main|complete|full|master|global|alphabetical|keyword|permuted|\w{1,30}'s) ){0,4}"
 # The whole label must say so: a page on creating an index is no index.
 _CONTENTS = re.compile(
     rf"{_QUALIFIER}(?:index|(?:table of )?contents|toc|site ?map|a ?[-–] ?z|all (?:pages|items|classes|docs|topics)"

@@ -26,7 +26,7 @@ _INHERITED = ("", "inherit", "unset", "currentcolor")
 _NO_BACKGROUND = ("", "none", "transparent", "initial", "unset")
 _RELATIVE_SIZE = re.compile(r"[.\d]+(?:em|%)|smaller|larger|inherit|")
 _OVERLAPS = re.compile(
-    r"position:(?!static)|display:(?:inline-)?grid|margin[-a-z]*:[^;]*-[.\d]|(?:transform|filter|blend-mode):(?!none)"
+    r"position:(?!static)|display:(?:inline-)?grid|margin[-a-z]{0,14}:[^;]{0,80}-[.\d]|(?:transform|filter|blend-mode):(?!none)"
     r"|background-clip|text-stroke|text-fill|shadow:(?!none)|animation|color-scheme"
 )
 """With these, something other than an ancestor's background can lie behind the text, or change its looks."""
