@@ -177,12 +177,16 @@ def test_a_signal_while_rendering_leaves_nothing(site, scratch, host, name):
 def test_a_browser_that_is_slow_to_close_leaves_no_folder(site, scratch):
     site["/"] = SCRIPT_ONLY
     program = f"""
-import agentwebsearch, psutil
+import agentwebsearch, contextlib, psutil
 with agentwebsearch.Client() as client:
     assert client.read("{site.url()}", timeout=90).pages[0].status == "ok"
+    suspended = 0
     for process in psutil.Process().children(recursive=True):
-        if "--remote-debugging-pipe" in " ".join(process.cmdline()):
-            process.suspend()
+        with contextlib.suppress(psutil.NoSuchProcess):  # The page's renderer is just ending.
+            if "--remote-debugging-pipe" in " ".join(process.cmdline()):
+                process.suspend()
+                suspended += 1
+    assert suspended
 """
     subprocess.run([sys.executable, "-c", program], env=os.environ | {"TMPDIR": str(scratch)}, check=True)
     assert eventually(lambda: not list(scratch.iterdir()), 10), list(scratch.iterdir())
