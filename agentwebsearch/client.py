@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import threading
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self, get_args
 
@@ -32,15 +33,16 @@ from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
 from agentwebsearch.settings import Settings
 from agentwebsearch.site_search.scope import checked_site
-from agentwebsearch.site_search.searcher import SITE_SEARCH_SECONDS, SiteSearcher
 from agentwebsearch.sources.kagi import enriched as kagi_enriched
 
 if TYPE_CHECKING:
     from agentwebsearch.researching.models import Report, ResearchAngle
     from agentwebsearch.researching.workers.gemini_cli import GeminiRunner
+    from agentwebsearch.site_search.searcher import SiteSearcher
 
 MAX_URLS = 10
 READ_SECONDS = 30.0
+SITE_SEARCH_SECONDS = 30.0
 
 
 class _Resources:
@@ -51,7 +53,21 @@ class _Resources:
         self.fetcher = fetcher
         self.searcher = Searcher(fetcher)
         self.reader = Reader(fetcher)
-        self.site_searcher = SiteSearcher(fetcher, self.reader)
+        self._site_searcher: SiteSearcher | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def site_searcher(self) -> "SiteSearcher":
+        """Made on first use, since its modules would slow every start."""
+        from agentwebsearch.site_search.searcher import SiteSearcher
+
+        with self._lock:
+            self._site_searcher = self._site_searcher or SiteSearcher(self.fetcher, self.reader)
+            return self._site_searcher
+
+    def forget_sites(self) -> None:
+        if self._site_searcher:
+            self._site_searcher.clear()
 
 
 class Client:
@@ -104,7 +120,7 @@ class Client:
         self._resources.closed.cancel()
         self._fetcher.close()
         self._reader.cache.clear()
-        self._resources.site_searcher.clear()
+        self._resources.forget_sites()
 
     def search(
         self,

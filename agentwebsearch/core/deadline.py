@@ -176,6 +176,11 @@ class Deadline:
         return future.result()
 
 
+def with_margin(deadline: Deadline, share: float = 0.1, most_seconds: float = 1.0) -> Deadline:
+    """A deadline that ends a little sooner, so that what was read by then can still be delivered."""
+    return deadline.child(deadline.remaining - min(deadline.remaining * share, most_seconds))
+
+
 class GracePeriod:
     """Time to finish with what has arrived: it begins when `deadline` is first seen to have ended. For one thread."""
 

@@ -8,13 +8,13 @@ from functools import partial
 from typing import get_args
 
 from agentwebsearch.core.arguments import MAX_TIMEOUT
-from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.core.deadline import Deadline, with_margin
 from agentwebsearch.core.text import one_line
 from agentwebsearch.core.urls import site_of
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response, content_length
 from agentwebsearch.extracting.document import Content, Document, Style, Verdict
-from agentwebsearch.extracting.formats.base import Extracted, with_margin, without_invisible
+from agentwebsearch.extracting.formats.base import Extracted, without_invisible
 from agentwebsearch.extracting.formats.compressed import is_gzipped, is_tar, unpacked
 from agentwebsearch.extracting.formats.sniffing import BodyType, sniff
 from agentwebsearch.extracting.html import ParsedPage, main_content, parse

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
 from typing import Literal
 
-from agentwebsearch.core.deadline import Deadline, Progress, no_progress
+from agentwebsearch.core.deadline import Deadline, Progress, no_progress, with_margin
 from agentwebsearch.core.typed_urls import may_be_path, stray_ending
 from agentwebsearch.core.url_identity import page_address
 from agentwebsearch.core.urls import SAVED_PAGE_ADVICE, host_of, parse_typed
@@ -116,7 +116,7 @@ class Reader:
         return document if plan.reuse == "always" or document.verdict.status == "ok" else None
 
     def _download(self, download: Download, plan: ReadPlan, deadline: Deadline) -> Document:
-        network = deadline.child(deadline.remaining - min(deadline.remaining * _READING_SHARE, _MOST_READING_SECONDS))
+        network = with_margin(deadline, _READING_SHARE, _MOST_READING_SECONDS)
         obeys_robots = plan.obey_robots or self._fetcher.settings.respect_robots
 
         def before_hop(url: str) -> None:

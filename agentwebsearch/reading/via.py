@@ -11,13 +11,12 @@ from typing import ClassVar
 
 from agentwebsearch import registry
 from agentwebsearch.core import arguments
-from agentwebsearch.core.deadline import Deadline, spawn
+from agentwebsearch.core.deadline import Deadline, spawn, with_margin
 from agentwebsearch.core.http_status import known_status
 from agentwebsearch.core.text import joined, one_line
 from agentwebsearch.core.urls import parse_typed
 from agentwebsearch.errors import Failure, UsageError
 from agentwebsearch.extracting.document import Document, Style, failed
-from agentwebsearch.extracting.formats.base import with_margin
 from agentwebsearch.extracting.pipeline import read_relayed_markdown
 from agentwebsearch.fetching.access import Access
 from agentwebsearch.fetching.fetcher import Fetcher

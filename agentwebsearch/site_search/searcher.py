@@ -4,7 +4,7 @@ import threading
 
 from cachetools import TLRUCache
 
-from agentwebsearch.core.deadline import Deadline, Progress, no_progress
+from agentwebsearch.core.deadline import Deadline, Progress, no_progress, with_margin
 from agentwebsearch.core.semaphore import KeyedSemaphore
 from agentwebsearch.core.text import letters_of
 from agentwebsearch.core.url_identity import page_key
@@ -20,8 +20,6 @@ from agentwebsearch.site_search.crawl import Crawl
 from agentwebsearch.site_search.ranking import Ranking
 from agentwebsearch.site_search.results import result_for
 from agentwebsearch.site_search.site import Site, SitePage
-
-SITE_SEARCH_SECONDS = 30.0
 
 _CHARS_KEPT = 100_000_000
 _LEAST_CHARS_PER_SITE = 3_000_000
@@ -60,9 +58,7 @@ class SiteSearcher:
         The results' downloads stay in the page cache, so a read with `reuse="if_ok"` makes no request.
         """
         key = f"{query.backend} {page_key(site)}"
-        network = deadline.child(
-            deadline.remaining - min(deadline.remaining * _SHARE_FOR_RESULTS, _MOST_SECONDS_FOR_RESULTS)
-        )
+        network = with_margin(deadline, _SHARE_FOR_RESULTS, _MOST_SECONDS_FOR_RESULTS)
         crawl = Crawl(self._fetcher, self._reader, query.backend, max_requests, network, progress)
         try:
             with self._turns.holding(key, deadline, "waiting for another search of this site"), network:

@@ -79,11 +79,6 @@ def without_invisible(content: Content) -> Content:
     return replace(content, blocks=tuple(blocks), title=title, author=author, hidden_chars=hidden_chars)
 
 
-def with_margin(deadline: Deadline) -> Deadline:
-    """A deadline that ends a little sooner, so that what was read by then can still be delivered."""
-    return deadline.child(deadline.remaining - min(1.0, deadline.remaining / 10))
-
-
 def collect(blocks: Iterable[Block], deadline: Deadline) -> tuple[tuple[Block, ...], str | None]:
     """As many blocks as time and memory allow, and the shortfall if those are not all."""
     kept: list[Block] = []
