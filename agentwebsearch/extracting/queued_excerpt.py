@@ -1,8 +1,7 @@
 """Excerpts under the rules of `workload`, since a query on huge pages is as heavy as parsing them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.errors import Failure
@@ -14,11 +13,14 @@ from agentwebsearch.models import Page
 
 
 def to_pages(
-    documents: Sequence[tuple[str | None, Document]], options: ReadOptions, deadline: Deadline, **keywords: Any
+    documents: Sequence[tuple[str | None, Document]],
+    options: ReadOptions,
+    deadline: Deadline,
+    *,
+    by_relevance: bool = False,
 ) -> list[Page]:
-    """As `excerpt.to_pages`, which takes the keywords."""
-    cut: Callable[..., list[Page]] = excerpt.to_pages
-    work = partial(cut, documents, options, **keywords)
+    """As `excerpt.to_pages`."""
+    work = partial(excerpt.to_pages, documents, options, by_relevance=by_relevance)
     if not options.query or deadline.expired:
         return work(deadline)
     try:

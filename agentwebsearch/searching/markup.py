@@ -1,6 +1,5 @@
 """Helpers for reading engines' HTML, and their RSS or Atom feeds."""
 
-import io
 import time
 from typing import Any
 from urllib.parse import parse_qsl
@@ -9,7 +8,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response
-from agentwebsearch.extracting.formats.feed_limits import within_limits
+from agentwebsearch.extracting.formats.feed_limits import parse_within_limits
 from agentwebsearch.extracting.html.limits import QUICK_SEARCH_STEPS, check_markup
 from agentwebsearch.searching.engine import Hit, check_size
 
@@ -72,16 +71,8 @@ def html_to_text(markup: str | None) -> str:
 
 def parse_feed(response: Response) -> Any:
     """An RSS or Atom response as feedparser reads it. Raises `unrecognized` for anything else."""
-    import feedparser
-
     check_size(response.text)
-    # Given anything but a stream, feedparser would take it for a URL or a file's name.
-    feed = feedparser.parse(
-        io.BytesIO(within_limits(response.text).encode(errors="replace")),
-        response_headers={"content-type": "application/xml; charset=utf-8"},
-        sanitize_html=False,
-        resolve_relative_uris=False,
-    )
+    feed = parse_within_limits(response.text)
     if not feed.get("version") or (feed.bozo and not feed.entries):
         raise Failure("unrecognized", "The engine's answer is not a feed; use another engine.")
     return feed

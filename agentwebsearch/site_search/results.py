@@ -28,9 +28,13 @@ def result_for(url: str, content: Content, query: str, position: int, *, is_hurr
     """When time is up, the snippet is the page's beginning."""
     passages = () if is_hurried else rank_passages(content, query, size=_SNIPPET_CHARS).passages
     terms = [term for term in query_terms(query) if term.kind in ("word", "exact")]
-    passage = _most_telling(content, passages, terms) if passages else None
-    fragment = _fragment(content, passage) if passage and "#" not in url else ""
-    text = _snippet(content, passage, terms) if passage else content.text
+    fragment, text = "", content.text
+    if passages:
+        indexed = IndexedContent(content)
+        passage = _most_telling(content, indexed, passages, terms)
+        at = indexed.index_at(passage.start)
+        fragment = "" if "#" in url else _fragment(content, at)
+        text = _snippet(content, passage, at, terms)
     return SearchResult(
         title=one_line(content.title or host_of(url), _MAX_TITLE_CHARS),
         url=f"{url}#{quote(fragment, safe='/:@!$&+,;=')}" if fragment else url,
@@ -43,9 +47,11 @@ def result_for(url: str, content: Content, query: str, position: int, *, is_hurr
     )
 
 
-def _most_telling(content: Content, passages: Sequence[Passage], terms: Sequence[Term]) -> Passage:
+def _most_telling(
+    content: Content, indexed: IndexedContent, passages: Sequence[Passage], terms: Sequence[Term]
+) -> Passage:
     """The best one; but where a definition or the whole page is about the query, its first sentences."""
-    best, indexed, title = passages[0], IndexedContent(content), fold(content.title or "")
+    best, title = passages[0], fold(content.title or "")
     if best.is_definition:
         about = [each for each in passages if each.is_definition and each.heading_blocks == best.heading_blocks]
     elif all(term.strength_in(title) == 1 for term in terms):
@@ -60,10 +66,9 @@ def _most_telling(content: Content, passages: Sequence[Passage], terms: Sequence
     return min(prose, key=lambda each: each.start, default=best)
 
 
-def _snippet(content: Content, passage: Passage, terms: Sequence[Term]) -> str:
-    """The passage after the term that it defines. A short one runs on, as far as its entry or section does."""
+def _snippet(content: Content, passage: Passage, at: int, terms: Sequence[Term]) -> str:
+    """The passage in block `at`, after the term that it defines. A short one runs on through its entry or section."""
     parts = [passage.text]
-    at = IndexedContent(content).index_at(passage.start)
     if len(passage.text) < _SNIPPET_CHARS // 2 and content.blocks[at].text.endswith(passage.text):
         for block in content.blocks[at + 1 : at + 1 + _MAX_BLOCKS_ADDED]:
             if block.kind == "heading" or block.is_term or block.anchors or block.depth < content.blocks[at].depth:
@@ -74,9 +79,9 @@ def _snippet(content: Content, passage: Passage, terms: Sequence[Term]) -> str:
     return " ".join([*(f"{one_line(name, _MAX_TERM_CHARS).rstrip(':')}:" for name in names[-1:]), *parts])
 
 
-def _fragment(content: Content, passage: Passage) -> str:
-    """The nearest anchor at or above the passage; none if that is the top of the page."""
-    for block in content.blocks[IndexedContent(content).index_at(passage.start) : 0 : -1]:
+def _fragment(content: Content, at: int) -> str:
+    """The nearest anchor in or above block `at`; none if that is the top of the page."""
+    for block in content.blocks[at:0:-1]:
         if block.level == 1 and block.heading in (content.title or ""):
             break
         anchors = [anchor for anchor in block.anchors if len(anchor) <= _MAX_FRAGMENT_CHARS]

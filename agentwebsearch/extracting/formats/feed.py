@@ -1,7 +1,6 @@
 """RSS and Atom: each entry under its title, with its date, author, link and body."""
 
 import html
-import io
 import itertools
 import re
 import time
@@ -14,7 +13,7 @@ from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.composing import Composer
 from agentwebsearch.extracting.document import Block, Style
 from agentwebsearch.extracting.formats.base import DocumentFormat, Extracted, collect
-from agentwebsearch.extracting.formats.feed_limits import within_limits
+from agentwebsearch.extracting.formats.feed_limits import parse_within_limits
 from agentwebsearch.extracting.formats.plain import Xml, verbatim
 
 # The parser cannot be interrupted, so it gets a few entries at a time, and never too many tags at once.
@@ -33,10 +32,10 @@ class Feed(DocumentFormat):
         # From the root on: without the document type, no entity is defined and none can be expanded.
         root = _ROOT.search(response.text)
         batches = _batches(response.text[root.start() :]) if root else None
-        first = _parse(next(batches), response.url) if batches else None
+        first = parse_within_limits(next(batches), response.url) if batches else None
         if not batches or not first or not (first.entries or first.feed.get("title")):
             return Xml().read(response, style, deadline)
-        later = (entry for batch in batches for entry in _parse(batch, response.url).entries)
+        later = (entry for batch in batches for entry in parse_within_limits(batch, response.url).entries)
         composer = Composer(style, deadline)
         blocks, shortfall = collect(_blocks(first.feed, itertools.chain(first.entries, later), composer), deadline)
         content = composer.content(
@@ -67,18 +66,6 @@ def _batches(text: str) -> Iterator[str] | None:
     if len(opening) + len(closing) > _MAX_FRAME_CHARS or any(text.count("<", *span) > _MAX_TAGS for span in spans):
         return None
     return (opening + text[start:end] + closing for start, end in spans)
-
-
-def _parse(feed: str, url: str) -> Any:
-    import feedparser
-
-    # A stream, because the library opens a string as an address or a file.
-    return feedparser.parse(
-        io.BytesIO(within_limits(feed).encode(errors="replace")),
-        response_headers={"content-type": "application/xml; charset=utf-8", "content-location": url},
-        sanitize_html=False,
-        resolve_relative_uris=False,
-    )
 
 
 def _blocks(feed: Any, entries: Iterable[Any], composer: Composer) -> Iterator[Block]:

@@ -1,7 +1,9 @@
 """Shortens or refuses the parts of a feed on which feedparser's work grows as the square."""
 
 import html
+import io
 import re
+from typing import Any
 
 from agentwebsearch.errors import Failure
 
@@ -24,6 +26,19 @@ _PART = re.compile(
 )
 _LONG_BASE = re.compile(rf"""\s(?:xml:)?base\s*+=\s*+(?=["'][^"'<]{{{_MAX_BASE_CHARS}}}){_VALUE}""")
 _MARKUP = re.compile(r"<!\[CDATA\[|\]\]>|<[^<>]*+>")
+
+
+def parse_within_limits(feed: str, url: str = "") -> Any:
+    """The feed as feedparser reads it. Raises `too_large`."""
+    import feedparser
+
+    # A stream, because the library opens a string as an address or a file.
+    return feedparser.parse(
+        io.BytesIO(within_limits(feed).encode(errors="replace")),
+        response_headers={"content-type": "application/xml; charset=utf-8", "content-location": url},
+        sanitize_html=False,
+        resolve_relative_uris=False,
+    )
 
 
 def within_limits(feed: str) -> str:

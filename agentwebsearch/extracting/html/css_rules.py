@@ -12,6 +12,7 @@ from agentwebsearch.extracting.html import css_selectors
 from agentwebsearch.extracting.html.css_selectors import Compound, Matcher
 
 _MAX_RULES_PER_NAME = 24
+_MAX_RULES_FOR_ANY_ELEMENT = 96
 _MAX_SELECTOR_LENGTH = 300
 _MAX_NAMES = 40
 
@@ -101,7 +102,7 @@ class RuleIndex:
             self._keep(rule, own.class_or_id or own.tag, self.by_name)
 
     def _keep(self, rule: Rule, name: str, rules: dict[str, list[Rule]]) -> None:
-        if len(rules[name]) < _MAX_RULES_PER_NAME * (1 + 3 * (name == "*")):
+        if len(rules[name]) < (_MAX_RULES_FOR_ANY_ELEMENT if name == "*" else _MAX_RULES_PER_NAME):
             rules[name].append(rule)
         else:
             self.overflowed.add(name)

@@ -166,12 +166,12 @@ def _inline_style(node: LexborNode) -> str:
     """The `style` attribute, after the older attributes that it overrides."""
     attributes = node.attributes
     style = shortened((attributes.get("style") or "").lower())
-    if len(attributes) == bool(style):
-        return style
     if attributes.get("background"):
         style = f"background-image:url();{style}"
+    if node.tag not in ("font", "body", "table", "tr", "td", "th"):
+        return style
     for name, attribute in (("color", "color"), ("color", "text"), ("background", "bgcolor")):
-        if (value := attributes.get(attribute)) and node.tag in ("font", "body", "table", "tr", "td", "th"):
+        if value := attributes.get(attribute):
             style = f"{name}:{'#' * bool(re.fullmatch('[0-9a-fA-F]{6}', value))}{value[:60].lower()};{style}"
     return style
 

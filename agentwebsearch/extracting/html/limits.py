@@ -90,7 +90,7 @@ def _may_nest_badly(count: int, levels: int, distinct: set[tuple[str, str]], max
     longest_link = max((len(rest) for name, rest in distinct if name in ("a", "A")), default=0)
     return (
         count * min(levels, count // 2) > max_steps
-        or 3 * len(formatting) * count > _MAX_REOPENED
+        or _MAX_ALIKE * len(formatting) * count > _MAX_REOPENED
         or (_MAX_ALIKE * sum(formatting) + longest_link) * count > _MAX_REOPENED_CHARS
     )
 

@@ -85,6 +85,7 @@ class Lookup:
             except Failure:
                 self._is_out_of_time = True
         self._facts = shopping.facts_line(self._unanswered)
+        self._labelled_facts = f"{FROM_DATA} {self._facts}" if self._facts else ""
         if self._is_weak() and self._found_share < _VERY_WEAK and not self._defines_term() and not ranking.parts:
             self._main = self._main[:_WEAK_PASSAGES]
         self.wanted_chars = len(self._facts) + sum(map(_full_length, (*self._main, *self._outside.passages)))
@@ -100,8 +101,7 @@ class Lookup:
         """What it takes to show the facts, and the best of what only the rest of the page says."""
         needed = self._outside.passages[: min(self._needed_outside, _WEAK_PASSAGES)] if self._adds_outside else ()
         outside = self._outside_digest(needed, 2 * self._size).text
-        facts = f"{FROM_DATA} {self._facts}" if self._facts else ""
-        return sum(len(text) + 2 * len(_BREAK + GAP) for text in (outside, facts) if text)
+        return sum(len(text) + 2 * len(_BREAK + GAP) for text in (outside, self._labelled_facts) if text)
 
     def show_only(self, passages: Sequence[Passage]) -> None:
         """Of the main content."""
@@ -216,8 +216,7 @@ class Lookup:
             return "", [*notes, *self._absence()]
         is_beside_the_point = self._is_beside_the_point()
         room = min(room, _ROOM_WITHOUT_TERM) if is_beside_the_point else room
-        facts = f"{FROM_DATA} {self._facts}" if self._facts else ""
-        facts = facts if len(facts) <= room else ""
+        facts = self._labelled_facts if len(self._labelled_facts) <= room else ""
         room -= len(facts) + len(_BREAK) if facts else 0
         main, outside = self._digests(max(room, 0))
         if self._is_allotted and not (main.text or outside.text or facts):

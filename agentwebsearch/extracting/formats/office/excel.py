@@ -16,10 +16,9 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.extracting.formats.office.conversion import convert
 from agentwebsearch.extracting.formats.office.fonts import as_shown
 from agentwebsearch.extracting.formats.office.package import Element, Package, packed, relationship_id, remove, text_of
-from agentwebsearch.extracting.formats.office.sheets import Omissions, Sheet, linked, raised, rows_of
+from agentwebsearch.extracting.formats.office.sheets import MAX_COLUMNS, Omissions, Sheet, linked, raised, rows_of
 
 _BATCH_CELLS = 30_000
-_MAX_COLUMNS = 16_384
 _TRUE = ("1", "true")
 _ESCAPED_CHARACTER = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _NAMESPACE = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
@@ -63,7 +62,7 @@ class Workbook:
             if str(element.tag).endswith("col"):
                 if _is_hidden(element):
                     hidden_columns.update(
-                        range(_number(element.get("min")) - 1, _number(element.get("max"), _MAX_COLUMNS))
+                        range(_number(element.get("min")) - 1, _number(element.get("max"), MAX_COLUMNS))
                     )
                 continue
             number = _number(element.get("r")) or last_number + 1
@@ -105,7 +104,7 @@ class Workbook:
             if text and column in hidden_columns:
                 batch.hidden_columns_used.add(column)
                 self._omissions.hidden_chars += len(text)
-            elif text and len(row) <= column < _MAX_COLUMNS:
+            elif text and len(row) <= column < MAX_COLUMNS:
                 if place in links and not is_number:
                     text = linked(text, links[place])
                 row += [*[""] * (column - len(row)), text]
@@ -232,6 +231,6 @@ def _number(text: str | None, most: int = 2**31) -> int:
     return min(int(text), most) if text and text.isdecimal() and len(text) < 12 else 0
 
 
-@lru_cache(_MAX_COLUMNS)
+@lru_cache(MAX_COLUMNS)
 def _column(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters.upper()[:4]))) - 1

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from agentwebsearch.extracting.formats.office.package import Package
+from agentwebsearch.extracting.formats.office.sheets import MAX_COLUMNS
 
 _ROW, _COLUMNS, _SHEET = 0, 60, 156
 _CELLS = range(2, 12)
 _HIDDEN_ROW, _HIDDEN_COLUMNS = 0x10, 0x01
-_MAX_COLUMNS = 16_384
 
 
 def prepared_xlsb(package: Package, main: str) -> tuple[bytes, Counter[str], str]:
@@ -34,7 +34,7 @@ def prepared_xlsb(package: Package, main: str) -> tuple[bytes, Counter[str], str
 
 def _prepared_sheet(sheet: bytes, hidden: Counter[str]) -> bytes:
     output, is_row_hidden = bytearray(sheet), False
-    columns = bytearray(_MAX_COLUMNS)
+    columns = bytearray(MAX_COLUMNS)
     for kind, at in _records(sheet):
         if kind == _ROW:
             if sheet[at + 11] & 7:  # Its level in a group.

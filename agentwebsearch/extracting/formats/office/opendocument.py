@@ -51,6 +51,13 @@ class Styles:
             name = self._parents.get(name, "")
         return self._own.get(name, {}).get(key, "")
 
+    def position(self, span: Element) -> tuple[str, str] | None:
+        """The marks for raised or lowered text; None for text on the line."""
+        shift = self.setting(span, "text-position").partition(" ")[0]
+        if not shift.strip("0%"):
+            return None
+        return marks.SUBSCRIPT if shift.startswith(("sub", "-")) else marks.SUPERSCRIPT
+
 
 def _has_backdrop(root: Element) -> bool:
     """Whether a slide, a drawing or a coloured background might be behind some text."""
@@ -109,9 +116,8 @@ class OpenDocument:
                 self._hide(element)
             elif element.text and not len(element) and local_name(element) == "span":
                 element.text = as_shown(element.text, self._styles.setting(element, "font-name").rstrip("0123456789"))
-                position = self._styles.setting(element, "text-position").partition(" ")[0]
-                if position.strip("0%"):
-                    start, end = marks.SUBSCRIPT if position.startswith(("sub", "-")) else marks.SUPERSCRIPT
+                if position := self._styles.position(element):
+                    start, end = position
                     element.text = f"{start}{element.text}{end}"
         for comment in self._content.iter("{*}annotation"):
             author = text_of(comment, "creator")

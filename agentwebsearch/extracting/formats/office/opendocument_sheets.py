@@ -4,11 +4,11 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from agentwebsearch.extracting.formats.office import marks
 from agentwebsearch.extracting.formats.office.opendocument import OFFICE_NAMESPACE, Styles
 from agentwebsearch.extracting.formats.office.package import Element, Package, attribute, local_name, remove, text_of
-from agentwebsearch.extracting.formats.office.sheets import Omissions, Sheet, linked, raised
+from agentwebsearch.extracting.formats.office.sheets import MAX_COLUMNS, Omissions, Sheet, linked, raised
 
-_MAX_COLUMNS = 16_384
 _MAX_ROWS = 2**20
 _OFFICE = f"{{{OFFICE_NAMESPACE}}}"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -38,12 +38,12 @@ def _rows(lines: Iterator[Element], styles: Styles, omissions: Omissions, remark
     hidden_columns_used: set[int] = set()
     for line in lines:
         if local_name(line) == "table-column":
-            is_column_hidden += [_is_hidden(line)] * _repeats(line, "columns", _MAX_COLUMNS - len(is_column_hidden))
+            is_column_hidden += [_is_hidden(line)] * _repeats(line, "columns", MAX_COLUMNS - len(is_column_hidden))
             continue
         row: list[str] = []
         column, is_hidden = 0, _is_hidden(line)
         for cell in line:
-            end = column + _repeats(cell, "columns", _MAX_COLUMNS - column)
+            end = column + _repeats(cell, "columns", MAX_COLUMNS - column)
             text = _shown(cell, styles) if cell.tag == f"{_TABLE}table-cell" else ""
             for at in range(column, end) if text else ():
                 if is_hidden or any(is_column_hidden[at : at + 1]):
@@ -75,8 +75,7 @@ def _shown(cell: Element, styles: Styles) -> str:
     address = ""
     for span in cell.iter(f"{_TEXT}span", f"{_TEXT}a"):
         address = address or attribute(span, "href")
-        position = styles.setting(span, "text-position").partition(" ")[0]
-        if span.text and position.strip("0%") and not position.startswith(("sub", "-")):
+        if span.text and styles.position(span) == marks.SUPERSCRIPT:
             span.text = raised(span.text)
     text = " ".join(map(text_of, cell.iterchildren(f"{_TEXT}p")))
     return linked(text, address) if text and address else text

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import anydoc
 
 MAX_CHARS = 16_000_000
+MAX_COLUMNS = 16_384
 _BEFORE_THE_KILL = 0.85
 _RAISED = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
 

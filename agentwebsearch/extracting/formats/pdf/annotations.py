@@ -7,7 +7,7 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from agentwebsearch.core.text import visible
+from agentwebsearch.core.text import one_line, visible
 from agentwebsearch.extracting.formats.pdf import pdfium
 from agentwebsearch.extracting.formats.pdf.geometry import Box, Font, Word, main_font
 
@@ -77,7 +77,7 @@ def _text(page: Any, annotation: Any, kind: int) -> str:
 
 def _placed(text: str, box: Box, turn: int, words: list[Word]) -> list[Word]:
     """The text as one word in its box. It is read after the label on its left, or else the word above it."""
-    if not (text := " ".join(visible(" ".join(text.split())).split())):
+    if not (text := one_line(text)):
         return []
     near = [word for word in words if word.touches(box, 200)]
     size = main_font(near).size if near else 10

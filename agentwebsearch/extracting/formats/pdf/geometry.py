@@ -14,7 +14,7 @@ SLANTED = 4
 """The `turn` of text that follows no edge of the page."""
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
-by_left, by_top, by_bottom, by_order = map(attrgetter, ("left", "top", "bottom", "order"))
+by_left, by_top, by_order = map(attrgetter, ("left", "top", "order"))
 _right, _font, _text = map(attrgetter, ("right", "font", "text"))
 
 

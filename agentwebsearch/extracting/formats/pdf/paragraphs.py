@@ -9,7 +9,7 @@ from typing import Literal
 from agentwebsearch.core.text import DENSE
 from agentwebsearch.extracting.formats.pdf.bidi import is_right_to_left
 from agentwebsearch.extracting.formats.pdf.geometry import Box, Line, bounds, by_top
-from agentwebsearch.extracting.formats.pdf.lines import BULLET, ENUMERATOR, LEADER, is_running_text
+from agentwebsearch.extracting.formats.pdf.lines import BULLET, LEADER, is_marker, is_running_text
 
 SENTENCE_END = re.compile(r"""[.!?:;。！？：؟]["'”’)\]]?[ \d⁰¹²³⁴-⁹]{0,4}$""")
 _SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)+\.? ")
@@ -142,9 +142,7 @@ def _has_marker(line: Line) -> bool:
     first = line.words[-1 if is_right_to_left(line.text) else 0].text
     if first == "o":
         return line.words[0].font.name != line.words[1].font.name
-    return first[0] == "•" or (
-        bool(BULLET.fullmatch(first) or ENUMERATOR.fullmatch(first)) and not line.words[1].attached
-    )
+    return first[0] == "•" or (is_marker(first) and not line.words[1].attached)
 
 
 def _ends_early(above: Line, line: Line, box: Box, margin: float) -> bool:
