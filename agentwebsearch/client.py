@@ -25,7 +25,7 @@ from agentwebsearch.models import (
     SafeSearch,
     SearchResponse,
 )
-from agentwebsearch.reading.batch import ReadBatch
+from agentwebsearch.reading.batch import ReadBatch, best_of
 from agentwebsearch.reading.reader import Reader, ReadPlan
 from agentwebsearch.reading.reading_order import reading_order
 from agentwebsearch.reading.via import load_service, via_name
@@ -184,12 +184,13 @@ class Client:
             results = [result for result in response.results if not result.domain_only]
             found = [result.url for result in reading_order(query, results, pages_wanted)]
             tried = ReadBatch(self._reader, plan, deadline).read_best(found, pages_wanted, deadline)
-            readable = [(page.asked_url, page.document) for page in tried if page.is_readable]
+            chosen = best_of(tried, pages_wanted)
+            readable = [(page.asked_url, page.document) for page in chosen]
             pages = to_pages(readable, options, deadline, by_relevance=True)
         skipped = [
             (page.asked_url, dataclasses.replace(page.document, content=Content(title=page.document.content.title)))
             for page in tried
-            if not page.is_readable
+            if page not in chosen
         ]
         return dataclasses.replace(response, pages=pages, skipped_pages=to_pages(skipped, ReadOptions(), deadline))
 

@@ -106,6 +106,8 @@ class Verdict:
     retry_after: float | None = None
     browser_may_help: bool = False
     """True for a script-only or unfinished page and for a plain refusal; never for a challenge or another wall."""
+    is_mere_notice: bool = False
+    """The web page is `ok`, but holds only a sentence or two."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,6 +123,12 @@ class Document:
     """Has no blocks unless the verdict is `ok`, `partial` or `paywall`."""
     refresh_url: str | None = None
     """Where a prompt meta refresh leads, when the page is no wall and has little text of its own."""
+
+    @property
+    def counts_as_read(self) -> bool:
+        """Whether it has text that is more than a teaser or a mere notice."""
+        verdict = self.verdict
+        return verdict.status in ("ok", "partial") and bool(self.content.blocks) and not verdict.is_mere_notice
 
 
 def failed(failure: Failure, backend: str | None = None) -> Document:

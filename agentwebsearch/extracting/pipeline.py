@@ -22,7 +22,7 @@ from agentwebsearch.extracting.html.limits import MAX_SEARCH_STEPS, QUICK_SEARCH
 from agentwebsearch.extracting.html.pagination import target_of
 from agentwebsearch.extracting.links.collecting import with_links
 from agentwebsearch.extracting.refresh import refresh_url
-from agentwebsearch.extracting.walls import judge, teaser
+from agentwebsearch.extracting.walls import judge, noting_brevity, teaser
 from agentwebsearch.extracting.workload import HEAVY_WEIGHT, run_by_weight, weight_of
 from agentwebsearch.models import STATUSES_WITH_CONTENT, PageStatus
 
@@ -81,6 +81,8 @@ def read_in_process(
         if next_url := _next_by_header(response):
             content = dataclasses.replace(content, next_url=content.next_url or next_url)
         target = refresh_url(response, page, content, verdict)
+        if page is not None and not target:
+            verdict = noting_brevity(verdict, content)
     except Exception as error:  # A parser's fault must cost this page alone.
         if isinstance(error, DeepNesting) and max_steps < MAX_SEARCH_STEPS:
             raise
@@ -128,7 +130,7 @@ def read_relayed_markdown(
     if wall := _wall_in_text(response, document.content):
         content = document.content if wall.status in STATUSES_WITH_CONTENT else Content()
         document = dataclasses.replace(document, verdict=wall, content=content)
-    verdict = dataclasses.replace(document.verdict, browser_may_help=False)
+    verdict = dataclasses.replace(noting_brevity(document.verdict, document.content), browser_may_help=False)
     return dataclasses.replace(document, http_status=None, verdict=verdict)
 
 

@@ -88,14 +88,15 @@ class ReadBatch:
     def read_best(
         self, ranked_urls: Sequence[str], count: int, deadline: Deadline, *, distinct: bool = False
     ) -> list[ReadResult]:
-        """All that were tried, in order, to get `count` readable pages. With `distinct`, copies count as one."""
+        """All that were tried, in order, to get `count` pages that count as read. With `distinct`, copies are one."""
         waiting = list(ranked_urls)
         share = min(SECONDS_PER_CANDIDATE, deadline.remaining / 2) if len(waiting) > count else self._max_seconds
         reads: dict[str, Future[ReadResult]] = {}
         while not deadline.expired:
             unfinished = [read for read in reads.values() if not read.done()]
             pages = [read.result() for read in reads.values() if read not in unfinished]
-            found = len(group_copies(pages)) if distinct else sum(page.is_readable for page in pages)
+            pages = [page for page in pages if page.document.counts_as_read]
+            found = len(group_copies(pages) if distinct else pages)
             if waiting and len(unfinished) + found < count:
                 url = waiting.pop(0)
                 reads[url] = self._start(url, share if waiting else self._max_seconds)
@@ -114,6 +115,12 @@ class ReadBatch:
     def _read(self, url: str, seconds: float | None) -> ReadResult:
         with self._slots, self._deadline.child(seconds) as deadline:
             return ReadResult(url, self._reader.read(url, self._plan, deadline))
+
+
+def best_of(tried: Sequence[ReadResult], count: int) -> list[ReadResult]:
+    """Up to `count` readable pages. Mere notices come last, and only in places that would else stay empty."""
+    readable = (page for page in tried if page.is_readable)
+    return sorted(readable, key=lambda page: not page.document.counts_as_read)[:count]
 
 
 def group_copies(pages: Sequence[ReadResult]) -> list[list[ReadResult]]:

@@ -31,7 +31,7 @@ def response(
     *,
     has_more: bool,
 ) -> SearchResponse:
-    read = sum(bool(page.text) for page in site.pages.values())
+    read = sum(bool(page.text) for page in site.pages.values()) - _count_notices(site)
     obstacle = _obstacle(site, crawl, deadline, read)
     status: Status = "ok" if results else obstacle.status if obstacle else "no_results"
     report = EngineReport(
@@ -83,7 +83,17 @@ def _unread(site: Site, crawl: Crawl) -> str | None:
     names = {"refused": "refused by robots.txt or redirected away"}
     listed = ", ".join(f"{count} {names.get(status, status)}" for status, count in counts.most_common())
     cut = sum(1 for page in site.pages.values() if page.text and page.verdict and page.verdict.status != "ok")
-    return joined(f"Read only in part: {cut}." if cut else None, f"Not readable: {listed}." if listed else None)
+    notices = _count_notices(site)
+    return joined(
+        f"Read only in part: {cut}." if cut else None,
+        f"Only a sentence or two: {notices} more." if notices else None,
+        f"Not readable: {listed}." if listed else None,
+    )
+
+
+def _count_notices(site: Site) -> int:
+    """They are searched all the same, since one sentence may be the answer."""
+    return sum(1 for page in site.pages.values() if page.text and page.verdict and page.verdict.is_mere_notice)
 
 
 def _limit(crawl: Crawl) -> str | None:

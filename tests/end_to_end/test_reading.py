@@ -170,3 +170,18 @@ def test_search_reads_the_top_pages_and_moves_past_walls(site, make_client):
     assert sum(len(page.content) for page in response.pages) <= 1000
     assert [(page.status, page.content) for page in response.skipped_pages] == [("captcha", ""), ("refused", "")]
     assert not {"/private", "/third"} & set(site.paths)
+
+
+@pytest.mark.parametrize(
+    ("count", "read", "skipped"), [(1, ["/article"], ["/notice"]), (2, ["/article", "/notice"], [])]
+)
+def test_a_mere_notice_fills_only_a_place_that_would_stay_empty(site, make_client, count, read, skipped):
+    site["/notice"] = "<!doctype html><title>Westhaven</title><p>The harbour master has gone fishing.</p>"
+    site["/article"] = article()
+    with Engines() as engines:
+        engines["duckduckgo"].rows = [Row(site.url(path), "Westhaven tide", path) for path in ("/notice", "/article")]
+        client = make_client(urls=engines.urls, allow_hosts=site.address)
+        response = client.search("Westhaven tide", engines=["duckduckgo"], read=count)
+    assert [page.url for page in response.pages] == list(map(site.url, read))
+    assert [page.url for page in response.skipped_pages] == list(map(site.url, skipped))
+    assert "a sentence or two" in [*response.pages, *response.skipped_pages][-1].detail

@@ -281,3 +281,12 @@ def test_the_command(site, indexed):
     done = subprocess.run(command, env=variables, capture_output=True, text=True, check=True)
     assert site.url("/docs/f.html#cones") in done.stdout
     assert "pages known below" in done.stderr
+
+
+def test_a_mere_notice_is_searched_but_not_counted_as_read(search, site):
+    site["/docs/"] = manual_page("Kilns", f'{FILLER * 3}<a href="note.html">Glazes</a>')
+    site["/docs/note.html"] = "<!doctype html><title>Glazes</title><p>The glazes chapter is with the printer.</p>"
+    response = search("glazes printer")
+    assert response.results[0].url == site.url("/docs/note.html")
+    assert "Read 1 of the 2 pages" in response.engines[0].detail
+    assert "Only a sentence or two: 1 more." in response.engines[0].detail

@@ -5,6 +5,7 @@ from support.web import Reply
 FILLER = (
     "<p>The kiln stands in the yard behind the workshop, and whoever fires it keeps a record of every load.</p>"
     "<p>Shelves are brushed before each firing, so that no crumb of old clay falls on the ware below them.</p>"
+    "<p>The door is bricked up at dusk, and it stays shut until the bricks have cooled enough to be touched.</p>"
 )
 
 
