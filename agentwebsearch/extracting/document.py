@@ -1,12 +1,12 @@
 """A page once it is read: its whole text in blocks, before any cut."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 from agentwebsearch.errors import Failure
-from agentwebsearch.models import Extractor, Format, Status
+from agentwebsearch.models import STATUSES_WITH_CONTENT, Extractor, Format, Status
 
 BlockKind = Literal["paragraph", "heading", "list_item", "quote", "code", "table"]
 LinkPlace = Literal["main", "menu", "sidebar", "footer", "other"]
@@ -47,6 +47,8 @@ class Block:
     """Whether it names what follows: the term of a definition, the summary of a folded part, the title of a note."""
     depth: int = 0
     """How many terms and first lines of list items it stands under."""
+    frame_url: str | None = None
+    """Of a link that stands for a frame, the frame's address."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -111,6 +113,21 @@ class Verdict:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ApiViewer:
+    """A page that shows an OpenAPI specification, and where that is to be found. The addresses are absolute."""
+
+    name: str
+    specifications: tuple[Link, ...] = ()
+    """Those that it offers. The first is the one shown."""
+    settings_url: str | None = None
+    """A script or a JSON file that names them, and overrules `specifications`."""
+    base_url: str | None = None
+    """What the addresses in that file are relative to."""
+    is_drawn: bool = False
+    """Whether the page's markup already has the viewer's own rendition of the specification."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Document:
     """All that is known of one response. It holds no tree, so it is cheap to keep."""
 
@@ -122,7 +139,18 @@ class Document:
     content: Content = field(default_factory=Content)
     """Has no blocks unless the verdict is `ok`, `partial` or `paywall`."""
     refresh_url: str | None = None
-    """Where a prompt meta refresh leads, when the page is no wall and has little text of its own."""
+    """Where a prompt meta refresh or a plain script leads, when the page is no wall and has little text of its own."""
+    frame_urls: tuple[str, ...] = ()
+    """The frames that hold the page's content. Until they are read, the verdict is `partial`."""
+    api_viewer: ApiViewer | None = None
+    """Set when the page's content is a specification that has yet to be fetched."""
+
+    def with_outcome(self, verdict: Verdict, content: Content, backend: str | None = None) -> "Document":
+        """The page once its frames, or its specification, have been asked for."""
+        content = content if verdict.status in STATUSES_WITH_CONTENT else Content()
+        return replace(
+            self, verdict=verdict, content=content, backend=backend or self.backend, frame_urls=(), api_viewer=None
+        )
 
     @property
     def counts_as_read(self) -> bool:

@@ -9,11 +9,13 @@ from typing import get_args
 
 from agentwebsearch.core.arguments import MAX_TIMEOUT
 from agentwebsearch.core.deadline import Deadline, with_margin
-from agentwebsearch.core.text import one_line
+from agentwebsearch.core.text import joined, one_line
 from agentwebsearch.core.urls import site_of
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Response, content_length
-from agentwebsearch.extracting.document import Content, Document, Style, Verdict
+from agentwebsearch.extracting.api_viewers import find_viewer, inline_specification
+from agentwebsearch.extracting.document import ApiViewer, Content, Document, Style, Verdict
+from agentwebsearch.extracting.embedded import beside_viewer, with_embedded
 from agentwebsearch.extracting.formats.base import Extracted, without_invisible
 from agentwebsearch.extracting.formats.compressed import is_gzipped, is_tar, unpacked
 from agentwebsearch.extracting.formats.sniffing import BodyType, sniff
@@ -23,6 +25,8 @@ from agentwebsearch.extracting.html.pagination import target_of
 from agentwebsearch.extracting.links.collecting import with_links
 from agentwebsearch.extracting.refresh import refresh_url
 from agentwebsearch.extracting.walls import judge, noting_brevity, teaser
+from agentwebsearch.extracting.walls.unfinished import content_frames
+from agentwebsearch.extracting.walls.view import PageView
 from agentwebsearch.extracting.workload import HEAVY_WEIGHT, run_by_weight, weight_of
 from agentwebsearch.models import STATUSES_WITH_CONTENT, PageStatus
 
@@ -31,6 +35,7 @@ GRACE_SECONDS = 0.5
 
 _MAX_NOTICE_CHARS = 200
 _MAX_WALL_CHARS = 3000
+_NO_WALL = ("ok", "partial", "needs_javascript")
 _log = logging.getLogger(__name__)
 
 
@@ -69,15 +74,18 @@ def read_in_process(
 
     `shortfall` says why the body is incomplete, if unpacking it showed that.
     """
-    content, target = Content(), None
+    content, target, viewer = Content(), None, None
+    frame_urls: tuple[str, ...] = ()
     try:
-        page, outcome = _read(response, body_type, style, deadline, max_steps)
+        page, outcome, frame_urls = _read(response, body_type, style, deadline, max_steps)
         outcome = dataclasses.replace(outcome, shortfall=outcome.shortfall or shortfall)
         content, verdict = outcome.content, _judged(response, page, outcome)
         if verdict.status == "paywall" and page is not None:
             content = teaser(response, page, content)
         if style.collects_links and verdict.status in STATUSES_WITH_CONTENT:
             content = with_links(content, response, body_type, page, verdict, style, deadline)
+        if page is not None and verdict.status in _NO_WALL and (viewer := find_viewer(page)):
+            content, verdict, viewer = _with_viewer(response, page, viewer, content, verdict, style, deadline)
         if next_url := _next_by_header(response):
             content = dataclasses.replace(content, next_url=content.next_url or next_url)
         target = refresh_url(response, page, content, verdict)
@@ -87,7 +95,48 @@ def read_in_process(
         if isinstance(error, DeepNesting) and max_steps < MAX_SEARCH_STEPS:
             raise
         verdict = _verdict_for_unreadable(response, _as_failure(error))
-    return _document(response, body_type, verdict, content, target)
+    document = _document(response, body_type, verdict, content, target)
+    if document.verdict.status not in _NO_WALL or response.ending != "complete" or target:
+        return document
+    return dataclasses.replace(
+        document, frame_urls=frame_urls if verdict.status == "partial" else (), api_viewer=viewer
+    )
+
+
+def specification_response(specification: str, url: str) -> Response:
+    """For a specification in JSON that a page or its script holds."""
+    headers = {"content-type": "application/json; charset=utf-8"}
+    return Response(url=url, headers=headers, body=specification.encode(errors="replace"))
+
+
+def _with_viewer(
+    response: Response,
+    page: ParsedPage,
+    viewer: ApiViewer,
+    content: Content,
+    verdict: Verdict,
+    style: Style,
+    deadline: Deadline,
+) -> tuple[Content, Verdict, ApiViewer | None]:
+    """Read the specification if the page holds it. Else say where it is, and leave the viewer for the reader."""
+    if inline := inline_specification([node.text() for node in page.data_elements.scripts], deadline):
+        body_type = BodyType("openapi", "application/json")
+        found = read_in_process(specification_response(inline, response.url), style, deadline, body_type=body_type)
+        if found.content.blocks:
+            detail = joined(
+                f"This is the API specification that the page holds and shows in {viewer.name}.", found.verdict.detail
+            )
+            content = with_embedded(beside_viewer(content, viewer), found.content)
+            return content, Verdict(status=found.verdict.status, detail=detail), None
+    if response.rendered or viewer.is_drawn:
+        return content, verdict, viewer
+    is_known = viewer.specifications and not viewer.settings_url
+    next_step = (
+        f"read {viewer.specifications[0].url} for it" if is_known else "read it with the headless_browser backend"
+    )
+    detail = f"The page loads an API specification into {viewer.name}; {next_step}."
+    status: PageStatus = "partial" if beside_viewer(content, viewer).blocks else "needs_javascript"
+    return content, Verdict(status=status, detail=detail, browser_may_help=True), viewer
 
 
 def _as_failure(error: Exception) -> Failure:
@@ -173,12 +222,14 @@ def _size(response: Response) -> str:
 
 def _read(
     response: Response, body_type: BodyType, style: Style, deadline: Deadline, max_steps: int
-) -> tuple[ParsedPage | None, Extracted]:
+) -> tuple[ParsedPage | None, Extracted, tuple[str, ...]]:
+    """The page if it is HTML, its content, and the frames that hold the rest of that."""
     if body_type.kind != "html":
         found = body_type.format.read(response, style, with_margin(deadline))
-        return None, dataclasses.replace(found, content=without_invisible(found.content))
+        return None, dataclasses.replace(found, content=without_invisible(found.content)), ()
     page = parse(response.text, response.url or None, deadline, max_steps=max_steps)
-    return page, Extracted(main_content(page, style, deadline))
+    frame_urls = content_frames(PageView(response, page))
+    return page, Extracted(main_content(page, style, deadline, frame_urls=frame_urls)), frame_urls
 
 
 def _next_by_header(response: Response) -> str | None:

@@ -1,4 +1,4 @@
-"""Pages that only point at another, by a meta refresh or a `Refresh` header."""
+"""Pages that only point at another, by a meta refresh, a `Refresh` header or a plain script."""
 
 import re
 
@@ -6,8 +6,8 @@ from agentwebsearch.core.urls import absolute, host_of, without_fragment
 from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.document import Content, Verdict
 from agentwebsearch.extracting.html import ParsedPage
+from agentwebsearch.extracting.script_redirect import MAX_DELAY, script_target
 
-MAX_DELAY = 10
 MAX_OWN_CHARS = 500
 
 _REFRESH = re.compile(r"""\s*(\d{1,9}(?:\.\d*)?|\.\d+)[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S)
@@ -21,11 +21,13 @@ def refresh_url(response: Response, page: ParsedPage | None, content: Content, v
     target = _target(response.headers.get("refresh", ""), response.url, response.url)
     if not target and page is not None and "refresh" in page.meta:
         target = _meta_target(page, response.url, verdict)
-    if not target:
+    if not target and page is None:
         return None
     # Link targets make Markdown longer than what a visitor reads.
     words = re.sub(r"\]\(\S*", "", content.text[: 20 * MAX_OWN_CHARS])
-    return target if len(words) <= MAX_OWN_CHARS else None
+    if len(words) > MAX_OWN_CHARS:
+        return None
+    return target or (script_target(page) if page else None)
 
 
 def _meta_target(page: ParsedPage, url: str, verdict: Verdict) -> str | None:

@@ -21,9 +21,11 @@ from agentwebsearch.fetching.failures import Dropped, NoBrowser
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.fetching.robots import Robots
 from agentwebsearch.models import Backend
-from agentwebsearch.reading import retries
+from agentwebsearch.reading import api_viewers, retries
+from agentwebsearch.reading.frames import MAX_FRAMES, with_frames
 from agentwebsearch.reading.page_cache import Download, PageCache
 from agentwebsearch.reading.page_readers import read_with_page_reader
+from agentwebsearch.reading.rendering import better_of
 from agentwebsearch.reading.retries import Attempt
 from agentwebsearch.reading.via import read_via_service
 
@@ -52,6 +54,14 @@ class ReadPlan:
     before_request: Callable[[str], None] | None = None
     """Sees the URL of every request for the page, redirects and retries included, and may raise a `Failure`."""
     progress: Progress = no_progress
+
+
+@dataclass(frozen=True)
+class _Visit:
+    """What the requests for one page and for its frames share."""
+
+    urls: list[str]
+    cookies: CookieJar = field(default_factory=CookieJar)
 
 
 class Reader:
@@ -147,8 +157,15 @@ class Reader:
         download.response = attempt.response
         return attempt.document
 
-    def _fetch_then_render(self, request: Request, plan: ReadPlan, network: Deadline, deadline: Deadline) -> Attempt:
-        with_cookies = dataclasses.replace(request, cookies=CookieJar())
+    def _fetch_then_render(
+        self, request: Request, plan: ReadPlan, network: Deadline, deadline: Deadline, visit: _Visit | None = None
+    ) -> Attempt:
+        """`visit` is that of the page around it, if this is a frame."""
+        visit = visit or _Visit([request.url])
+        with_cookies = dataclasses.replace(request, cookies=visit.cookies)
+
+        def completed(attempt: Attempt) -> Attempt:
+            return self._with_embedded(attempt, request, plan, network, deadline, visit)
 
         def fetch(accept: str) -> Attempt:
             return self._fetch(dataclasses.replace(with_cookies, headers={"Accept": accept}), plan, network, deadline)
@@ -157,6 +174,7 @@ class Reader:
             direct = retries.retried(fetch(formats.ACCEPT_HTML), lambda: fetch(formats.ACCEPT_HTML), network)
         else:
             direct = retries.fetch_with_retries(request.url, fetch, network)
+        direct = completed(direct)
         verdict = direct.document.verdict
         if not verdict.browser_may_help or verdict.retry_after:
             attempt = direct
@@ -165,15 +183,39 @@ class Reader:
         elif network.remaining < _LEAST_SECONDS_TO_RENDER:
             attempt = direct.with_note("No time was left to try it in a browser.")
         else:
-            attempt = _better(direct, self._render(request, plan, network, deadline))
+            attempt = better_of(direct, completed(self._render(request, plan, network, deadline)))
         if direct.response is None:
             return attempt
         settings = self._fetcher.settings
         user_agent = settings.user_agent_for(request.identity)
         return attempt.with_note(contact_advice(direct.response, user_agent, is_users_own=settings.has_own_user_agent))
 
+    def _with_embedded(
+        self, attempt: Attempt, request: Request, plan: ReadPlan, network: Deadline, deadline: Deadline, visit: _Visit
+    ) -> Attempt:
+        """With the frames or the specification that hold the page's content. One response is then not all of it."""
+        page = attempt.document
+
+        def fetch_file(url: str) -> Response:
+            headers = {"Accept": api_viewers.ACCEPT}
+            return self._fetcher.fetch(
+                dataclasses.replace(request, url=url, headers=headers, cookies=visit.cookies), network
+            )
+
+        def read_frame(url: str) -> Document | None:
+            if url in visit.urls or len(visit.urls) > MAX_FRAMES:
+                return None
+            visit.urls.append(url)
+            return self._fetch_then_render(
+                dataclasses.replace(request, url=url), plan, network, deadline, visit
+            ).document
+
+        if page.api_viewer:
+            return Attempt(api_viewers.with_specification(page, page.api_viewer, fetch_file, plan.style, deadline))
+        return Attempt(with_frames(page, read_frame)) if page.frame_urls else attempt
+
     def _fetch(self, request: Request, plan: ReadPlan, network: Deadline, deadline: Deadline) -> Attempt:
-        while True:  # The fetcher ends it: meta refreshes count as redirects.
+        while True:  # The fetcher ends it: meta refreshes and script redirects count as redirects.
             try:
                 response = self._fetcher.fetch(request, network)
             except Failure as failure:
@@ -201,7 +243,8 @@ class Reader:
 
         def is_unfinished(response: Response) -> bool:
             document = document_of(response)
-            return document.verdict.status in _UNFINISHED or document.refresh_url is not None
+            is_waiting = document.verdict.status in _UNFINISHED and not document.frame_urls
+            return is_waiting or document.refresh_url is not None
 
         try:
             response = self._fetcher.render(request, network, is_wall, is_unfinished)
@@ -222,17 +265,3 @@ def _advice_on_address(typed_url: str, document: Document) -> str | None:
 
 def _may_reuse(url: str, plan: ReadPlan) -> bool:
     return plan.reuse != "never" or ("#" in url and "#" not in page_address(url))
-
-
-def _better(direct: Attempt, rendered: Attempt) -> Attempt:
-    """What the browser saw, unless it saw nothing: then the first answer says more."""
-    seen = rendered.document
-    if seen.verdict.status == "refused":
-        return rendered
-    if seen.http_status is None or (
-        direct.document.content.blocks and seen.verdict.status in ("needs_javascript", "timeout")
-    ):
-        return direct.with_note(
-            f"The browser did not help. {seen.verdict.detail}" if seen.backend else seen.verdict.detail
-        )
-    return rendered

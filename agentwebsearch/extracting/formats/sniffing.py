@@ -28,7 +28,7 @@ _FILE_NAME = re.compile(r"""filename\*?=\s*(?:"([^"]*)|([^;\s]*))""", re.IGNOREC
 _ROOT = re.compile(r"(?:\s|<\?.*?>|<!--.*?-->)*+<(!doctype\s+)?([a-z_][\w:.-]*)(?=[\s/>\[])", re.I | re.DOTALL)
 _HTML_TAG = re.compile(
     r"<(?:!doctype html|html|head|body|title|meta|link|script|style|div|p|h[1-6]|a|br|span|table|ul|ol|pre|img|article"
-    r"|main|section|form|iframe|center|font|b|i|em|strong|blockquote|header|nav|noscript|figure|dl|code)[\s/>]",
+    r"|main|section|form|iframe|frameset|center|font|b|i|em|strong|blockquote|header|nav|noscript|figure|dl|code)[\s/>]",
     re.IGNORECASE,
 )
 _JSON_START = re.compile(r'\{\s*(?:"|\})|\[\s*(?:[\[{"\]]|(?:-?[\d.eE+-]+|true|false|null)\s*(?:,|\]\s*\Z))')

@@ -115,6 +115,18 @@ class WordlessLink(NamedTuple):
     box: Box
 
 
+class Frame(NamedTuple):
+    """A frame or an embedded document that a visitor sees."""
+
+    node: LexborNode
+    box: Box | None
+    """None in a frameset."""
+    at: int
+    """The index of the block that follows it."""
+    share: float = 0
+    """In a frameset, how much of the window it takes."""
+
+
 @dataclass
 class Layout:
     blocks: list[TextBlock] = field(default_factory=list)
@@ -122,6 +134,7 @@ class Layout:
     """Those that hold text, each before its children."""
     pictures: dict[int, list[TextBlock]] = field(default_factory=dict)
     """Runs that hold only pictures, icons or check boxes, by the index of the block that follows them."""
+    frames: list[Frame] = field(default_factory=list)
     noscripts: list[LexborNode] = field(default_factory=list)
     hidden: list[tuple[LexborNode, int]] = field(default_factory=list)
     """The outermost hidden elements that hold text, each with its number of characters."""

@@ -1,5 +1,6 @@
 """From a parsed page to its main content."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from agentwebsearch.core.deadline import Deadline
@@ -22,9 +23,17 @@ _LANGUAGE_SAMPLE_CHARS = 2000
 
 
 def main_content(
-    page: ParsedPage, style: Style, deadline: Deadline | None = None, *, model: "Model | None" = None
+    page: ParsedPage,
+    style: Style,
+    deadline: Deadline | None = None,
+    *,
+    model: "Model | None" = None,
+    frame_urls: Collection[str] = (),
 ) -> Content:
-    """The main content and metadata of a page, by `model` or else the shipped one. Raises `Failure`."""
+    """The main content and metadata of a page, by `model` or else the shipped one. Raises `Failure`.
+
+    `frame_urls` are the frames that hold content. Each gets a block, whatever the style and wherever it stands.
+    """
     title = metadata.title_of(page)
     omitted_chars, omitted_prose = 0, False
     if style.extractor == "full" or page.posts or len(page.blocks) <= 1:
@@ -32,6 +41,8 @@ def main_content(
     else:
         by_trafilatura = article.choose(page.layout, deadline) if style.extractor == "trafilatura" else None
         chosen = by_trafilatura or _chosen_by_model(page, title, model, deadline)
+        if frame_urls:
+            _drop_menus(page, chosen)
         omitted_chars = _omitted_chars(page, chosen, title)
         omitted_prose = bool(omitted_chars) and OmittedBlocks(page.blocks, chosen).has_prose()
         _drop_title(page, chosen, title)
@@ -39,7 +50,7 @@ def main_content(
     credits = Credits(page, chosen, title)
     modified = modified_of(credits)
     return Content(
-        blocks=tuple(write(page, chosen, style, deadline)),
+        blocks=tuple(write(page, chosen, style, deadline, frame_urls=frame_urls)),
         title=title,
         author=author_of(credits),
         published=published_of(credits),
@@ -71,6 +82,13 @@ def _chosen_by_model(
     from agentwebsearch.extracting.html.model.scoring import Description, shipped_model
 
     return choose((model or shipped_model()).predict(Description.of(page, title), deadline))
+
+
+def _drop_menus(page: ParsedPage, chosen: list[bool]) -> None:
+    """Where a frame holds the content, the extractor has only the menus around it to choose from."""
+    for box in page.layout.boxes:
+        if box.tag in ("nav", "footer"):
+            chosen[box.first : box.end] = [False] * (box.end - box.first)
 
 
 def _drop_title(page: ParsedPage, chosen: list[bool], title: str | None) -> None:

@@ -86,7 +86,7 @@ def parse(selector: str) -> list[Compound]:
 class Matcher:
     """Matches selectors against one page, with work in proportion to its size."""
 
-    def __init__(self, tree: LexborHTMLParser, tags: int) -> None:
+    def __init__(self, tree: LexborHTMLParser | LexborNode, tags: int) -> None:
         """`tags` is about how many elements the page has."""
         self._tree = tree
         self._tags = tags

@@ -16,9 +16,20 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.text import one_line
 from agentwebsearch.core.urls import MAX_URL_LENGTH
-from agentwebsearch.extracting.html import cards, code, formulas, icons, notes, pictures, roles, siblings, spacing
+from agentwebsearch.extracting.html import (
+    cards,
+    code,
+    formulas,
+    frames,
+    icons,
+    notes,
+    pictures,
+    roles,
+    siblings,
+    spacing,
+)
 from agentwebsearch.extracting.html.appearance import PLAIN, Appearance, Appearances
-from agentwebsearch.extracting.html.blocks import HEADINGS, Box, Layout, SpanKind
+from agentwebsearch.extracting.html.blocks import HEADINGS, Box, Frame, Layout, SpanKind
 from agentwebsearch.extracting.html.builder import LayoutBuilder
 from agentwebsearch.extracting.html.classes import Hint, hints_of
 from agentwebsearch.extracting.html.listings import Listings
@@ -34,7 +45,7 @@ _CODE_TAGS = frozenset({"pre", "xmp", "listing", "plaintext"})
 _CODE_HOLDERS = frozenset({"div", "p", "code", "tt", "samp", "span", "font", "td", "section", "blockquote", "ol"})
 _FIELD_TAGS = frozenset({"input", "select", "textarea", "progress", "meter"})
 _SKIPPED_TAGS = (NEVER_SHOWN - {"script"}) | {
-    *("-comment", "iframe", "video", "audio", "canvas", "object", "map", "source", "rt", "rtc"),
+    *("-comment", "video", "audio", "canvas", "map", "source", "rt", "rtc"),
 }
 _SPAN_KINDS: dict[str, SpanKind] = {
     "a": "link",
@@ -59,7 +70,7 @@ _ICON_TAGS = frozenset({"ion-icon", "iconify-icon", "sl-icon"})
 _ATOM_TAGS = frozenset(
     {"img", "amp-img", "script", "noscript", "wbr", *formulas.TAGS, *_ICON_TAGS, *_CODE_TAGS, *_FIELD_TAGS}
 )
-_SPECIAL_TAGS = _ATOM_TAGS | {"br", "svg", "dialog", "code", "tt", "table", "ruby", "sup", "d-footnote"}
+_SPECIAL_TAGS = _ATOM_TAGS | frames.TAGS | {"br", "svg", "dialog", "code", "tt", "table", "ruby", "sup", "d-footnote"}
 _RARE_ATTRIBUTES = frozenset(
     {
         "face",
@@ -98,7 +109,10 @@ _MAY_ONLY_HIDE = _Classes()
 
 
 def lay_out(tree: LexborHTMLParser, visibility: Visibility, deadline: Deadline | None = None) -> Layout:
-    return _TreeWalker(tree.body, visibility).run(deadline) if tree.body else Layout()
+    if tree.body:
+        return _TreeWalker(tree.body, visibility).run(deadline)
+    frameset = tree.css_first("frameset")
+    return Layout(frames=list(islice(frames.of_frameset(frameset), frames.MAX_FRAMES)) if frameset else [])
 
 
 class _TreeWalker(LayoutBuilder):
@@ -212,6 +226,9 @@ class _TreeWalker(LayoutBuilder):
         """Enter an element, or deal with it whole and return the last of its siblings that this took."""
         if tag == "svg":
             self.take_svg(node, attributes)
+            return node
+        if tag in frames.TAGS:
+            self.take_frame(node, attributes)
             return node
         by_ancestor = tag in self.styled_tags
         may_hide = (attributes or by_ancestor or tag == "dialog" or self.visibility.suspects) and tag != "script"
@@ -537,6 +554,13 @@ class _TreeWalker(LayoutBuilder):
         elif tag != "script" or "type" in attributes:
             self.add_formula(formulas.formula_of(node, self.visibility), node)
         return True
+
+    def take_frame(self, node: LexborNode, attributes: Attributes) -> None:
+        found = self.layout.frames
+        if len(found) < frames.MAX_FRAMES and not (
+            self.visibility.hides(node, attributes, by_ancestor=True) or frames.is_unwanted(node)
+        ):
+            found.append(Frame(node, self.box, len(self.layout.blocks) + bool(self.parts)))
 
     def take_field(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         self.box.fields += tag not in ("progress", "meter") and attributes.get("type") != "hidden"

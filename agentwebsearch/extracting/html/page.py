@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.text import one_line
 from agentwebsearch.core.urls import MAX_URL_LENGTH, absolute
 from agentwebsearch.extracting.html import threads
+from agentwebsearch.extracting.html.assembly import build_tree
 from agentwebsearch.extracting.html.blocks import Layout, TextBlock
 from agentwebsearch.extracting.html.layout import lay_out
-from agentwebsearch.extracting.html.limits import MAX_SEARCH_STEPS, check_markup
+from agentwebsearch.extracting.html.limits import MAX_SEARCH_STEPS
 from agentwebsearch.extracting.html.structured import listed, paid_parts, read_json_ld, read_microdata, types_of
 from agentwebsearch.extracting.html.styles import StyleSheet
 from agentwebsearch.extracting.html.visibility import Visibility
@@ -44,7 +45,7 @@ class ParsedPage:
     source: str
     url: str | None
     tree: LexborHTMLParser
-    """Never changed, by us or by a caller."""
+    """As a browser would show it. Never changed, by us or by a caller."""
     data_elements: DataElements
     json_ld: list[dict[str, Any]]
     """The top-level JSON-LD objects, with lists and `@graph` opened. Their values can be of any type."""
@@ -141,7 +142,7 @@ def parse(
     text: str, url: str | None, deadline: Deadline | None = None, *, max_steps: int = MAX_SEARCH_STEPS
 ) -> ParsedPage:
     """Parse a page and find its visible text. Raises `Failure` (`too_large`, `timeout`)."""
-    tree = _tree(text, deadline, max_steps)
+    tree = build_tree(text, deadline, max_steps)
     data_elements = DataElements(tree)
     json_ld = read_json_ld(data_elements.scripts)
     paid = paid_parts(json_ld)
@@ -154,21 +155,13 @@ def parse(
     if shown_chars < _SHELL_CHARS and paid is None:
         posts = threads.embedded_posts(tree, json_ld)
         if posts and not _shows_posts(layout, posts):
-            layout = lay_out(_tree(threads.as_html(posts), deadline, max_steps), visibility, deadline)
+            layout = lay_out(build_tree(threads.as_html(posts), deadline, max_steps), visibility, deadline)
         else:
             posts = []
             visibility.shown_noscripts = {node.mem_id for node in layout.noscripts if _holds_posts(node, shown_chars)}
             if visibility.shown_noscripts:
                 layout = lay_out(tree, visibility, deadline)
     return ParsedPage(text, url or None, tree, data_elements, json_ld, visibility, layout, posts)
-
-
-def _tree(text: str, deadline: Deadline | None, max_steps: int) -> LexborHTMLParser:
-    check_markup(text, max_steps=max_steps)
-    if deadline:
-        deadline.check("reading the page")
-    # With events, each `option` of a list costs a pass over the others.
-    return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
 
 
 def _shows_posts(layout: Layout, posts: list[threads.Post]) -> bool:

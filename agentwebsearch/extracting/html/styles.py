@@ -97,7 +97,7 @@ class GeneratedContent:
 class StyleSheet:
     """The rules of a page's `style` elements that hide elements, or that give their text a meaning by its looks."""
 
-    def __init__(self, tree: LexborHTMLParser, elements: list[LexborNode], tags: int) -> None:
+    def __init__(self, tree: LexborHTMLParser | LexborNode, elements: list[LexborNode], tags: int) -> None:
         """`tags` is about how many elements the page has."""
         self._sheets = list(_sheets(elements))
         self.has_unread_rules = (

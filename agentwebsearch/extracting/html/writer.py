@@ -1,15 +1,17 @@
 """The one writer: chosen blocks to Markdown or plain text, in the lists, quotes and tables that they stood in."""
 
+import dataclasses
 import re
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from agentwebsearch.core import markdown
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.text import one_line
 from agentwebsearch.extracting.document import Block, BlockKind, Style
-from agentwebsearch.extracting.html import icons, lists, tables
-from agentwebsearch.extracting.html.blocks import HEADINGS, Box, TextBlock, inherited
+from agentwebsearch.extracting.html import frames, icons, lists, tables
+from agentwebsearch.extracting.html.blocks import HEADINGS, Box, Frame, TextBlock, inherited
 from agentwebsearch.extracting.html.code import code_language
 from agentwebsearch.extracting.html.entry_marks import entry_marks
 from agentwebsearch.extracting.html.inline import InlineWriter
@@ -22,6 +24,10 @@ _MAX_BLOCKS_IN_CARD = 3
 _MAX_LANGUAGE_LENGTH = 20
 _ANCHOR_REACH = 6
 _ICON_REACH = 4
+_FRAME_REACH = 2
+_MAX_NAMES = 300
+_BESIDE_CONTENT = frozenset({"nav", "aside", "footer", "dialog"})
+_BESIDE_CONTENT_NAME = re.compile("sidebar|footer|modal|popup|comment|subscri|signup", re.IGNORECASE)
 _BLOCKS_PER_CHECK = 512
 _CONTEXT_TAGS = frozenset({"li", "blockquote", "dt", "dd", *lists.LIST_TAGS, *HEADINGS})
 _OWN_NUMBER = re.compile(r"\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[ivxIVX]{1,5})[.)] ")
@@ -46,14 +52,25 @@ class _Marker(NamedTuple):
     """What starts its other lines."""
 
 
-def write(page: ParsedPage, chosen: Sequence[bool], style: Style, deadline: Deadline | None = None) -> list[Block]:
-    """The chosen blocks of a page, and the pictures that stand between two of them."""
-    return _Writer(page, style).write(chosen, deadline)
+def write(
+    page: ParsedPage,
+    chosen: Sequence[bool],
+    style: Style,
+    deadline: Deadline | None = None,
+    *,
+    frame_urls: Collection[str] = (),
+) -> list[Block]:
+    """The chosen blocks of a page, the pictures and frames that stand among them, and the frames in `frame_urls`."""
+    return _Writer(page, style, frame_urls).write(chosen, deadline)
 
 
 class _Writer:
-    def __init__(self, page: ParsedPage, style: Style) -> None:
+    def __init__(self, page: ParsedPage, style: Style, frame_urls: Collection[str]) -> None:
         self.page = page
+        self.has_links = style.format == "markdown" and style.links
+        self.frames = deque(page.layout.frames)
+        self.frame_urls = frame_urls
+        self.written_frames: set[str] = set()
         self.layout = page.layout
         self.is_markdown = style.format == "markdown"
         self.is_whole_page = style.extractor == "full"
@@ -84,6 +101,8 @@ class _Writer:
                 deadline.check("writing the page's text")
             if at < resume_at:
                 continue
+            if self.frames:
+                self.add_frames(at, chosen)
             self.depth = self.marks.depths[at]
             table = table_at.get(at)
             if table and any(chosen[table.first : table.end]):
@@ -101,7 +120,43 @@ class _Writer:
                 self.is_term = False
         is_wanted = self.is_whole_page or not blocks or (chosen[-1] and self.shares_parent(len(blocks)))
         self.add_pictures(len(blocks), is_wanted, may_lead=False)
+        self.add_frames(len(blocks), chosen)
         return self.written
+
+    def add_frames(self, before: int, chosen: Sequence[bool]) -> None:
+        """Add a link for each wanted frame that stands before this block."""
+        while self.frames and self.frames[0].at <= before:
+            frame = self.frames.popleft()
+            url = frames.address_of(frame.node, self.page.base_url)
+            if not url or url in self.written_frames:
+                continue
+            if url in self.frame_urls or (self.has_links and (self.is_whole_page or self.is_in_content(frame, chosen))):
+                self.written_frames.add(url)
+                title = frames.title_of(frame.node)
+                label = f"Embedded: {title}" if title else "Embedded content"
+                label = markdown.escape(label, in_label=True) if self.is_markdown else label
+                text = f"[{label}]({markdown.destination(url)})" if self.has_links else label
+                self.add_paragraph(text, self.context(frame.box).containers if frame.box else ())
+                self.written[-1] = dataclasses.replace(self.written[-1], frame_url=url)
+
+    def is_in_content(self, frame: Frame, chosen: Sequence[bool]) -> bool:
+        """Whether it stands between chosen blocks, or the nearest box that has text is mostly chosen."""
+        box = frame.box
+        while box is not None and box.first == box.end:
+            if box.tag in _BESIDE_CONTENT or _BESIDE_CONTENT_NAME.search(box.names[:_MAX_NAMES]):
+                return False
+            box = box.parent
+        if (
+            box is None
+            or box.tag in ("main", "article")
+            or (0 < frame.at < len(chosen) and all(chosen[frame.at - 1 : frame.at + 1]))
+        ):
+            return box is None or box.tag == "main" or any(chosen[box.first : box.end])
+        blocks = self.layout.blocks
+        near = range(max(box.first, frame.at - _FRAME_REACH), min(box.end, frame.at + _FRAME_REACH))
+        if box.tag == "body":  # Scripts add their frames at its end.
+            return (frame.at < len(blocks) and any(chosen[at] for at in near)) or len(near) == len(blocks) or chosen[-1]
+        return any(chosen[at] or blocks[at].tag == "h1" for at in near)
 
     def anchors_of(self, at: int, chosen: Sequence[bool]) -> list[str]:
         """A block's ids. Those of a block left out just before it, such as a title or a byline, lead here too."""
