@@ -19,7 +19,9 @@ def better_of(direct: Attempt, rendered: Attempt) -> Attempt:
     status = seen.verdict.status
     if status == "refused":
         return rendered
-    if seen.http_status is None or (first.content.blocks and status in _NO_LOOK_AT_THE_PAGE):
+    # An answer without a response of its own names the frame or the specification that failed.
+    says_more = first.content.blocks or (first.http_status and direct.response is None)
+    if seen.http_status is None or (says_more and status in _NO_LOOK_AT_THE_PAGE):
         note = f"The browser did not help. {seen.verdict.detail}" if seen.backend else seen.verdict.detail
         return _without_advice(direct).with_note(note)
     if status not in ("ok", "partial") or not first.content.blocks or seen.final_url != first.final_url:

@@ -41,6 +41,7 @@ def main_content(
     else:
         by_trafilatura = article.choose(page.layout, deadline) if style.extractor == "trafilatura" else None
         chosen = by_trafilatura or _chosen_by_model(page, title, model, deadline)
+        _drop_closed_pop_ups(page, chosen)
         if frame_urls:
             _drop_menus(page, chosen)
         omitted_chars = _omitted_chars(page, chosen, title)
@@ -82,6 +83,16 @@ def _chosen_by_model(
     from agentwebsearch.extracting.html.model.scoring import Description, shipped_model
 
     return choose((model or shipped_model()).predict(Description.of(page, title), deadline))
+
+
+def _drop_closed_pop_ups(page: ParsedPage, chosen: list[bool]) -> None:
+    """Dialogs and drop-down menus that a linked style sheet keeps closed, named as Semantic UI names them."""
+    for box in page.layout.boxes:
+        if ("modal" in box.classes or "menu" in box.classes) and box.parent is not None:
+            names, around = set(box.classes.split()), set(box.parent.classes.split())
+            is_pop_up = {"ui", "modal"} <= names or ("menu" in names and {"ui", "dropdown"} <= around)
+            if is_pop_up and "active" not in names:
+                chosen[box.first : box.end] = [False] * (box.end - box.first)
 
 
 def _drop_menus(page: ParsedPage, chosen: list[bool]) -> None:

@@ -34,13 +34,14 @@ class EntryMarks:
     depths: list[int]
     terms: set[int]
     note_titles: set[int]
-    """Headings that title a note or a tip, and so begin no section."""
+    """The titles of notes and tips, which begin no section."""
 
 
 def entry_marks(layout: Layout) -> EntryMarks:
     steps = [0] * (len(layout.blocks) + 1)
     terms: set[int] = set()
     headings: list[Box] = []
+    labelled: list[Box] = []
 
     def deepen(first: int, end: int) -> None:
         steps[first] += 1
@@ -59,11 +60,20 @@ def entry_marks(layout: Layout) -> EntryMarks:
             deepen(box.end, box.parent.end)
         elif tag in HEADINGS:
             headings.append(box)
-    notes = _note_boxes(headings, layout.blocks)
+        elif "title" in box.classes and box.parent is not None and _is_note_label(box, box.parent, layout.blocks):
+            labelled.append(box.parent)
+    notes = _note_boxes(headings, layout.blocks) + labelled
     for note in notes:
         deepen(note.first + 1, note.end)
     titles = {note.first for note in notes}
     return EntryMarks(list(itertools.accumulate(steps)), terms | titles, titles)
+
+
+def _is_note_label(box: Box, note: Box, blocks: list[TextBlock]) -> bool:
+    """Whether a line that is no heading opens a note, with a word such as "Warning"."""
+    opens = box.first == note.first and box.end == box.first + 1 < note.end <= note.first + _MAX_NOTE_BLOCKS
+    text = blocks[box.first].text if opens and not blocks[box.first].is_code else ""
+    return 0 < len(text) <= _MAX_NOTE_TITLE and bool(_NOTE_TITLE.fullmatch(fold(text)))
 
 
 def _note_boxes(headings: list[Box], blocks: list[TextBlock]) -> list[Box]:

@@ -12,7 +12,7 @@ from agentwebsearch.core.text import one_line, visible
 from agentwebsearch.core.urls import absolute
 from agentwebsearch.extracting.document import Style
 from agentwebsearch.extracting.html import icons, pictures
-from agentwebsearch.extracting.html.blocks import LINE_BREAK, Box, Span, SpanKind, TextBlock
+from agentwebsearch.extracting.html.blocks import HEADINGS, LINE_BREAK, Box, Span, SpanKind, TextBlock
 
 MAX_TARGET_LENGTH = 2000
 _USUAL_ADDRESS_CHARS = 200
@@ -180,7 +180,9 @@ class InlineWriter:
             return None
         href = _href(link)
         is_repeated, self._last_link = link.node.mem_id == self._last_link, link.node.mem_id
-        return None if _leads_within_page(href) else self._destination(href, is_repeated=is_repeated)
+        if _leads_within_page(href) or (href.startswith("#/") and _leads_to_its_heading(link, href)):
+            return None
+        return self._destination(href, is_repeated=is_repeated)
 
     def _destination(self, href: str, *, is_repeated: bool = False) -> str | None:
         """A long base, or a long link around many blocks, must not make the text many times the page's size."""
@@ -226,6 +228,12 @@ def _href(link: Span) -> str:
 
 def _leads_within_page(href: str) -> bool:
     return href.startswith("#") and not href.startswith(("#/", "#!"))
+
+
+def _leads_to_its_heading(link: Span, route: str) -> bool:
+    """An app whose routes are fragments names a section at the route's end, as in `#/guide?id=setup`."""
+    heading = link.node.parent
+    return heading is not None and heading.tag in HEADINGS and route.endswith((f"={heading.id}", f"#{heading.id}"))
 
 
 def _is_note_marker(span: Span, raw: str, block: TextBlock) -> bool:

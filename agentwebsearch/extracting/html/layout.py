@@ -67,10 +67,15 @@ _SPAN_KINDS: dict[str, SpanKind] = {
     "label": "control",
 }
 _ICON_TAGS = frozenset({"ion-icon", "iconify-icon", "sl-icon"})
+_FOLDING_TAGS = frozenset({"sl-details", "wa-details"})
 _ATOM_TAGS = frozenset(
     {"img", "amp-img", "script", "noscript", "wbr", *formulas.TAGS, *_ICON_TAGS, *_CODE_TAGS, *_FIELD_TAGS}
 )
-_SPECIAL_TAGS = _ATOM_TAGS | frames.TAGS | {"br", "svg", "dialog", "code", "tt", "table", "ruby", "sup", "d-footnote"}
+_SPECIAL_TAGS = (
+    _ATOM_TAGS
+    | frames.TAGS
+    | {"br", "svg", "dialog", "code", "tt", "table", "ruby", "sup", "d-footnote", *_FOLDING_TAGS}
+)
 _RARE_ATTRIBUTES = frozenset(
     {
         "face",
@@ -331,12 +336,22 @@ class _TreeWalker(LayoutBuilder):
             closers.append(partial(self.close, self.open(node, tag, attributes)))
         if not icons.STATE_ATTRIBUTES.isdisjoint(attributes) or "checkbox" in classes.hints:
             self.add_state(node, attributes)
+        if tag in _FOLDING_TAGS:
+            self.add_summary(node, attributes)
         self.open_notes(node, tag, attributes, classes.hints, closers)
         self.open_styled_spans(node, appearance, closers)
         if inner_tags := classes.inner_tags.union(self.visibility.sheet.inner_tags.get(f"#{attributes.get('id')}", ())):
             self.watch_tags(inner_tags - self.styled_tags, closers)
         self.stack.append((node, closers))
         return None
+
+    def add_summary(self, node: LexborNode, attributes: Attributes) -> None:
+        """A component draws the title of its folded section from an attribute. Once drawn, its text has that."""
+        summary = one_line(attributes.get("summary") or "", icons.MAX_DESCRIPTION_LENGTH)
+        if summary and node.css_first("[part~=summary]") is None:
+            self.end_run()
+            self.parts.append(summary)
+            self.end_run()
 
     def flows_in_line(self, node: LexborNode, display: str) -> bool:
         """Whether a `div` is a word or a letter of a line, as animated headings and some editors have them."""

@@ -16,14 +16,18 @@ NEVER_SHOWN = frozenset(
 )
 
 # The style sheets that give these classes their meaning are rarely in the page itself.
-_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden", "invisible", "display-none"})
+_HIDING_CLASSES = frozenset(
+    {"hidden", "hide", "d-none", "is-hidden", "u-hidden", "tw-hidden", "invisible", "display-none"}
+)
 _SCREEN_READER_CLASS = re.compile(
     r"(?:^|\s)(?:[-\w]{0,20}[-_])?(?:sr-only|visually-?hidden|screen-?reader(?:-text|-only)?|element-invisible"
     r"|show-for-sr)(?:\s|$)",
     re.IGNORECASE,
 )
 _SCREEN_READER_ENDINGS = ("-only", "hidden", "reader", "reader-text", "invisible", "-sr")
-_SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl|tablet|desktop)[-:_]!?(?:block|flex|grid|inline|table|contents|visible)")
+_SHOWN_WHEN_WIDE = re.compile(
+    r"(?:sm|md|lg|xl|tablet|desktop)[-:_]!?(?:tw-)?(?:block|flex|grid|inline|table|contents|visible)"
+)
 _WITHHELD = re.compile(r"pay-?wall|premium|subscri|reg-?wall|piano")
 _WITHHELD_WORDS = frozenset({"paid", "locked", "gated", "metered", "restricted", "member", "members"})
 _WORD = re.compile("[a-z]+")

@@ -64,6 +64,13 @@ def write(
     return _Writer(page, style, frame_urls).write(chosen, deadline)
 
 
+def _is_in_toolbar(box: Box | None, at: int) -> bool:
+    """Whether block `at` is a later one of the many that a heading holds when it is the title bar of a panel."""
+    while box is not None and box.tag not in HEADINGS:
+        box = box.parent
+    return box is not None and box.end - box.first > _MAX_BLOCKS_IN_CARD and at > box.first
+
+
 class _Writer:
     def __init__(self, page: ParsedPage, style: Style, frame_urls: Collection[str]) -> None:
         self.page = page
@@ -222,7 +229,7 @@ class _Writer:
             self.add_code(block, context.containers)
         elif at in self.marks.note_titles:
             self.add_note_title(block, context.containers)
-        elif context.level and len(block.text) <= _MAX_HEADING_LENGTH:
+        elif context.level and len(block.text) <= _MAX_HEADING_LENGTH and not _is_in_toolbar(block.box, at):
             self.add_heading(block, context)
         elif context.entry is not None and (context.entry.tag == "dt" or context.entry.first == at):
             self.add_entry(block, context.entry, context.containers, lead)
