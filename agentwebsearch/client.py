@@ -120,6 +120,7 @@ class Client:
         self._resources.closed.cancel()
         self._fetcher.close()
         self._reader.cache.clear()
+        self._reader.script_sites.clear()
         self._resources.forget_sites()
 
     def search(

@@ -87,6 +87,10 @@ class Response:
     backend: str = "direct"
     rendered: bool = False
     """The body is the DOM after its scripts ran, in UTF-8, with `hidden` set on what the styles did not show."""
+    shortfall: str | None = None
+    """Of a rendered page that has more than its body holds: the first half of a sentence that says why."""
+    frame_walls: Mapping[str, "Response"] = field(default_factory=dict, repr=False)
+    """Of a rendered page, what came in place of a frame's content, by the frame's address."""
 
     @cached_property
     def text(self) -> str:

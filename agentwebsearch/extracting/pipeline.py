@@ -153,6 +153,9 @@ def _document(
     response: Response, body_type: BodyType | None, verdict: Verdict, content: Content, target: str | None = None
 ) -> Document:
     verdict = _allowing_for_ending(response, verdict, content)
+    if response.shortfall and verdict.status == "ok":
+        detail = f"{response.shortfall}; for the rest, look for its further pages, a feed or another source."
+        verdict = Verdict(status="partial", detail=joined(detail, verdict.detail))
     if verdict.status == "ok" and not verdict.detail and (target or not content.blocks):
         detail = f"The page only forwards to {one_line(target, 500)}" if target else "The page has no text."
         verdict = dataclasses.replace(verdict, detail=detail)

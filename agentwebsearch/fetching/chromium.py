@@ -40,6 +40,7 @@ _FEATURES_OFF = (
     "WebUIOmniboxAimPopup",
     "WebUIOmniboxFullPopup",
     "WebUIOmniboxPopup",
+    "IsolateSandboxedIframes",  # See the flag on site isolation.
     # This list replaces Playwright's, so it repeats what alters navigation or makes requests of its own.
     "AimEnabled",
     "AvoidCorsURLLoaderRestartOnRedirect",
@@ -65,6 +66,9 @@ FLAGS = (
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    # A frame in another process would be out of our sight, and its requests would not be paused. Isolation protects
+    # one site's secrets from another, and no context here holds any.
+    "--disable-site-isolation-trials",
     "--block-new-web-contents",
     "--blink-settings=imagesEnabled=false",
     "--disable-remote-fonts",

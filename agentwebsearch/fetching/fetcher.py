@@ -14,6 +14,7 @@ from agentwebsearch.fetching.cooldowns import Cooldowns
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.hosts import HostLimits, NavigationSlot
 from agentwebsearch.fetching.http import Direct, address_of
+from agentwebsearch.fetching.page_read import PageRead
 from agentwebsearch.settings import Settings
 
 if TYPE_CHECKING:
@@ -48,7 +49,12 @@ class Fetcher:
         return self._direct.fetch(request, deadline)
 
     def render(
-        self, request: Request, deadline: Deadline, is_wall: Judge, is_unfinished: Judge | None = None
+        self,
+        request: Request,
+        deadline: Deadline,
+        is_wall: Judge,
+        is_unfinished: Judge | None = None,
+        read: PageRead | None = None,
     ) -> Response:
         """Load a page in Chromium and return its DOM once the content settles.
 
@@ -58,8 +64,9 @@ class Fetcher:
         """
         browser, is_unfinished = self._loaded_browser(), is_unfinished or (lambda response: False)
         if not request.host_limited:
-            return browser.render(request, deadline, is_wall, is_unfinished)
-        self.hosts.obey_pause(address_of(request).href, deadline)  # Before a browser is started for nothing.
+            return browser.render(request, deadline, is_wall, is_unfinished, read)
+        if not (read and read.fetched):
+            self.hosts.obey_pause(address_of(request).href, deadline)  # Before a browser is started for nothing.
         slot = NavigationSlot(self.hosts, deadline)
 
         def before_hop(url: str) -> None:
@@ -73,11 +80,20 @@ class Fetcher:
                 slot.release()
             return is_wall(response)
 
+        if read:
+            read = dataclasses.replace(read, status_of_frame=self._noting_pauses(read.status_of_frame))
         with contextlib.closing(slot):
             limited = dataclasses.replace(request, before_hop=before_hop)
-            response = browser.render(limited, deadline, judge, is_unfinished)
+            response = browser.render(limited, deadline, judge, is_unfinished, read)
             self.hosts.note(response)
             return response
+
+    def _noting_pauses(self, status_of: Callable[[Response], str]) -> Callable[[Response], str]:
+        def noting(response: Response) -> str:
+            self.hosts.note(response)
+            return status_of(response)
+
+        return noting
 
     def describe_browser(self, deadline: Deadline) -> str:
         """Start the browser and name it, or raise `NoBrowser`."""

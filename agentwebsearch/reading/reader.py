@@ -15,10 +15,12 @@ from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.extracting import formats
 from agentwebsearch.extracting.document import Document, Style, failed
+from agentwebsearch.extracting.html.frames import may_hold_text
 from agentwebsearch.extracting.pipeline import read_response
 from agentwebsearch.fetching.contact import contact_advice
 from agentwebsearch.fetching.failures import Dropped, NoBrowser
 from agentwebsearch.fetching.fetcher import Fetcher
+from agentwebsearch.fetching.page_read import PageRead
 from agentwebsearch.fetching.robots import Robots
 from agentwebsearch.models import Backend
 from agentwebsearch.reading import api_viewers, retries
@@ -27,6 +29,7 @@ from agentwebsearch.reading.page_cache import Download, PageCache
 from agentwebsearch.reading.page_readers import read_with_page_reader
 from agentwebsearch.reading.rendering import better_of
 from agentwebsearch.reading.retries import Attempt
+from agentwebsearch.reading.script_sites import ScriptSites
 from agentwebsearch.reading.via import read_via_service
 
 _log = logging.getLogger(__name__)
@@ -54,6 +57,8 @@ class ReadPlan:
     before_request: Callable[[str], None] | None = None
     """Sees the URL of every request for the page, redirects and retries included, and may raise a `Failure`."""
     progress: Progress = no_progress
+    call: object = field(default_factory=object, compare=False)
+    """Stands for the call: pages of one site that it renders together share their cookies."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,7 @@ class Reader:
         self.cache = PageCache()
         self._fetcher = fetcher
         self.robots = Robots(fetcher)
+        self.script_sites = ScriptSites(fetcher.cooldowns.clock)
 
     def read(self, typed_url: str, plan: ReadPlan, deadline: Deadline) -> Document:
         """The whole page."""
@@ -148,6 +154,8 @@ class Reader:
                 return self._render(request, plan, network, deadline)
 
             attempt = retries.retried(render(), render, network)
+            if attempt.response and attempt.response.frame_walls:
+                attempt = self._with_embedded(attempt, request, plan, network, deadline, _Visit([request.url]))
         else:
             if obeys_robots:
                 self.robots.check(download.url, network)
@@ -183,7 +191,8 @@ class Reader:
         elif network.remaining < _LEAST_SECONDS_TO_RENDER:
             attempt = direct.with_note("No time was left to try it in a browser.")
         else:
-            attempt = better_of(direct, completed(self._render(request, plan, network, deadline)))
+            rendered = self._render_after(direct.response, request, plan, network, deadline, visit)
+            attempt = better_of(direct, completed(rendered))
         if direct.response is None:
             return attempt
         settings = self._fetcher.settings
@@ -203,6 +212,8 @@ class Reader:
             )
 
         def read_frame(url: str) -> Document | None:
+            if attempt.response and (wall := attempt.response.frame_walls.get(url)):
+                return read_response(wall, plan.style, deadline)
             if url in visit.urls or len(visit.urls) > MAX_FRAMES:
                 return None
             visit.urls.append(url)
@@ -226,7 +237,41 @@ class Reader:
             hops = (*response.redirected_from, response.url)
             request = dataclasses.replace(request, url=document.refresh_url, redirected_from=hops)
 
-    def _render(self, request: Request, plan: ReadPlan, network: Deadline, deadline: Deadline) -> Attempt:
+    def _render_after(
+        self,
+        direct: Response | None,
+        request: Request,
+        plan: ReadPlan,
+        network: Deadline,
+        deadline: Deadline,
+        visit: _Visit,
+    ) -> Attempt:
+        """Starting from the direct response where that is known to work, and else by asking again."""
+        keeps_fragment = direct is not None and direct.url.partition("#")[2] == request.url.partition("#")[2]
+        if direct and keeps_fragment and self.script_sites.may_start_from(direct):
+            last_hop = dataclasses.replace(
+                request, url=direct.url, redirected_from=direct.redirected_from, cookies=visit.cookies
+            )
+            attempt = self._render(last_hop, plan, network, deadline, fetched=direct)
+            if attempt.document.verdict.status != "ok":
+                self.script_sites.forget(direct.url)
+            return attempt
+        received: list[Response] = []
+        attempt = self._render(request, plan, network, deadline, on_response=received.append)
+        if direct and received and attempt.document.verdict.status == "ok":
+            self.script_sites.compare(direct, received[0])
+        return attempt
+
+    def _render(
+        self,
+        request: Request,
+        plan: ReadPlan,
+        network: Deadline,
+        deadline: Deadline,
+        *,
+        fetched: Response | None = None,
+        on_response: Callable[[Response], None] | None = None,
+    ) -> Attempt:
         plan.progress(f"Rendering {host_of(request.url)} in a browser")
         latest: list[tuple[Response, Document]] = []
 
@@ -237,6 +282,8 @@ class Reader:
             return document
 
         def is_wall(response: Response) -> bool:
+            if on_response and not response.rendered:
+                on_response(response)
             status = document_of(response).verdict.status
             # An app may show a sign-in form or a notice for a moment while it loads.
             return status == "captcha" if response.rendered else status not in _MAY_RUN_SCRIPTS
@@ -246,8 +293,15 @@ class Reader:
             is_waiting = document.verdict.status in _UNFINISHED and not document.frame_urls
             return is_waiting or document.refresh_url is not None
 
+        read = PageRead(
+            call=plan.call,
+            is_frame_wanted=may_hold_text,
+            status_of_frame=lambda response: read_response(response, plan.style, deadline).verdict.status,
+            before_frame=request.before_hop,
+            fetched=fetched,
+        )
         try:
-            response = self._fetcher.render(request, network, is_wall, is_unfinished)
+            response = self._fetcher.render(request, network, is_wall, is_unfinished, read)
         except Failure as failure:
             backend = None if isinstance(failure, NoBrowser) else "headless_browser"
             return Attempt(failed(failure, backend), was_dropped=isinstance(failure, Dropped))

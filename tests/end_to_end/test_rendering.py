@@ -104,9 +104,9 @@ def test_a_legacy_encoding_is_read(site, read):
     assert rendered(site, read, Reply(html, content_type="text/html")).title == "Grüße"
 
 
-def test_images_media_fonts_and_frames_are_not_fetched(site, read):
+def test_images_media_and_fonts_are_not_fetched(site, read):
     extra = (
-        '<img src="/i.png"><video src="/v.mp4" autoplay></video><iframe src="/frame"></iframe>'
+        '<img src="/i.png"><video src="/v.mp4" autoplay></video>'
         "<style>@font-face { font-family: f; src: url(/f.woff) } body { font-family: f }</style>"
     )
     assert rendered(site, read, article(extra=extra)).status == "ok"

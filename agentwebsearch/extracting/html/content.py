@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.extracting.document import Content, Markup, Style
-from agentwebsearch.extracting.html import article, metadata
+from agentwebsearch.extracting.html import article, metadata, tab_labels
 from agentwebsearch.extracting.html.authors import author_of
 from agentwebsearch.extracting.html.credits import Credits
 from agentwebsearch.extracting.html.facts import facts_of
@@ -41,6 +41,7 @@ def main_content(
     else:
         by_trafilatura = article.choose(page.layout, deadline) if style.extractor == "trafilatura" else None
         chosen = by_trafilatura or _chosen_by_model(page, title, model, deadline)
+        tab_labels.choose_whole_sets(tab_labels.labelled_sets(page), page.blocks, chosen)
         _drop_closed_pop_ups(page, chosen)
         if frame_urls:
             _drop_menus(page, chosen)

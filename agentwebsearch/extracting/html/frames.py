@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from agentwebsearch.core.text import one_line
 from agentwebsearch.core.urls import absolute, host_of, without_credentials
@@ -110,6 +110,11 @@ def is_player(node: LexborNode) -> bool:
         return False
     may_play = re.search("autoplay|encrypted-media|picture-in-picture", node.attrs.sget("allow"))
     return bool(may_play or _PLAYER_ADDRESS.search(address) or node.attrs.sget("type").startswith(("video", "audio")))
+
+
+def may_hold_text(markup: str) -> bool:
+    """Of one `iframe` tag inside the tags around it: whether a browser should load it."""
+    return any(not is_unwanted(node) and not is_player(node) for node in LexborHTMLParser(markup).css("iframe"))
 
 
 def of_frameset(frameset: LexborNode, share: float = 1, depth: int = 0) -> Iterator[Frame]:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from agentwebsearch.extracting.html import css_declarations, legibility, notes, panels, styles
+from agentwebsearch.extracting.html import css_declarations, legibility, notes, panels, styles, tabs
 
 Attributes = Mapping[str, str | None]
 
@@ -36,6 +36,7 @@ _CONTROLS = "[aria-controls], [data-target], [data-bs-target], [data-tab], [data
 _TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href")
 _STREAMED_ID = re.compile(r"S:[0-9a-f]+")
 _PANEL_ANCESTORS = 3
+_MAX_NESTED_TABS = 8
 _WHOLE_PAGE_CHARS = 1000
 _MAX_NAMING_LENGTH = 400
 
@@ -56,6 +57,8 @@ class Visibility:
         self._names_by_node: dict[int, str] = {}
         self._loading_wrapper: int | None = None
         self._opened: set[int] = set()
+        self._tab_panels: set[int] = set()
+        self._asking_for_labels = 0
         self._pop_ups = notes.PopUps(tree)
         self.notes: set[int] = set()
         """The pop-up notes met so far, by `mem_id`."""
@@ -159,8 +162,26 @@ class Visibility:
         if attributes.get("hidden") == "until-found" or (own_id and own_id in self._controlled_ids):
             return True
         if (parent := node.parent) is not None and parent.tag == "details" and "open" not in parent.attributes:
-            return node.tag != "span" and "style" not in attributes and not _hides_by_convention(own_names)
-        return panels.is_panel(node, own_names, around) or self._has_button(node, own_names)
+            is_plain = node.tag != "span" and "style" not in attributes and not _hides_by_convention(own_names)
+            return is_plain or panels.follows_its_header(node, "")
+        return panels.is_panel(node, own_names, around) or self._has_button(node, own_names) or self._has_tab(node)
+
+    def _has_tab(self, node: LexborNode) -> bool:
+        label = self._tab_labels.pop(node.mem_id, None)  # Taken out, since a label may lie inside its own panel.
+        if label is not None and self._asking_for_labels < _MAX_NESTED_TABS:
+            self._asking_for_labels += 1
+            if not self.is_hidden(label):
+                self._tab_panels.add(node.mem_id)
+            self._asking_for_labels -= 1
+        return node.mem_id in self._tab_panels
+
+    @cached_property
+    def tab_sets(self) -> list[list[tabs.Tab]]:
+        return tabs.tab_sets(self._tree)
+
+    @cached_property
+    def _tab_labels(self) -> dict[int, LexborNode]:
+        return {panel.mem_id: label for found in self.tab_sets for label, panel in found}
 
     def _has_button(self, node: LexborNode, own_names: str) -> bool:
         if node.first_child is None:

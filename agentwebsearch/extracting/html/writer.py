@@ -10,7 +10,7 @@ from agentwebsearch.core import markdown
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.text import one_line
 from agentwebsearch.extracting.document import Block, BlockKind, Style
-from agentwebsearch.extracting.html import frames, icons, lists, tables
+from agentwebsearch.extracting.html import frames, icons, lists, tab_labels, tables
 from agentwebsearch.extracting.html.blocks import HEADINGS, Box, Frame, TextBlock, inherited
 from agentwebsearch.extracting.html.code import code_language
 from agentwebsearch.extracting.html.entry_marks import entry_marks
@@ -102,15 +102,18 @@ class _Writer:
     def write(self, chosen: Sequence[bool], deadline: Deadline | None) -> list[Block]:
         blocks, pictures = self.layout.blocks, self.layout.pictures
         table_at = {table.first: table for table in tables.data_tables(self.layout)}
+        labels, bars = tab_labels.placed(tab_labels.labelled_sets(self.page), blocks, chosen)
         resume_at = 0
         for at, block in enumerate(blocks):
             if deadline and not at % _BLOCKS_PER_CHECK:
                 deadline.check("writing the page's text")
-            if at < resume_at:
+            if at < resume_at or (at in bars and at not in table_at):
                 continue
             if self.frames:
                 self.add_frames(at, chosen)
             self.depth = self.marks.depths[at]
+            for panel in labels.get(at, ()):
+                self.add_tab_label(panel)
             table = table_at.get(at)
             if table and any(chosen[table.first : table.end]):
                 self.add_table(table, with_pictures=self.is_whole_page or (at > 0 and chosen[at - 1]))
@@ -266,6 +269,12 @@ class _Writer:
         """Bold, since as a heading it would also claim the text that follows the note."""
         if text := self.inline.write(block, is_heading=True).replace("\n", " "):
             self.add_paragraph(f"**{text}**" if self.is_markdown else text, containers)
+
+    def add_tab_label(self, panel: tab_labels.Panel) -> None:
+        self.is_term = True
+        text = f"**{markdown.escape(panel.label)}**" if self.is_markdown else panel.label
+        self.add_paragraph(text, self.context(panel.box).containers)
+        self.is_term = False
 
     def add_heading(self, block: TextBlock, context: _Context) -> None:
         words = one_line(self.plain.write(block, is_heading=True))

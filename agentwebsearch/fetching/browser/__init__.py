@@ -6,29 +6,27 @@ import contextlib
 import sys
 import threading
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import CancelledError, Future
 from typing import Any, TypeVar
 
-from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.text import one_line
-from agentwebsearch.errors import Failure
+from agentwebsearch.core.urls import site_of
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.fetching import chromium
-from agentwebsearch.fetching.browser.launch import RunningBrowser, proxy_option, running_chromium
-from agentwebsearch.fetching.browser.tab import Tab
+from agentwebsearch.fetching.browser.launch import RunningBrowser, running_chromium
+from agentwebsearch.fetching.browser.tab import crashed
 from agentwebsearch.fetching.browser.visit import Judge, Visit
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.fetching.http import address_of
+from agentwebsearch.fetching.page_read import PageRead
 from agentwebsearch.settings import Settings
 
 T = TypeVar("T")
-
-MAX_OPEN_PAGES = 5
 
 _WATCH_SECONDS = 0.25
 _CLOSING_TIMEOUT = 5.0
@@ -45,15 +43,19 @@ class Browser:
         self._lock = threading.Lock()
         self._threads: list[_BrowserThread] = []
 
-    def render(self, request: Request, deadline: Deadline, is_wall: Judge, is_unfinished: Judge) -> Response:
-        self._dialer.guard.check_url(address_of(request))
+    def render(
+        self, request: Request, deadline: Deadline, is_wall: Judge, is_unfinished: Judge, read: PageRead | None
+    ) -> Response:
+        guard, url = self._dialer.guard, address_of(request)
+        guard.check_url(url)
+        key = (read.call, site_of(url.href)) if read else object()
         rendering = deadline.child(max(0.0, deadline.remaining - _RETURN_MARGIN_SECONDS))
 
         async def visit(running: RunningBrowser) -> Response:
-            async with _fresh_context(running, self._settings) as context:
-                with running.gateway.ticket(rendering, request.trusted_origin) as ticket:
-                    tab = await _open_tab(context, request)
-                    return await Visit(tab, request, ticket, self._dialer.guard, is_wall, is_unfinished).run()
+            async with running.contexts.tab(key, request, rendering) as (tab, ticket):
+                return await Visit(
+                    tab, request, ticket, guard, rendering, is_wall=is_wall, is_unfinished=is_unfinished, read=read
+                ).run()
 
         return self._run(visit, deadline, "rendering the page")
 
@@ -84,7 +86,7 @@ class Browser:
             return deadline.result(future, doing)
         except (PlaywrightError, CancelledError):
             deadline.check(doing)
-            raise _crashed() from None
+            raise crashed() from None
         finally:
             future.cancel()
 
@@ -101,7 +103,6 @@ class _BrowserThread(threading.Thread):
         self._loop.set_exception_handler(lambda loop, context: None)
         self._started_up: asyncio.Future[RunningBrowser] = self._loop.create_future()
         self._running: RunningBrowser | None = None
-        self._pages = asyncio.Semaphore(MAX_OPEN_PAGES)
         self._ending = asyncio.Event()
         self._lock = threading.RLock()
         self._accepting = True
@@ -112,9 +113,7 @@ class _BrowserThread(threading.Thread):
         """None when this thread is ending."""
 
         async def run() -> T:
-            running = await asyncio.shield(self._started_up)
-            async with self._pages:
-                return await job(running)
+            return await job(await asyncio.shield(self._started_up))
 
         with self._lock:
             if not self._accepting or (self._running and not self._running.is_alive()):
@@ -184,51 +183,3 @@ def _new_loop() -> asyncio.AbstractEventLoop:
     if sys.platform == "win32":
         return asyncio.ProactorEventLoop()
     return asyncio.SelectorEventLoop()
-
-
-@contextlib.asynccontextmanager
-async def _fresh_context(running: RunningBrowser, settings: Settings) -> AsyncIterator[BrowserContext]:
-    opening = asyncio.ensure_future(
-        running.browser.new_context(
-            proxy=proxy_option(running.gateway),
-            user_agent=settings.user_agent,
-            accept_downloads=False,
-            service_workers="block",
-            reduced_motion="reduce",
-            viewport={"width": 1280, "height": 2000},
-        )
-    )
-
-    async def close() -> None:
-        with contextlib.suppress(PlaywrightError):
-            await (await opening).close()
-
-    try:
-        yield await asyncio.shield(opening)
-    finally:
-        # Not awaited: the caller needs no part of it, and a cancellation must not leave a context open.
-        _closing.add(task := asyncio.ensure_future(close()))
-        task.add_done_callback(_closing.discard)
-
-
-_closing: set[asyncio.Task[None]] = set()
-
-
-async def _open_tab(context: BrowserContext, request: Request) -> Tab:
-    if request.cookies:
-        await context.add_cookies(
-            [{"name": cookie.name, "value": cookie.value or "", "url": request.url} for cookie in request.cookies]
-        )
-    page = await context.new_page()
-    session = await context.new_cdp_session(page)
-    tab = Tab(session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
-    page.on("crash", lambda page: tab.stop(_crashed()))
-    page.on("close", lambda page: tab.stop(_crashed()))
-    context.on("page", lambda popup: popup.close())
-    return tab
-
-
-def _crashed() -> Failure:
-    return Failure(
-        "unavailable", "The browser crashed or ran out of memory on this page; try once more, or use another source."
-    )

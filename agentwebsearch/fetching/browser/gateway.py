@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 
 from ada_url import URL
 
+from agentwebsearch.core.arguments import MAX_TIMEOUT
 from agentwebsearch.core.deadline import Deadline, spawn
 from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.dialer import Dialer
@@ -35,15 +36,23 @@ _HOP_HEADERS = ("proxy-authorization", "proxy-connection", "connection")
 
 @dataclass
 class Ticket:
-    """One page's right to use the gateway, and what went wrong on its connections."""
+    """One context's right to use the gateway, and what went wrong on its connections."""
 
+    lifetime: Deadline
     deadline: Deadline
+    """That of the page which has the most time."""
     trusted_origin: str | None
     password: str = field(default_factory=secrets.token_urlsafe, repr=False)
     failures: dict[str, Failure] = field(default_factory=dict)
     """By `host:port`. Chromium would only say that the proxy failed."""
-    bytes_left: int = MAX_BYTES_PER_PAGE
+    bytes_left: int = 0
+    max_connections: int = 0
     connections: set["asyncio.Task[None]"] = field(default_factory=set)
+
+    def add_page(self, deadline: Deadline) -> None:
+        self.deadline = self.lifetime.child(max(deadline.remaining, self.deadline.remaining))
+        self.bytes_left = max(0, self.bytes_left) + MAX_BYTES_PER_PAGE
+        self.max_connections += MAX_CONNECTIONS_PER_PAGE
 
 
 @dataclass(frozen=True)
@@ -71,9 +80,9 @@ class Gateway:
         self.origin = ""
 
     @contextlib.contextmanager
-    def ticket(self, deadline: Deadline, trusted_origin: str | None) -> Iterator[Ticket]:
-        with deadline.child() as lifetime:
-            ticket = Ticket(lifetime, trusted_origin)
+    def ticket(self, trusted_origin: str | None) -> Iterator[Ticket]:
+        with Deadline(MAX_TIMEOUT) as lifetime:
+            ticket = Ticket(lifetime, lifetime.child(0), trusted_origin)
             credential = basic_authorization(USERNAME, ticket.password)
             self._tickets[credential] = ticket
             try:
@@ -95,7 +104,7 @@ class Gateway:
             ticket = self._tickets.get(head.get("proxy-authorization"))
             if ticket is None:
                 reply.write(_AUTHENTICATION_REQUIRED)
-            elif len(ticket.connections) < MAX_CONNECTIONS_PER_PAGE:
+            elif len(ticket.connections) < ticket.max_connections:
                 connection = asyncio.create_task(self._connect(head, ticket, incoming, reply))
                 ticket.connections.add(connection)
                 connection.add_done_callback(ticket.connections.discard)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
-from playwright.async_api import Browser, BrowserType, ProxySettings, async_playwright
+from playwright.async_api import Browser, BrowserType, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
 from agentwebsearch.core.process import scratch_folder
 from agentwebsearch.core.text import one_line
 from agentwebsearch.fetching import chromium
+from agentwebsearch.fetching.browser.contexts import Contexts, proxy_option
 from agentwebsearch.fetching.browser.gateway import Gateway
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.failures import NoBrowser
@@ -28,7 +29,7 @@ _CLEANUP_TIMEOUT = 3.0
 @dataclass(frozen=True)
 class RunningBrowser:
     browser: Browser
-    gateway: Gateway
+    contexts: Contexts
     process: psutil.Process | None
     """None when Chromium runs where we cannot see it, as in a Flatpak."""
     driver: psutil.Process | None
@@ -56,11 +57,6 @@ class RunningBrowser:
                     process.kill()
 
 
-def proxy_option(gateway: Gateway) -> ProxySettings:
-    # Chromium goes straight to loopback addresses unless told otherwise.
-    return {"server": gateway.origin, "bypass": "<-loopback>"}
-
-
 @contextlib.asynccontextmanager
 async def running_chromium(settings: Settings, dialer: Dialer) -> AsyncIterator[RunningBrowser]:
     gateway = Gateway(dialer)
@@ -71,7 +67,9 @@ async def running_chromium(settings: Settings, dialer: Dialer) -> AsyncIterator[
         async with async_playwright() as playwright:
             browser = await _launch_first_found(playwright.chromium, settings, gateway, home)
             process = await _main_process(browser)
-            running = RunningBrowser(browser, gateway, process, process.parent() if process else None)
+            running = RunningBrowser(
+                browser, Contexts(browser, gateway, settings.user_agent), process, process.parent() if process else None
+            )
             try:
                 yield running
             finally:

@@ -2,38 +2,53 @@
 
 import asyncio
 import contextlib
+import dataclasses
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from importlib import resources
-from typing import Any
+from typing import Any, Self, TypeVar
 
-from playwright.async_api import CDPSession
+from playwright.async_api import BrowserContext, CDPSession, Page
 from playwright.async_api import Error as PlaywrightError
 
+from agentwebsearch.core.deadline import spawn
 from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import MAX_HTML_BYTES
+from agentwebsearch.exchange import MAX_HTML_BYTES, Ending, Response
+from agentwebsearch.fetching.browser.world import Event, World, script
 
-Event = dict[str, Any]
+Argument = TypeVar("Argument")
+Result = TypeVar("Result")
 
-_SNAPSHOT_SCRIPT = resources.files(__package__).joinpath("snapshot.js").read_text("utf-8").rstrip().removesuffix(";")
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    url: str
-    text: int
-    """How many characters show."""
-    parsed: bool
-    html: str | None
+_ACTIVITY_SCRIPT = script("activity")
 
 
 class Tab:
-    def __init__(self, session: CDPSession, frame_id: str) -> None:
+    def __init__(self, page: Page, session: CDPSession, frame_id: str) -> None:
         self.frame_id = frame_id
+        self.world = World(self.send, frame_id)
+        self._page = page
         self._session = session
         self._handlers: set[asyncio.Task[None]] = set()
         self.stopped: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         """Set by whichever event ends the visit early: to a response, or to a failure."""
+        page.on("crash", lambda page: self.stop(crashed()))
+        page.on("close", lambda page: self.stop(crashed()))
+        page.on("popup", lambda popup: popup.close())
+
+    @classmethod
+    async def open(cls, context: BrowserContext) -> Self:
+        """A blank page whose every request will be paused."""
+        page = await context.new_page()
+        session = await context.new_cdp_session(page)
+        tree, *_ = await asyncio.gather(
+            session.send("Page.getFrameTree"),
+            session.send("Page.enable"),
+            session.send("Page.addScriptToEvaluateOnNewDocument", {"source": _ACTIVITY_SCRIPT}),
+            session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),
+            session.send("Fetch.enable", {"patterns": [{"urlPattern": "*"}], "handleAuthRequests": True}),
+        )
+        return cls(page, session, tree["frameTree"]["frame"]["id"])
+
+    async def close(self) -> None:
+        await self._page.close()
 
     def stop(self, outcome: object) -> None:
         if not self.stopped.done():
@@ -65,21 +80,6 @@ class Tab:
         for task in self._handlers:
             task.cancel()
 
-    async def snapshot(self, max_text: int, timeout: float) -> Snapshot | None:
-        """None while the page is between documents or too busy to answer."""
-        with contextlib.suppress(PlaywrightError, TimeoutError):
-            async with asyncio.timeout(timeout):
-                world = await self.send("Page.createIsolatedWorld", frameId=self.frame_id, worldName="agentwebsearch")
-                answer = await self.send(
-                    "Runtime.evaluate",
-                    expression=f"({_SNAPSHOT_SCRIPT})({max_text}, {MAX_HTML_BYTES})",
-                    contextId=world["executionContextId"],
-                    returnByValue=True,
-                )
-                if "exceptionDetails" not in answer:
-                    return Snapshot(**answer["result"]["value"])
-        return None
-
     async def stop_scripts(self, timeout: float) -> None:
         with contextlib.suppress(PlaywrightError, TimeoutError):
             async with asyncio.timeout(timeout):
@@ -87,3 +87,29 @@ class Tab:
                     self.send("Emulation.setScriptExecutionDisabled", value=True),
                     self.send("Runtime.terminateExecution"),
                 )
+
+
+def crashed() -> Failure:
+    return Failure(
+        "unavailable", "The browser crashed or ran out of memory on this page; try once more, or use another source."
+    )
+
+
+def rendered_response(document: Response, html: str, ending: Ending = "complete") -> Response:
+    """The response with the markup that its scripts made of it."""
+    body = html.encode()
+    if document.ending != "complete":
+        ending = document.ending
+    headers = {name: value for name, value in document.headers.items() if name not in ("content-length", "refresh")}
+    return dataclasses.replace(
+        document,
+        headers={**headers, "content-type": "text/html; charset=utf-8"},
+        body=body,
+        ending="over_limit" if len(body) > MAX_HTML_BYTES else ending,
+        rendered=True,
+    )
+
+
+async def in_thread(function: Callable[[Argument], Result], argument: Argument) -> Result:
+    """For what would hold up the other pages."""
+    return await asyncio.wrap_future(spawn(function, argument))

@@ -1,29 +1,35 @@
-"""Decides each request of a page, and holds every main-frame response until it has been judged."""
+"""Decides each request of a page, and holds the response for every document until it has been judged."""
 
 import asyncio
 import base64
+import contextlib
+import dataclasses
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlencode
 
 from ada_url import URL
 
-from agentwebsearch.core.deadline import spawn
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.urls import without_credentials
 from agentwebsearch.errors import Failure
-from agentwebsearch.exchange import MAX_REDIRECTS, Request, Response
+from agentwebsearch.exchange import MAX_REDIRECTS, Request, Response, html_size_limit
 from agentwebsearch.fetching import failures
+from agentwebsearch.fetching.browser.frames import Frames
 from agentwebsearch.fetching.browser.gateway import USERNAME, Ticket
 from agentwebsearch.fetching.browser.paused_response import is_page, with_body
-from agentwebsearch.fetching.browser.tab import Event, Tab
+from agentwebsearch.fetching.browser.tab import Tab, in_thread
+from agentwebsearch.fetching.browser.world import Event
 from agentwebsearch.fetching.guard import Guard, Target
 from agentwebsearch.fetching.http import REDIRECT_STATUSES, redirect_target
 
 BACKEND = "headless_browser"
 
-# Frames are not read, and a human check inside one would get to run.
-_NOT_NEEDED = frozenset({"Document", "Image", "Media", "Font", "TextTrack", "Manifest", "Ping", "Prefetch"})
-_MAY_BRING_CONTENT = frozenset({"Document", "Script", "XHR", "Fetch"})
+_NOT_NEEDED = frozenset({"Image", "Media", "Font", "TextTrack", "Manifest", "Ping", "Prefetch"})
+_MAY_BRING_CONTENT = frozenset({"Document", "Script", "Stylesheet", "XHR", "Fetch"})
+# An address that is asked more often than this while the text stays the same is being polled.
+_MAX_REPEATS = 3
 _MAY_ANSWER_A_CHALLENGE = frozenset({"Document", "XHR", "Fetch", "Other"})
 _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 _DROPPED = ("ERR_EMPTY_RESPONSE", "ERR_CONNECTION_RESET", "ERR_CONNECTION_CLOSED")
@@ -36,37 +42,56 @@ class Traffic:
         request: Request,
         ticket: Ticket,
         guard: Guard,
+        deadline: Deadline,
         *,
+        frames: Frames,
+        fetched: Response | None,
         is_wall: Callable[[Response], Awaitable[bool]],
-        look_for_challenge: Callable[[], Awaitable[object]],
+        look_for_challenge: Callable[[str], Awaitable[None]],
     ) -> None:
         self._tab = tab
         self._request = request
         self._ticket = ticket
         self._guard = guard
+        self._deadline = deadline
+        self._frames = frames
+        self._fetched = fetched
         self._is_wall = is_wall
         self._look_for_challenge = look_for_challenge
         self._hops = list(request.redirected_from)
         self._navigation_id: str | None = None
         self._awaited: dict[str, float] = {}
+        self._times_asked: Counter[str] = Counter()
+        self._arrived = asyncio.Event()
         self.document: Response | None = None
         """The main-frame response that is showing."""
         self.navigating = True
-        self.last_arrival = time.monotonic()
 
-    async def start(self) -> None:
+    def start(self) -> None:
         self._tab.on("Fetch.authRequired", self._on_credentials_wanted)
         self._tab.on("Fetch.requestPaused", self._on_paused)
+        self._tab.on("Network.requestWillBeSent", self._on_asked)
         self._tab.on("Network.loadingFinished", self._on_finished)
         self._tab.on("Network.loadingFailed", self._on_finished)
-        await asyncio.gather(
-            self._tab.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0),
-            self._tab.send("Fetch.enable", patterns=[{"urlPattern": "*"}], handleAuthRequests=True),
-        )
+
+    def note_look(self) -> None:
+        """The page is about to be measured, with all that has arrived so far."""
+        self._arrived.clear()
 
     def is_waiting(self, timeout: float) -> bool:
-        """Whether a script or some data, asked for within the last `timeout` seconds, has yet to arrive."""
-        return any(time.monotonic() - asked < timeout for asked in self._awaited.values())
+        """Whether something asked for in the last `timeout` seconds is missing, or came too late for the last look."""
+        return self._arrived.is_set() or any(time.monotonic() - asked < timeout for asked in self._awaited.values())
+
+    def forget_repeats(self) -> None:
+        self._times_asked.clear()
+
+    async def pause(self, seconds: float) -> None:
+        """Ends early when the last thing that was awaited arrives."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._arrived.wait()
+                if self._awaited or self.navigating:
+                    await asyncio.sleep(seconds)
 
     def _explain(self, error: str) -> Failure:
         """The failure behind one of Chromium's network errors."""
@@ -85,32 +110,63 @@ class Traffic:
             answer = {"response": "ProvideCredentials", "username": USERNAME, "password": self._ticket.password}
         await self._tab.send("Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=answer)
 
+    async def _on_asked(self, event: Event) -> None:
+        """This comes in order with our measurements, which a paused request does not."""
+        kind, url = event.get("type"), event["request"]["url"]
+        is_main = kind == "Document" and event.get("frameId") == self._tab.frame_id
+        # A worker's script is reported as finished to the worker alone.
+        if kind in _MAY_BRING_CONTENT and not is_main and url.startswith("http") and event.get("loaderId"):
+            self._times_asked[address := f"{url.partition('?')[0]} {event['request'].get('postData', '')[:200]}"] += 1
+            is_poll = self._times_asked[address] > _MAX_REPEATS and self._times_asked[address] > len(self._awaited) + 1
+            if not is_poll:
+                self._awaited.setdefault(event["requestId"], time.monotonic())
+
     async def _on_finished(self, event: Event) -> None:
         if self._awaited.pop(event["requestId"], None):
-            self.last_arrival = time.monotonic()
+            self._arrived.set()
         if event["requestId"] == self._navigation_id and "errorText" in event:
             if not event.get("canceled"):
                 raise self._explain(event["errorText"])
             self.navigating = self.document is None
 
     async def _on_paused(self, event: Event) -> None:
-        kind = event["resourceType"]
-        is_main = kind == "Document" and event["frameId"] == self._tab.frame_id
+        kind, frame_id = event["resourceType"], event["frameId"]
+        is_main = kind == "Document" and frame_id == self._tab.frame_id
         if "responseStatusCode" in event:
-            await self._on_main_response(event)
+            await (self._on_main_response(event) if is_main else self._on_frame_response(event))
         elif "responseErrorReason" in event:
             await self._tab.send("Fetch.continueRequest", requestId=event["requestId"])
-        elif (kind in _NOT_NEEDED and not is_main) or _is_icon(event):
+        elif kind in _NOT_NEEDED or _is_icon(event):
             await self._abort(event)
+        elif is_main and self._fetched:
+            await self._start_from(event, self._fetched)
         else:
-            if kind in _MAY_BRING_CONTENT and not is_main and "networkId" in event:
-                self._awaited[event["networkId"]] = time.monotonic()
             self.navigating |= is_main
             if kind in _MAY_ANSWER_A_CHALLENGE and self.document and "redirectedRequestId" not in event:
-                await self._look_for_challenge()
+                await self._look_for_challenge(frame_id)
             if not self._tab.stopped.done():
-                changes = await self._main_request_changes(event) if is_main else {}
-                await self._tab.send("Fetch.continueRequest", requestId=event["requestId"], **changes)
+                await self._send_or_abort(event, is_main)
+
+    async def _send_or_abort(self, event: Event, is_main: bool) -> None:
+        changes: dict[str, object] = {}
+        if is_main:
+            changes = await self._main_request_changes(event)
+        elif event["resourceType"] == "Document":
+            if not await self._frames.admits(event["frameId"], event["request"]["url"]):
+                return await self._abort(event)
+            changes = {"interceptResponse": True}
+        elif self._frames.is_closed(event["frameId"]):
+            return await self._abort(event)
+        await self._tab.send("Fetch.continueRequest", requestId=event["requestId"], **changes)
+        return None
+
+    async def _start_from(self, event: Event, fetched: Response) -> None:
+        """Show a response that was fetched, and judged, without the browser. Its cookies are in the context."""
+        self._fetched = None
+        self._hops.append(fetched.url)
+        self._navigation_id = event.get("networkId")
+        headers = [{"name": name, "value": value} for name, value in fetched.headers.items() if name != "set-cookie"]
+        await self._show({**event, "responseHeaders": headers}, dataclasses.replace(fetched, backend=BACKEND))
 
     async def _main_request_changes(self, event: Event) -> dict[str, object]:
         url = URL(event["request"]["url"])
@@ -121,7 +177,7 @@ class Traffic:
         self._navigation_id = event.get("networkId")
         self._guard.check_url(url)
         if self._request.before_hop:
-            await asyncio.wrap_future(spawn(self._request.before_hop, url.href))
+            await in_thread(self._request.before_hop, url.href)
         changes: dict[str, object] = {"interceptResponse": True}
         if is_first:
             headers = {**event["request"]["headers"], **self._request.headers}
@@ -132,21 +188,12 @@ class Traffic:
         return changes
 
     async def _on_main_response(self, event: Event) -> None:
-        headers = {header["name"].lower(): header["value"] for header in event.get("responseHeaders", [])}
-        response = Response(
-            url=self._hops[-1],
-            status=event["responseStatusCode"],
-            headers=headers,
-            redirected_from=tuple(self._hops[:-1]),
-            backend=BACKEND,
-        )
-        if response.status in REDIRECT_STATUSES and headers.get("location"):
-            self._guard.check_url(redirect_target(response.url, headers["location"]))
+        response = _without_body(event, self._hops)
+        if response.status in REDIRECT_STATUSES and (location := response.headers.get("location")):
+            self._guard.check_url(redirect_target(response.url, location))
             await self._tab.send("Fetch.continueResponse", requestId=event["requestId"])
             return
-        response = await with_body(
-            self._tab, event["requestId"], response, self._request.size_limit, self._ticket.deadline
-        )
+        response = await with_body(self._tab, event["requestId"], response, self._request.size_limit, self._deadline)
         if self.document and not is_page(response):  # The page started a download; it is the page that was asked for.
             self.navigating = False
             await self._abort(event)
@@ -155,10 +202,31 @@ class Traffic:
         else:
             await self._show(event, response)
 
+    async def _on_frame_response(self, event: Event) -> None:
+        if not (hops := self._frames.hops_of(event["frameId"])):
+            return await self._abort(event)
+        response = _without_body(event, hops)
+        if response.status in REDIRECT_STATUSES and response.headers.get("location"):
+            await self._tab.send("Fetch.continueResponse", requestId=event["requestId"])
+            return None
+        if response.status < 400 and "html" not in (response.media_type or "html"):  # A file, for the reader to fetch.
+            return await self._abort(event)
+        response = await with_body(self._tab, event["requestId"], response, html_size_limit, self._deadline)
+        if response.ending != "over_limit" and await self._frames.may_show(event["frameId"], response):
+            return await self._fulfil(event, response)
+        return await self._abort(event)
+
     async def _show(self, event: Event, response: Response) -> None:
-        headers = [header for header in event["responseHeaders"] if header["name"].lower() not in _FRAMING_HEADERS]
         self._awaited.clear()
+        self._frames.clear()
+        self._tab.world.reset(response.body)
         self.document = response
+        await self._fulfil(event, response)
+        self.navigating = False
+        self._arrived.set()
+
+    async def _fulfil(self, event: Event, response: Response) -> None:
+        headers = [header for header in event["responseHeaders"] if header["name"].lower() not in _FRAMING_HEADERS]
         await self._tab.send(
             "Fetch.fulfillRequest",
             requestId=event["requestId"],
@@ -167,11 +235,19 @@ class Traffic:
             responseHeaders=headers,
             body=_base64(response.body),
         )
-        self.navigating = False
-        self.last_arrival = time.monotonic()
 
     async def _abort(self, event: Event) -> None:
         await self._tab.send("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
+
+
+def _without_body(event: Event, hops: list[str]) -> Response:
+    return Response(
+        url=hops[-1],
+        status=event["responseStatusCode"],
+        headers={header["name"].lower(): header["value"] for header in event.get("responseHeaders", [])},
+        redirected_from=tuple(hops[:-1]),
+        backend=BACKEND,
+    )
 
 
 def _is_icon(event: Event) -> bool:

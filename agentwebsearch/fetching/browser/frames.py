@@ -1,0 +1,178 @@
+"""The frames of a page: which are loaded, whether one is a wall, and their text in its place."""
+
+import asyncio
+import contextlib
+import dataclasses
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from playwright.async_api import Error as PlaywrightError
+
+from agentwebsearch.core.urls import absolute, without_credentials
+from agentwebsearch.errors import Failure
+from agentwebsearch.exchange import MAX_HTML_BYTES, MAX_REDIRECTS, Response
+from agentwebsearch.fetching.browser.tab import Tab, in_thread, rendered_response
+from agentwebsearch.fetching.browser.world import Snapshot, World
+from agentwebsearch.fetching.page_read import PageRead
+
+MAX_FRAMES = 12
+MAX_CHALLENGE_TEXT = 3000
+
+_MAX_FRAMES_CONSIDERED = 60
+_MAY_SHOW = ("ok", "partial", "needs_javascript")
+_PLACE = re.compile(r"<!--frame (\w+)-->(.*?)<!--/frame-->", re.DOTALL)
+
+
+@dataclass(eq=False)
+class _Frame:
+    world: World
+    hops: list[str]
+    """Empty for a frame that its parent wrote."""
+    document: Response | None = None
+    wall: Response | None = None
+    judged_html: str | None = None
+
+
+class Frames:
+    """A frame that is not read stays an `iframe` in the page's markup."""
+
+    def __init__(self, tab: Tab, rules: PageRead | None) -> None:
+        self._tab = tab
+        self._rules = rules
+        self._frames: dict[str, _Frame] = {}
+        self._considered = 0
+
+    @property
+    def walls(self) -> dict[str, Response]:
+        return {frame.hops[0]: frame.wall for frame in self._frames.values() if frame.wall and frame.hops}
+
+    @property
+    def is_any_cut_off(self) -> bool:
+        return any(frame.document and frame.document.ending != "complete" for frame in self._showing())
+
+    def clear(self) -> None:
+        self._frames.clear()
+        self._considered = 0
+
+    def is_closed(self, frame_id: str) -> bool:
+        """Whether it turned out to be a wall, so that nothing more may be sent for it."""
+        return frame_id in self._frames and self._frames[frame_id].wall is not None
+
+    async def admits(self, frame_id: str, url: str) -> bool:
+        """Whether a request for a frame's document may go out."""
+        if self._rules is None or self.is_closed(frame_id):
+            return False
+        with contextlib.suppress(PlaywrightError, Failure):
+            frame = await self._wanted(frame_id, (await self._parents()).get(frame_id), url)
+            if frame and len(frame.hops) <= MAX_REDIRECTS:
+                if self._rules.before_frame:
+                    await in_thread(self._rules.before_frame, url)
+                frame.hops.append(without_credentials(url))
+                return True
+        return False
+
+    def hops_of(self, frame_id: str) -> list[str]:
+        return self._frames[frame_id].hops if frame_id in self._frames else []
+
+    async def may_show(self, frame_id: str, response: Response) -> bool:
+        """Judge a frame's response before its scripts run."""
+        frame = self._frames.get(frame_id)
+        if frame is None or self._rules is None:
+            return False
+        if await in_thread(self._rules.status_of_frame, response) not in _MAY_SHOW:
+            frame.wall = response
+            return False
+        frame.document = response
+        frame.world.reset(response.body)
+        return True
+
+    async def watch(self, *, text_changed: bool, scrolls: bool) -> list[Snapshot]:
+        async def watch_one(frame: _Frame) -> Snapshot | None:
+            with contextlib.suppress(PlaywrightError):
+                snapshot = await frame.world.watch(MAX_CHALLENGE_TEXT, text_changed=text_changed, scrolls=scrolls)
+                await self._close_if_challenge(frame, snapshot)
+                return snapshot
+            return None
+
+        return list(filter(None, await asyncio.gather(*map(watch_one, self._showing()))))
+
+    async def look_for_challenge(self, frame_id: str) -> None:
+        if (frame := self._frames.get(frame_id)) and frame.document:
+            with contextlib.suppress(PlaywrightError):
+                await self._close_if_challenge(frame, await frame.world.measure(MAX_CHALLENGE_TEXT))
+
+    async def find_written(self) -> bool:
+        """Add the frames that took no request, such as those with `srcdoc`. Tell whether there were new ones."""
+        known = len(self._frames)
+        for frame_id, parent_id in (await self._parents()).items() if self._rules else ():
+            if frame_id not in self._frames:
+                with contextlib.suppress(PlaywrightError):
+                    await self._wanted(frame_id, parent_id, None)
+        return len(self._frames) > known
+
+    async def filled_in(self, html: str) -> str:
+        """The markup with each frame's own in its place."""
+        pieces = _PLACE.split(html)
+        room = MAX_HTML_BYTES - len(html)
+        for at in range(1, len(pieces), 3):
+            frame, pieces[at] = self._frames.get(pieces[at]), ""
+            if frame and frame in self._showing() and room > 0:
+                with contextlib.suppress(PlaywrightError):
+                    if inner := await self._markup(frame, room):
+                        pieces[at + 1] = inner
+                        room -= len(inner)
+        return "".join(pieces)
+
+    async def _markup(self, frame: _Frame, max_chars: int) -> str | None:
+        snapshot = await frame.world.measure(MAX_CHALLENGE_TEXT)
+        if (response := self._rendered(frame, snapshot)) and await self._status_of(response) not in _MAY_SHOW:
+            frame.wall = response
+            return None
+        html = await frame.world.markup(max_chars)
+        return await self.filled_in(html) if html and (snapshot.text or "<!--frame " in html) else None
+
+    async def _wanted(self, frame_id: str, parent_id: str | None, url: str | None) -> _Frame | None:
+        around = self._frames.get(parent_id or "")
+        parent = self._tab.world if parent_id == self._tab.frame_id else around.world if around else None
+        is_full = frame_id not in self._frames and len(self._frames) >= MAX_FRAMES
+        if self._rules is None or parent is None or is_full or self._considered >= _MAX_FRAMES_CONSIDERED:
+            return None
+        self._considered += url is None
+        owner = await self._tab.send("DOM.getFrameOwner", frameId=frame_id)
+        found = await parent.call("describeFrame", frame_id, url, nodes=(owner["backendNodeId"],))
+        if not found["is_displayed"] or found["is_overlay"] or (url is None and found["has_address"]):
+            return None
+        if not await in_thread(self._rules.is_frame_wanted, found["markup"]):
+            return None
+        if frame_id not in self._frames and len(self._frames) >= MAX_FRAMES:  # Others were admitted meanwhile.
+            return None
+        world = World(self._tab.send, frame_id, canvas=found["canvas"])
+        return self._frames.setdefault(frame_id, _Frame(world, []))
+
+    async def _parents(self) -> dict[str, str]:
+        """Each frame's parent, the outer frames first."""
+        trees: list[dict[str, Any]] = [(await self._tab.send("Page.getFrameTree"))["frameTree"]]
+        for tree in trees:
+            trees += tree.get("childFrames", ())
+        return {tree["frame"]["id"]: tree["frame"]["parentId"] for tree in trees[1:]}
+
+    def _showing(self) -> list[_Frame]:
+        return [frame for frame in self._frames.values() if not frame.wall and (frame.document or not frame.hops)]
+
+    async def _close_if_challenge(self, frame: _Frame, snapshot: Snapshot) -> None:
+        if snapshot.html != frame.judged_html and (response := self._rendered(frame, snapshot)):
+            if await self._status_of(response) == "captcha":
+                frame.wall = response
+                await self._tab.send("Page.navigate", frameId=frame.world.frame_id, url="about:blank")
+            frame.judged_html = snapshot.html
+
+    def _rendered(self, frame: _Frame, snapshot: Snapshot) -> Response | None:
+        if snapshot.html is None:
+            return None
+        response = rendered_response(frame.document or Response(url=""), snapshot.html)
+        return dataclasses.replace(response, url=without_credentials(absolute(snapshot.url) or response.url))
+
+    async def _status_of(self, response: Response) -> str:
+        assert self._rules is not None  # There are no frames without them.
+        return await in_thread(self._rules.status_of_frame, response)

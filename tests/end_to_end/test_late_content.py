@@ -1,0 +1,124 @@
+"""Content that comes after the first text: by a timer, a request, or scrolling."""
+
+import re
+
+import pytest
+
+from support.pages import article
+from support.web import Reply, json_reply
+
+pytestmark = pytest.mark.browser
+
+ROW = "`Berth ${n} lies by the north wall and takes boats of up to twelve metres.`"
+
+
+def rendered(site, read, markup, script, **options):
+    site["/"] = f"<!doctype html><title>Berths</title><main><h1>Berths</h1>{markup}</main><script>{script}</script>"
+    return read(site.url(), backend="headless_browser", **options)
+
+
+def berths(page):
+    return [int(number) for number in re.findall(r"Berth (\d+)", page.content)]
+
+
+def growing(total, height=300):
+    return f"""let n = 0; const more = () => {{ for (let k = 0; k < 10 && n < {total}; k++) {{
+        n++; list.insertAdjacentHTML('beforeend', `<p style="height: {height}px">${{{ROW}}}</p>`) }} }}; more();"""
+
+
+LIST = "<div id=list></div><div id=end></div>"
+BOX = f"<div id=box style='height: 500px; overflow: auto'>{LIST}</div>"
+AT_END = "new IntersectionObserver(seen => seen[0].isIntersecting && %s).observe(end)"
+NEAR_END = "innerHeight + scrollY > document.body.offsetHeight - 50"
+DEBOUNCED = f"let t; onscroll = () => {{ clearTimeout(t); t = setTimeout(() => {NEAR_END} && more(), 150) }}"
+
+
+@pytest.mark.parametrize(
+    ("markup", "script"),
+    [
+        (LIST, growing(40) + AT_END % "more()"),
+        (LIST, growing(40) + AT_END % "fetch('/data').then(more)"),
+        (LIST, growing(40) + DEBOUNCED),
+        (LIST, growing(40, height=20) + AT_END % "more()"),
+        (LIST, growing(40, height=20) + DEBOUNCED),
+        (BOX, growing(40, 100) + "box.onscroll = () => box.scrollTop + 520 > box.scrollHeight && more()"),
+    ],
+    ids=["marker", "request", "timer", "short, marker", "short, timer", "inner box"],
+)
+def test_a_list_that_grows_on_scrolling_is_read_to_its_end(site, read, markup, script):
+    site["/data"] = Reply("{}", delay=0.2)
+    page = rendered(site, read, markup, script)
+    assert (page.status, berths(page)) == ("ok", list(range(1, 41)))
+
+
+@pytest.mark.parametrize("height", [300, 2])
+def test_an_endless_list_says_that_it_was_still_growing(site, read, height):
+    page = rendered(site, read, LIST, growing(10**6, height) + AT_END % "more()")
+    assert page.status == "partial"
+    assert "still growing" in page.detail
+    assert berths(page)[:20] == list(range(1, 21))
+
+
+WINDOW = "<div id=box style='height:400px;overflow:auto'><div id=list style='position:relative;height:%dpx'></div></div>"
+FIRST_ROW = "const first = Math.floor(box.scrollTop / 40) + 1, last = Math.min(first + 11, list.offsetHeight / 40);"
+REDRAWS = f"""(box.onscroll = () => {{ {FIRST_ROW} list.innerHTML = ''; for (let n = first; n <= last; n++)
+    list.innerHTML += `<div style="position:absolute;top:${{n*40-40}}px">${{{ROW}}}<b hidden>Berth 0</b></div>` }})()"""
+REUSES = f"""list.innerHTML = '<div style="position: absolute"></div>'.repeat(12);
+    (box.onscroll = () => {{ {FIRST_ROW} for (let n = first; n <= last; n++) {{
+    const row = list.children[n % 12]; row.style.top = `${{n * 40 - 40}}px`; row.textContent = {ROW} }} }})()"""
+DROPS = growing(60) + AT_END % "(more(), [...list.children].slice(0, -15).forEach(row => row.remove()))"
+
+
+@pytest.mark.parametrize(
+    ("markup", "script"),
+    [(WINDOW % 2400, REDRAWS), (WINDOW % 2400, REUSES), (LIST, DROPS)],
+    ids=["redraws", "reuses", "drops"],
+)
+def test_a_virtual_list_keeps_each_row_once_and_in_order(site, read, markup, script):
+    page = rendered(site, read, markup, script)
+    assert (page.status, berths(page)) == ("ok", list(range(1, 61)))
+
+
+def test_a_virtual_list_that_is_too_long_says_so(site, read):
+    page = rendered(site, read, WINDOW % 400_000, REDRAWS)
+    assert page.status == "partial"
+    assert berths(page) == list(range(1, len(berths(page)) + 1))
+
+
+def test_scrolling_changes_neither_the_address_nor_presses_anything(site, read):
+    markup = LIST + "<button onclick=\"fetch('/pressed')\">Load more</button>"
+    page = rendered(site, read, markup, growing(10) + "onscroll = () => scrollY && history.pushState(0, '', '/next')")
+    assert (page.final_url, site.paths) == (site.url(), ["/"])
+
+
+SPINNER = "late.innerHTML = '<div class=spinner style=height:20px></div>';"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "setTimeout(show, 1500)",
+        "setTimeout(() => fetch('/quick').then(() => setTimeout(show, 600)), 600)",
+        "const sleep = () => new Promise(wake => setTimeout(wake, 500)); sleep().then(sleep).then(show)",
+        "fetch('/quick').then(() => fetch('/quick?2')).then(() => import('/late.js'))",
+        SPINNER + "fetch('/slow').then(show)",
+    ],
+    ids=["timer", "timers and a request", "sleeps", "requests", "spinner"],
+)
+def test_a_page_with_text_is_not_returned_while_more_is_on_its_way(site, read, script):
+    site["/quick"], site["/slow"] = json_reply({}), Reply("{}", delay=3.5)
+    site["/late.js"] = Reply("show()", content_type="text/javascript")
+    show = "const show = () => { late.innerHTML = '<p>The last boat came in at nine.</p>' };"
+    site["/"] = article(extra=f"<script>{show}{script}</script>").replace("</article>", "<div id=late></div></article>")
+    page = read(site.url(), backend="headless_browser")
+    assert page.status == "ok"
+    assert page.content.endswith("at nine.")
+
+
+def test_a_part_that_is_still_loading_when_time_runs_out_is_reported(site, read):
+    site["/slow"] = Reply("{}", delay=100)
+    script = f"<script>{SPINNER} fetch('/slow')</script>"
+    site["/"] = article(extra=script).replace("</article>", "<div id=late></div></article>")
+    page = read(site.url(), backend="headless_browser", timeout=6)
+    assert page.status == "partial"
+    assert "still loading" in page.detail
