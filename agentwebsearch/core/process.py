@@ -191,12 +191,12 @@ class Child:
 
 
 @contextlib.contextmanager
-def scratch_folder() -> Iterator[str]:
+def scratch_folder(parent: str | None = None) -> Iterator[str]:
     """A temporary folder that goes with the block, and on POSIX also when the interpreter is killed outright.
 
     A `TemporaryDirectory` would be removed, too, by the exit of a forked child.
     """
-    folder = tempfile.mkdtemp(prefix="agentwebsearch-")
+    folder = tempfile.mkdtemp(prefix="agentwebsearch-", dir=parent)
     with _watchdog(_REMOVE_FOLDER, folder):
         try:
             yield folder

@@ -4,6 +4,7 @@ import importlib
 import importlib.util
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -30,6 +31,9 @@ _WINDOWS_PROGRAMS = (
     "Google/Chrome/Application/chrome.exe",
     "Microsoft/Edge/Application/msedge.exe",
 )
+# Below it come our folder (24 bytes) and Chromium's "/.org.chromium.Chromium.XXXXXX/SingletonSocket" (46).
+_MAX_TEMPORARY_PATH = 30
+_SHORT_FOLDERS = ("/tmp", "/var/tmp")
 _HOME_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")
 
 _FEATURES_OFF = (
@@ -104,18 +108,28 @@ def candidates(settings: Settings, playwrights_chromium: Path) -> Iterator[str |
         yield None
     elif playwrights_chromium.is_file():
         yield str(playwrights_chromium)
-    if installed := installed_browser(settings.environment):
-        yield installed
+    yield from installed_browsers(settings.environment)
 
 
-def installed_browser(environment: Mapping[str, str]) -> str | None:
-    """The first Chromium, Chrome or Edge on the PATH or in its usual place."""
+def installed_browsers(environment: Mapping[str, str]) -> list[str]:
+    """Each Chromium, Chrome or Edge on the PATH or in its usual place, once however many names it has."""
+    folders = os.get_exec_path(environment)
     places = [
-        *_COMMANDS,
+        *(f"{folder}/{command}" for command in _COMMANDS for folder in folders if folder),
         *(f"{root}/Applications/{app}.app/Contents/MacOS/{app}" for root in ("", home_folder()) for app in _MAC_APPS),
         *(f"{environment[root]}/{exe}" for root in _WINDOWS_ROOTS if root in environment for exe in _WINDOWS_PROGRAMS),
     ]
-    return next(filter(None, (shutil.which(place, path=environment.get("PATH")) for place in places)), None)
+    found: dict[Path, str] = {}
+    for path in filter(None, map(shutil.which, places)):
+        found.setdefault(Path(path).resolve(), path)
+    return list(found.values())
+
+
+def folder_for_sockets() -> str | None:
+    """Where Chromium's home goes if the usual temporary folder will not do: a socket's path is about 100 bytes."""
+    if os.name == "nt" or len(os.fsencode(tempfile.gettempdir())) <= _MAX_TEMPORARY_PATH:
+        return None
+    return next((folder for folder in _SHORT_FOLDERS if os.access(folder, os.W_OK | os.X_OK)), None)
 
 
 def is_root() -> bool:

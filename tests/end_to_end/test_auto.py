@@ -74,7 +74,7 @@ def test_direct_says_that_a_browser_would_help(site, client, renders):
 def test_without_a_browser_the_result_names_the_command(site, make_client, monkeypatch, tmp_path, missing):
     monkeypatch.delenv("AGENTWEBSEARCH_CHROMIUM", raising=False)
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
-    monkeypatch.setattr("agentwebsearch.fetching.chromium.installed_browser", lambda environment: None)
+    monkeypatch.setattr("agentwebsearch.fetching.chromium.installed_browsers", lambda environment: [])
     monkeypatch.setattr("agentwebsearch.fetching.chromium.has_playwright", lambda: missing != "playwright")
     client = make_client(allow_hosts=site.address, chromium=tmp_path / "none" if missing == "named" else None)
     site["/app"], site["/half"], site["/static"] = pages.SCRIPT_ONLY, pages.SCRIPT_REVEALED, article()

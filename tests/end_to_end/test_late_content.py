@@ -59,7 +59,9 @@ def test_an_endless_list_says_that_it_was_still_growing(site, read, height):
     assert berths(page)[:20] == list(range(1, 21))
 
 
-WINDOW = "<div id=box style='height:400px;overflow:auto'><div id=list style='position:relative;height:%dpx'></div></div>"
+WINDOW = (
+    "<div id=box style='height:400px;overflow:auto'><div id=list style='position:relative;height:%dpx'></div></div>"
+)
 FIRST_ROW = "const first = Math.floor(box.scrollTop / 40) + 1, last = Math.min(first + 11, list.offsetHeight / 40);"
 REDRAWS = f"""(box.onscroll = () => {{ {FIRST_ROW} list.innerHTML = ''; for (let n = first; n <= last; n++)
     list.innerHTML += `<div style="position:absolute;top:${{n*40-40}}px">${{{ROW}}}<b hidden>Berth 0</b></div>` }})()"""

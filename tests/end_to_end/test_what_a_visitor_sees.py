@@ -5,7 +5,7 @@ import os
 import pytest
 from playwright.sync_api import sync_playwright
 
-from agentwebsearch.fetching.chromium import installed_browser
+from agentwebsearch.fetching.chromium import installed_browsers
 from support import pages
 
 pytestmark = pytest.mark.browser
@@ -22,7 +22,7 @@ def playwright():
 
 @pytest.fixture(scope="module")
 def browser(playwright):
-    path = os.environ.get("AGENTWEBSEARCH_CHROMIUM") or installed_browser(os.environ)
+    path = os.environ.get("AGENTWEBSEARCH_CHROMIUM") or next(iter(installed_browsers(os.environ)), None)
     browser = playwright.chromium.launch(
         executable_path=path,
         args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],

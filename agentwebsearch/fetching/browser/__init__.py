@@ -15,9 +15,11 @@ from playwright.async_api import Error as PlaywrightError
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.text import one_line
 from agentwebsearch.core.urls import site_of
+from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.fetching import chromium
-from agentwebsearch.fetching.browser.launch import RunningBrowser, running_chromium
+from agentwebsearch.fetching.browser.launch import Problems, running_chromium
+from agentwebsearch.fetching.browser.running import RunningBrowser
 from agentwebsearch.fetching.browser.tab import crashed
 from agentwebsearch.fetching.browser.visit import Judge, Visit
 from agentwebsearch.fetching.dialer import Dialer
@@ -29,7 +31,9 @@ from agentwebsearch.settings import Settings
 T = TypeVar("T")
 
 _WATCH_SECONDS = 0.25
-_CLOSING_TIMEOUT = 5.0
+# Counted in turns and not by the clock, so that a host which was suspended does not blame its browser.
+_TURNS_WITHOUT_ANSWER = 20
+_CLOSING_TIMEOUT = 6.0
 # Rendering ends this much before the caller stops waiting, so that what there is still reaches the caller.
 _RETURN_MARGIN_SECONDS = 0.1
 
@@ -42,6 +46,7 @@ class Browser:
         self._dialer = dialer
         self._lock = threading.Lock()
         self._threads: list[_BrowserThread] = []
+        self._problems: Problems = {}
 
     def render(
         self, request: Request, deadline: Deadline, is_wall: Judge, is_unfinished: Judge, read: PageRead | None
@@ -62,9 +67,15 @@ class Browser:
     def describe(self, deadline: Deadline) -> str:
         async def name(running: RunningBrowser) -> str:
             place = f" at {running.process.exe()}" if running.process else ""
-            return f"Chromium {running.browser.version}{place}"
+            return ". ".join([f"Chromium {running.browser.version}{place}", *self._problems.values()])
 
-        return self._run(name, deadline, "starting the browser")
+        try:
+            return self._run(name, deadline, "starting the browser")
+        except Failure as failure:
+            if failure.status != "timeout":
+                raise
+            causes = ". ".join([*self._problems.copy().values(), "The browser gave no answer as it started"])
+            raise NoBrowser(f"{causes}; name another in AGENTWEBSEARCH_CHROMIUM, or {chromium.SETUP_HINT}.") from None
 
     def close(self) -> None:
         with self._lock:
@@ -72,30 +83,37 @@ class Browser:
         for thread in threads:
             thread.end()
 
-    def _run(self, job: Callable[[RunningBrowser], Awaitable[T]], deadline: Deadline, doing: str) -> T:
+    def _run(
+        self, job: Callable[[RunningBrowser], Awaitable[T]], deadline: Deadline, doing: str, *, may_repeat: bool = True
+    ) -> T:
         with self._lock:
             deadline.check(doing)
             self._threads = [thread for thread in self._threads if thread.is_alive()]
             future = self._threads[-1].submit(job) if self._threads else None
             if future is None:
-                self._threads.append(thread := _BrowserThread(self._settings, self._dialer))
-                future = thread.submit(job)
+                self._threads.append(_BrowserThread(self._settings, self._dialer, self._problems))
+                future = self._threads[-1].submit(job)
                 assert future is not None  # It accepts jobs until it has started and been stopped.
-                thread.start()
+                self._threads[-1].start()
+            thread = self._threads[-1]
         try:
             return deadline.result(future, doing)
         except (PlaywrightError, CancelledError):
             deadline.check(doing)
-            raise crashed() from None
+            if not (thread.was_frozen and may_repeat):
+                raise crashed() from None
         finally:
             future.cancel()
+        return self._run(job, deadline, doing, may_repeat=False)
 
 
 class _BrowserThread(threading.Thread):
-    """One Chromium from its start until it is idle, dies or is closed. Nothing remains after it."""
+    """One Chromium from its start until it is idle, dies, freezes or is closed. Nothing remains after it."""
 
-    def __init__(self, settings: Settings, dialer: Dialer) -> None:
+    def __init__(self, settings: Settings, dialer: Dialer, problems: Problems) -> None:
         super().__init__(name="agentwebsearch-browser", daemon=True)
+        self.was_frozen = False
+        self._problems = problems
         self._settings = settings
         self._dialer = dialer
         self._loop = _new_loop()
@@ -141,7 +159,7 @@ class _BrowserThread(threading.Thread):
 
     async def _serve(self) -> None:
         try:
-            async with running_chromium(self._settings, self._dialer) as running:
+            async with running_chromium(self._settings, self._dialer, self._problems) as running:
                 running.browser.on("disconnected", lambda browser: self._stop_accepting())
                 self._running = running
                 self._started_up.set_result(running)
@@ -156,6 +174,7 @@ class _BrowserThread(threading.Thread):
                 await asyncio.gather(*waiting, return_exceptions=True)
 
     async def _watch(self, running: RunningBrowser) -> None:
+        ping, turns_waited = asyncio.ensure_future(running.ping()), 0
         while not self._ending.is_set():
             with self._lock:
                 is_busy = bool(self._jobs)
@@ -163,9 +182,21 @@ class _BrowserThread(threading.Thread):
                 if is_idle or not running.is_alive():
                     self._stop_accepting()
             if is_busy:
-                running.kill_oversized_processes()
+                ping, turns_waited = (
+                    (asyncio.ensure_future(running.ping()), 0) if ping.done() else (ping, turns_waited + 1)
+                )
+                if not running.check_processes() or turns_waited > _TURNS_WITHOUT_ANSWER:
+                    self._give_up_as_frozen()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._ending.wait(), _WATCH_SECONDS)
+
+    def _give_up_as_frozen(self) -> None:
+        """Its pages are not to blame, so their callers try again with a new browser."""
+        with self._lock:
+            self.was_frozen = True
+            self._stop_accepting()
+            for job in list(self._jobs):
+                job.cancel()
 
     def _stop_accepting(self) -> None:
         with self._lock:

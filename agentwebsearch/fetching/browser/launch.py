@@ -1,83 +1,68 @@
-"""A running Chromium and everything that lives exactly as long: its driver, its gateway and its scratch home."""
+"""Starts the first Chromium that works, with all that lives exactly as long: driver, gateway and scratch home."""
 
 import asyncio
 import contextlib
+import re
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import psutil
 from playwright.async_api import Browser, BrowserType, async_playwright
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from agentwebsearch.core.process import scratch_folder
 from agentwebsearch.core.text import one_line
 from agentwebsearch.fetching import chromium
 from agentwebsearch.fetching.browser.contexts import Contexts, proxy_option
 from agentwebsearch.fetching.browser.gateway import Gateway
+from agentwebsearch.fetching.browser.running import RunningBrowser
 from agentwebsearch.fetching.dialer import Dialer
 from agentwebsearch.fetching.failures import NoBrowser
 from agentwebsearch.settings import Settings
 
-MAX_BYTES_PER_PROCESS = 1536 * 2**20
+Problems = dict[str | None, str]
+"""A sentence on each browser that did not start, by its path."""
 
-_LAUNCH_TIMEOUT_MS = 30_000
-_CLOSING_TIMEOUT = 1.0
-_CLEANUP_TIMEOUT = 3.0
-
-
-@dataclass(frozen=True)
-class RunningBrowser:
-    browser: Browser
-    contexts: Contexts
-    process: psutil.Process | None
-    """None when Chromium runs where we cannot see it, as in a Flatpak."""
-    driver: psutil.Process | None
-
-    def is_alive(self) -> bool:
-        """Playwright tells of a Chromium that died, but not of its own driver's death, which Chromium outlasts."""
-        try:
-            watched = filter(None, (self.process, self.driver))
-            has_ended = any(not process.is_running() or process.status() == psutil.STATUS_ZOMBIE for process in watched)
-        except psutil.Error:
-            return False
-        return self.browser.is_connected() and not has_ended
-
-    def processes(self) -> list[psutil.Process]:
-        with contextlib.suppress(psutil.Error):
-            if self.process:
-                return [self.process, *self.process.children(recursive=True)]
-        return []
-
-    def kill_oversized_processes(self) -> None:
-        """The cap on the script heap does not cover buffers or the DOM."""
-        for process in self.processes():
-            with contextlib.suppress(psutil.Error):
-                if process.memory_info().rss > MAX_BYTES_PER_PROCESS:
-                    process.kill()
+_LAUNCH_TIMEOUT = 30.0
+_LAUNCH_TIMEOUT_WITH_OTHERS = 8.0
+_DRIVER_EXIT_TIMEOUT = 1.5
+_MAX_CAUSE_CHARS = 300
+_ERROR_OUTPUT = re.compile(r"^\[pid=\d+\]\[err\] (?:\[[^\]\n]{0,200}\] ?)?(.+)", re.MULTILINE)
+_EXIT = re.compile(r"exitCode=(\w+), signal=(\w+)")
+_HARMLESS = re.compile(r"dbus|d-bus|to the bus|crashpad|cpufreq|^#\d|^\W*$|^ +r\w\w?:", re.IGNORECASE)
 
 
 @contextlib.asynccontextmanager
-async def running_chromium(settings: Settings, dialer: Dialer) -> AsyncIterator[RunningBrowser]:
+async def running_chromium(settings: Settings, dialer: Dialer, problems: Problems) -> AsyncIterator[RunningBrowser]:
+    """Adds to `problems`, and tries last the browsers that are in it."""
     gateway = Gateway(dialer)
-    with (
-        scratch_folder() as home,
-        contextlib.closing(await gateway.listen()),
-    ):
-        async with async_playwright() as playwright:
-            browser = await _launch_first_found(playwright.chromium, settings, gateway, home)
-            process = await _main_process(browser)
-            running = RunningBrowser(
-                browser, Contexts(browser, gateway, settings.user_agent), process, process.parent() if process else None
-            )
+    with scratch_folder(chromium.folder_for_sockets()) as home, contextlib.closing(await gateway.listen()):
+        playwright = await async_playwright().start()
+        running = None
+        try:
+            browser = await _launch_first_working(playwright.chromium, settings, gateway, home, problems)
+            running = await RunningBrowser.of(browser, Contexts(browser, gateway, settings.user_agent))
             try:
                 yield running
             finally:
-                await _close(running)
+                await running.close()
+        finally:
+            stopping = asyncio.ensure_future(playwright.stop())
+            if running:
+                await asyncio.wait([stopping], timeout=_DRIVER_EXIT_TIMEOUT)
+                running.kill_driver()
+                running.remove_profile()
+            await stopping
 
 
-async def _launch_first_found(kind: BrowserType, settings: Settings, gateway: Gateway, home: str) -> Browser:
-    async def launch(path: str | None, sandbox: bool) -> Browser:
+async def _launch_first_working(
+    kind: BrowserType, settings: Settings, gateway: Gateway, home: str, problems: Problems
+) -> Browser:
+    # Older versions of Playwright choose this folder themselves, and leave it if their driver is killed.
+    options: dict[str, Any] = {"artifacts_dir": home} if "artifacts_dir" in kind.launch.__annotations__ else {}
+
+    async def launch(path: str | None, timeout: float, sandbox: bool) -> Browser:
         try:
             return await kind.launch(
                 executable_path=path,
@@ -86,38 +71,35 @@ async def _launch_first_found(kind: BrowserType, settings: Settings, gateway: Ga
                 chromium_sandbox=sandbox,
                 proxy=proxy_option(gateway),
                 env={**chromium.scratch_environment(settings.environment, home)},
-                timeout=_LAUNCH_TIMEOUT_MS,
+                timeout=timeout * 1000,
+                **options,
             )
         except PlaywrightError as error:
             if sandbox and "sandbox" in error.message.lower():  # Containers and some kernels allow none.
-                return await launch(path, sandbox=False)
+                return await launch(path, timeout, sandbox=False)
             raise
 
-    problem = "No browser is installed"
-    for path in chromium.candidates(settings, Path(kind.executable_path)):
+    paths = sorted(chromium.candidates(settings, Path(kind.executable_path)), key=problems.__contains__)
+    for path in paths:
+        timeout = _LAUNCH_TIMEOUT if path == paths[-1] else _LAUNCH_TIMEOUT_WITH_OTHERS
         try:
-            return await launch(path, sandbox=not chromium.is_root())  # As root it refuses to start with one.
+            browser = await launch(path, timeout, sandbox=not chromium.is_root())  # As root it refuses to have one.
         except PlaywrightError as error:
-            reason = one_line(error.message.partition("\n")[0], 120)
-            problem = f"The browser {path or 'of Playwright'} did not start ({reason})"
-    raise NoBrowser(f"{problem}; {chromium.SETUP_HINT}.")
+            cause = f"no answer in {timeout:.0f} s" if isinstance(error, PlaywrightTimeout) else _cause(error.message)
+            problems[path] = f"The browser {path or 'of Playwright'} did not start ({cause})"
+        else:
+            problems.pop(path, None)
+            return browser
+    causes = ". ".join(problems[path] for path in paths) or "No browser is installed"
+    raise NoBrowser(f"{causes}; {chromium.SETUP_HINT}.")
 
 
-async def _main_process(browser: Browser) -> psutil.Process | None:
-    session = await browser.new_browser_cdp_session()
-    listed = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
-    await session.detach()
-    ids = {process["id"] for process in listed if process["type"] == "browser"}
-    return next((child for child in psutil.Process().children(recursive=True) if child.pid in ids), None)
-
-
-async def _close(running: RunningBrowser) -> None:
-    processes = running.processes()
-    closing = asyncio.ensure_future(running.browser.close())
-    await asyncio.wait([closing], timeout=_CLOSING_TIMEOUT)
-    for process in processes:
-        with contextlib.suppress(psutil.Error):
-            process.kill()
-    # The driver now removes the profile, and leaves it behind if it is stopped meanwhile.
-    with contextlib.suppress(Exception):  # Playwright raises a bare Exception once its driver is dead.
-        await asyncio.wait_for(closing, _CLEANUP_TIMEOUT)
+def _cause(message: str) -> str:
+    """What the program itself said. Playwright's own first line is the same whatever went wrong."""
+    said = [line for line in dict.fromkeys(_ERROR_OUTPUT.findall(message)) if not _HARMLESS.search(line)]
+    if said:
+        return one_line(" ".join(said[:3]), _MAX_CAUSE_CHARS)
+    if ended := _EXIT.search(message):
+        return f"it was ended by {ended[2]}" if ended[1] == "null" else f"it exited with status {ended[1]}"
+    lines = (line.strip("║╔╗╚╝═ ") for line in message.partition("Call log:")[0].splitlines())
+    return one_line(" ".join(lines).removeprefix("BrowserType.launch: "), _MAX_CAUSE_CHARS)

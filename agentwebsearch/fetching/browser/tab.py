@@ -38,14 +38,14 @@ class Tab:
         """A blank page whose every request will be paused."""
         page = await context.new_page()
         session = await context.new_cdp_session(page)
-        tree, *_ = await asyncio.gather(
+        answers = await asyncio.gather(
             session.send("Page.getFrameTree"),
             session.send("Page.enable"),
             session.send("Page.addScriptToEvaluateOnNewDocument", {"source": _ACTIVITY_SCRIPT}),
             session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),
             session.send("Fetch.enable", {"patterns": [{"urlPattern": "*"}], "handleAuthRequests": True}),
         )
-        return cls(page, session, tree["frameTree"]["frame"]["id"])
+        return cls(page, session, answers[0]["frameTree"]["frame"]["id"])
 
     async def close(self) -> None:
         await self._page.close()
