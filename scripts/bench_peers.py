@@ -1,6 +1,7 @@
 """Side by side with what a user would pick instead, in one run: time, cold start, memory, size and characters.
 
 Each contender is installed in an environment of its own under .cache/. Ten loopback hosts each take 300 ms to answer.
+The contenders take turns, so that other work on the machine slows them alike.
 The static pages are real articles from the saved data; the rendered ones are synthetic and get their text by script.
 """
 
@@ -14,9 +15,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import psutil
 from load.usage import MEBIBYTE, peak_memory
 
 from support import data, pages
@@ -30,6 +34,7 @@ CONTESTS = {"static": (OURS, "trafilatura", "mcp-server-fetch"), "rendered": (OU
 
 # What it fetches arrives at once, so that a contender which does not wait for it has a fair chance.
 _RENDERED = pages.scripted("fetch('/data').then(show)")
+_LEAST_RENDERED_CHARS = 1500
 _DRIVER = Path(__file__).parent / "load" / "contenders.py"
 
 
@@ -63,21 +68,49 @@ def run(name: str, folder: Path, sites: list[Site], rounds: list[list[str]], *, 
     return {"began": began, "rounds": outcomes, "peak": peak}
 
 
-def measure(name: str, contest: str, sites: list[Site], repeats: int) -> dict[str, float]:
-    folder = installed(name, contest)
-    tens = [[site.url(f"/{contest}/{number}") for site in sites] for number in range(repeats)]
-    ones = [[url] for url in tens[0]]
-    starts = [run(name, folder, sites, [one]) for one in ones[:repeats]]
-    # The first round of ten is the warm-up.
-    timed = run(name, folder, sites, [tens[-1], *tens, *ones])["rounds"][1:]
-    seconds = [outcome["ended"] - outcome["began"] for outcome in timed]
+def take_turn(name: str, folder: Path, contest: str, sites: list[Site], turn: int) -> dict[str, list[float]]:
+    """One process, which reads without a pause between its rounds. No page is read twice in it."""
+
+    def pages_of(chosen: list[Site], label: str) -> list[str]:
+        return [site.url(f"/{contest}/{turn}?{label}{number}") for number, site in enumerate(chosen)]
+
+    rounds = [
+        ("cold start, s", pages_of(sites[:1], "cold")),
+        ("warm-up", pages_of(sites, "warm")),
+        *(("ten pages of ten sites, s", pages_of(sites, label)) for label in "ab"),
+        *(("ten pages of one site, s", pages_of([sites[n]] * HOSTS, "one")) for n in range(2)),
+        *(("one page, s", pages_of([site], "single")) for site in sites[:4]),
+    ]
+    done = run(name, folder, sites, [urls for _, urls in rounds])
+    samples = defaultdict(list)
+    for (row, _), outcome in zip(rounds, done["rounds"], strict=True):
+        samples[row].append(outcome["ended"] - (done if row.startswith("cold") else outcome)["began"])
+        if row.startswith("ten pages of ten"):
+            samples["characters a page"].append(statistics.mean(outcome["chars"]))
+        if contest == "rendered" and min(outcome["chars"]) < _LEAST_RENDERED_CHARS:
+            print(f"{name} returned a page without its text ({row}).")
+    del samples["warm-up"]
+    return samples
+
+
+def measure(names: Sequence[str], contest: str, sites: list[Site], turns: int) -> dict[str, dict[str, float]]:
+    folders = {name: installed(name, contest) for name in names}
+    samples: dict[str, dict[str, list[float]]] = {name: defaultdict(list) for name in names}
+    loads = []
+    for turn in range(turns):
+        for name in names[:: -1 if turn % 2 else 1]:
+            loads.append(psutil.getloadavg()[0])
+            for row, values in take_turn(name, folders[name], contest, sites, turn).items():
+                samples[name][row] += values
+    print(f"\nLoad average before each turn: {min(loads):.1f} to {max(loads):.1f}")
+    tens = [[site.url(f"/{contest}/{number}") for site in sites] for number in range(2)]
     return {
-        "ten pages, s": statistics.median(seconds[:repeats]),
-        "one page, s": statistics.median(seconds[repeats:]),
-        "cold start, s": statistics.median(start["rounds"][0]["ended"] - start["began"] for start in starts),
-        "peak memory, MiB": run(name, folder, sites, tens[:2], weigh=True)["peak"] / MEBIBYTE,
-        "installed, MiB": megabytes(folder),
-        "characters a page": statistics.mean(count for outcome in timed[:repeats] for count in outcome["chars"]),
+        name: {
+            **{row: statistics.median(values) for row, values in samples[name].items()},
+            "peak memory, MiB": run(name, folder, sites, tens, weigh=True)["peak"] / MEBIBYTE,
+            "installed, MiB": megabytes(folder),
+        }
+        for name, folder in folders.items()
     }
 
 
@@ -90,13 +123,13 @@ def print_table(contest: str, figures: dict[str, dict[str, float]]) -> None:
             for name, values in figures.items()
         ]
         print(f"| {row} | {' | '.join(cells)} |")
-    print(f"\nTen pages take us {ours['ten pages, s'] / ours['one page, s']:.2f}× the time of one.")
+    print(f"\nTen pages take us {ours['ten pages of ten sites, s'] / ours['one page, s']:.2f}× the time of one.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--contest", choices=CONTESTS, action="append", help="both by default")
-    parser.add_argument("--repeats", type=int, choices=range(1, 9), default=8, help="rounds of ten different pages")
+    parser.add_argument("--repeats", type=int, choices=range(1, 9), default=4, help="turns of each contender")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
     options = parser.parse_args()
     articles = sorted((data.DATA / "articles" / "html").glob("*.html.gz"))
@@ -113,7 +146,7 @@ def main() -> None:
         print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
         for contest in options.contest or CONTESTS:
             names = [OURS] if options.alone else CONTESTS[contest]
-            print_table(contest, {name: measure(name, contest, sites, options.repeats) for name in names})
+            print_table(contest, measure(names, contest, sites, options.repeats))
 
 
 if __name__ == "__main__":
