@@ -12,14 +12,13 @@ from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.text import one_line
 from agentwebsearch.core.urls import absolute, without_credentials
 from agentwebsearch.extracting import javascript
-from agentwebsearch.extracting.document import ApiViewer, Link
+from agentwebsearch.extracting.document import MAX_LINK_CHARS, ApiViewer, Link
 from agentwebsearch.extracting.html import ParsedPage
 from agentwebsearch.extracting.html.blocks import HEADINGS
 
 MAX_SPECIFICATIONS = 20
 
 _MAX_SETTINGS_CHARS = 100_000
-_MAX_ADDRESS_LENGTH = 2000
 _MAX_NAME_LENGTH = 60
 _MAX_CANDIDATES = 5
 _MAX_ENTRIES = 200
@@ -98,12 +97,13 @@ def _is_mount_point(page: ParsedPage, node: LexborNode, is_drawn: bool) -> bool:
 def read_settings(viewer: ApiViewer, code: str) -> ApiViewer:
     """The viewer with what a script, or a file of JSON, tells it to load."""
     tokens = _with_parsed_strings(javascript.tokens_of(code if len(code) <= _MAX_SETTINGS_CHARS else ""))
+    constants = javascript.constants_of(tokens)
     asked = dict(parse_qsl(urlsplit(viewer.base_url or "").query))
     single: list[str | None] = []
     listed: list[dict[str, str | None]] = []
     options: dict[str, str | None] = {}
     for key, in_list, start in _entries(tokens):
-        value = javascript.address_at(tokens, start)
+        value = javascript.address_at(tokens, start, constants)
         if in_list and key in ("url", "name", "title"):
             key = "url" if key == "url" else "name"
             if not listed or key in listed[-1]:
@@ -193,5 +193,5 @@ def _entries(tokens: Sequence[str]) -> Iterator[tuple[str, bool, int]]:
 
 
 def _link(address: str | None, name: str, base_url: str | None) -> Link | None:
-    url = absolute(address, base_url) if address and len(address) <= _MAX_ADDRESS_LENGTH else None
+    url = absolute(address, base_url) if address and len(address) <= MAX_LINK_CHARS else None
     return Link(url=without_credentials(url), label=one_line(name, _MAX_NAME_LENGTH)) if url else None

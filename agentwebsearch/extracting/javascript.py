@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -20,11 +20,12 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "", "f": "", "\n": ""}
 _OWN_ORIGIN = re.compile(r"(?:(?:window|document|self)\.)?location\.origin")
+_OWN_FRAGMENT = re.compile(r"(?:(?:window|document|self)\.)?location\.hash")
 _SUBSTITUTED_ORIGIN = re.compile(rf"^\$\{{{_OWN_ORIGIN.pattern}\}}")
 _ENDS_EXPRESSION = frozenset({",", ";", ")", "}", "]", "\n"})
 _RUNNABLE_TYPES = ("", "module", "text/javascript", "application/javascript")
 _MAX_EXPRESSION_TOKENS = 40
-_MAX_LOOKUPS = 3
+_MAX_ADDRESS_LENGTH = 2000
 
 
 def running_scripts(page: ParsedPage) -> list[LexborNode]:
@@ -65,44 +66,50 @@ def _by_code(sign: re.Match[str]) -> str:
     return "" if sign[3] else chr(int(sign[1] or sign[2], 16))
 
 
-def address_at(tokens: Sequence[str], start: int, lookups: int = _MAX_LOOKUPS) -> str | None:
+def constants_of(tokens: Sequence[str]) -> dict[str, str]:
+    """The variables that are set only once, and to an address that `address_at` can read."""
+    assignments: dict[str, int | None] = {}
+    for at, name in enumerate(tokens[:-2]):
+        if tokens[at + 1] == "=" or (tokens[at + 1], tokens[at + 2]) == ("+", "="):
+            assignments[name] = None if name in assignments or tokens[at + 1] == "+" else at + 2
+    constants: dict[str, str] = {}
+    for name, start in assignments.items():
+        if start and (value := address_at(tokens, start, constants)):
+            constants[name] = value
+    return constants
+
+
+def address_at(tokens: Sequence[str], start: int, constants: Mapping[str, str]) -> str | None:
     """The address that the expression at `start` gives, if it only joins strings and constants.
 
     The page's own origin and fragment count as empty, which leaves a relative address.
 
-    >>> address_at(tokens_of("location.origin + base + '/a'; var base = '/v2'"), 0)
+    >>> address_at(tokens_of("location.origin + base + '/a'"), 0, {"base": "/v2"})
     '/v2/a'
-    >>> address_at(tokens_of("'/' + language()"), 0)
+    >>> address_at(tokens_of("'/' + language()"), 0, {})
     """
-    terms = [""]
+    terms: list[list[str]] = [[]]
     for token in tokens[start : start + _MAX_EXPRESSION_TOKENS]:
         if token == "+":
-            terms.append("")
+            terms.append([])
         elif token in _ENDS_EXPRESSION and (terms[-1] or token != "\n"):
             break
         elif token != "\n":
-            terms[-1] += token
+            terms[-1].append(token)
     address = ""
     for term in terms:
-        value = _value_of(term, tokens, lookups)
-        if value is None:
+        value = _value_of(term, constants)
+        if value is None or len(address := address + value) > _MAX_ADDRESS_LENGTH:
             return None
-        address += value
     return address or None
 
 
-def _value_of(term: str, tokens: Sequence[str], lookups: int) -> str | None:
-    if is_string(term) and len(tokens_of(term)) == 1:
-        text = _SUBSTITUTED_ORIGIN.sub("", unquoted(term))
+def _value_of(term: list[str], constants: Mapping[str, str]) -> str | None:
+    if len(term) == 1 and is_string(term[0]):
+        text = _SUBSTITUTED_ORIGIN.sub("", unquoted(term[0]))
         return None if "${" in text else text
-    if _OWN_ORIGIN.fullmatch(term) or re.fullmatch(r"(?:\w{1,9}\.)?location\.hash", term):
-        return ""
-    if not lookups or not term.isidentifier():
-        return None
-    assignments = [at for at, token in enumerate(tokens[:-2]) if token == term and tokens[at + 1] in ("=", "+")]
-    plain = [at for at in assignments if tokens[at + 1] == "="]
-    is_constant = len(plain) == 1 and not any(tokens[at + 1 : at + 3] == ["+", "="] for at in assignments)
-    return address_at(tokens, plain[0] + 2, lookups - 1) if is_constant else None
+    name = "".join(term)
+    return "" if _OWN_ORIGIN.fullmatch(name) or _OWN_FRAGMENT.fullmatch(name) else constants.get(name)
 
 
 def as_json(literal: Sequence[str]) -> str:

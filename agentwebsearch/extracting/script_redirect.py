@@ -73,7 +73,7 @@ def _code_of(page: ParsedPage) -> str:
 
 
 def _read(tokens: list[str]) -> _Script:
-    script = _Script()
+    script, constants = _Script(), javascript.constants_of(tokens)
     statements = [""]  # One for each open bracket.
     at = 0
     while at < len(tokens) and len(statements) <= _MAX_DEPTH:
@@ -97,7 +97,7 @@ def _read(tokens: list[str]) -> _Script:
             statements[-1] = (statements[-1] + token + " " * (token == "else"))[-_MAX_STATEMENT_CHARS:]
             if token in ("=", "(") and (navigation := _NAVIGATION.search(statements[-1])):
                 around = "".join(statements[:-1]) + statements[-1][: navigation.start()]
-                script.navigations.append((around, javascript.address_at(tokens, at)))
+                script.navigations.append((around, javascript.address_at(tokens, at, constants)))
             if token in ("(", "{", "["):
                 statements.append("")
     return script

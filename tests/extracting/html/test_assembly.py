@@ -4,6 +4,8 @@ import html
 import json
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from agentwebsearch import extract
 
@@ -136,3 +138,18 @@ def test_a_srcdoc_frame_is_read_in_its_place(frame, expected):
 
 def test_a_frame_left_open_in_noscript_does_not_end_the_page():
     assert words('<p>one</p><noscript><iframe src="/t" /></noscript><p>two</p>') == "one two"
+
+
+PIECES = [
+    *("<x-a>", "</x-a>", "<svg>", "<table>", "<slot>", "<slot name=a>", "<p slot=a>", "word", "</template>", "</div>"),
+    *("<template shadowrootmode=open>", "<template id=pl-0></template>", "<template id=0>", '<html id="S:0">'),
+    *('<div hidden id="S:0">', boundary(0), srcdoc(host("<slot>")), "<frameset rows=0,0>", "<frame src=a>"),
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12))
+@example([boundary(0), '<html id="S:0">'])
+@example(["<svg>", "<template id=pl-0></template>", "<template id=0>"])
+@example(["<svg>", "<x-a>", "<template shadowrootmode=open>"])
+def test_misplaced_pieces_never_cost_the_page(pieces):
+    assert extract("<!doctype html>" + "".join(pieces), url=URL).status != "unavailable"

@@ -22,8 +22,9 @@ def flatten(tree: LexborHTMLParser, deadline: Deadline | None) -> int:
         host = template.parent
         if host is None or host.mem_id in hosts or not (host.tag in _BUILT_IN_HOSTS or "-" in (host.tag or "")):
             continue
+        if (root := next(iter(template.template_fragments()), None)) is None:  # In SVG, it has no content.
+            continue
         hosts.add(host.mem_id)
-        root = template.template_fragments()[0]
         resolve_styles(root)
         waiting += root.css(_ROOTS)
         slots += _fill_slots(host, template, root)

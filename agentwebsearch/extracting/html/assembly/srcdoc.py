@@ -17,7 +17,7 @@ def inline_frames(tree: LexborHTMLParser, parse_inner: ParseInner, deadline: Dea
     inlined = 0
     for _ in range(_MAX_DEPTH):
         before = inlined
-        for frame in tree.css("iframe[srcdoc]"):
+        for frame in tree.css("iframe[srcdoc]")[: frames.MAX_FRAMES]:
             if deadline:
                 deadline.check("reading the page")
             # A player's `srcdoc` is only a poster, which saves loading it before the first click.

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -13,8 +14,9 @@ _REACT_PLACEHOLDER = re.compile(r"(.{0,100})([BP]):([0-9a-f]{1,8})")
 _BIG_PIPE_PLACEHOLDER = "data-big-pipe-placeholder-id"
 _BIG_PIPE_PART = "data-big-pipe-replacement-for-placeholder-with-id"
 _MAX_ROUNDS = 10
+_MAX_PARTS = 1000
 _MAX_LOADING_LINE = 40
-_MAX_FALLBACK_NODES = 2000
+_MAX_FALLBACK_NODES = 300
 
 ParseInner = Callable[[str], LexborHTMLParser | None]
 """Parses markup that the page holds as a string. It gives None once too many were parsed."""
@@ -39,11 +41,11 @@ def place_parts(tree: LexborHTMLParser, parse_inner: ParseInner, deadline: Deadl
     for _ in range(_MAX_ROUNDS):  # A part in a `template` or in JSON hides its own placeholders until it is placed.
         before = placed
         for parts in (_react(tree), _solid(tree), _marko(tree), _big_pipe(tree, parse_inner)):
-            for part in parts:
+            for part in islice(parts, _MAX_PARTS):
                 if deadline:
                     deadline.check("reading the page")
                 placed += _place(part)
-        if placed == before:
+        if placed == before or placed >= _MAX_PARTS:
             break
     return placed
 
@@ -52,7 +54,7 @@ def _place(part: _Part) -> bool:
     around: LexborNode | None = part.placeholder
     while around is not None and around.tag != "html" and around.mem_id != part.holder.mem_id:
         around = around.parent
-    if around is not None and around.tag != "html":  # It is in its own part.
+    if around is not None and around.mem_id == part.holder.mem_id:  # It is in its own part.
         return False
     # A placeholder in a fallback that has gone has no place left, and its part is dropped with it.
     for node in list(part.holder.iter(include_text=True)):
@@ -96,8 +98,9 @@ def _solid(tree: LexborHTMLParser) -> Iterator[_Part]:
     placeholders = tree.css('template[id^="pl-"]')
     templates = {node.id: node for node in tree.css("template[id]")} if placeholders else {}
     for placeholder in placeholders:
-        if template := templates.pop((placeholder.id or "").removeprefix("pl-"), None):
-            yield _Part(placeholder, _until_comment(placeholder), template.template_fragments()[0])
+        template = templates.pop((placeholder.id or "").removeprefix("pl-"), None)
+        if template and (content := template.template_fragments()):  # In SVG, it has none.
+            yield _Part(placeholder, _until_comment(placeholder), content[0])
 
 
 def _until_comment(placeholder: LexborNode) -> list[LexborNode]:
