@@ -45,6 +45,7 @@ _FEATURES_OFF = (
     "WebUIOmniboxFullPopup",
     "WebUIOmniboxPopup",
     "IsolateSandboxedIframes",  # See the flag on site isolation.
+    "AutofillServerCommunication",  # It would tell Google of each form that a page has.
     # This list replaces Playwright's, so it repeats what alters navigation or makes requests of its own.
     "AimEnabled",
     "AvoidCorsURLLoaderRestartOnRedirect",
