@@ -2,17 +2,15 @@
 
 import json
 
-from support.web import Reply, Site
+from support.hosts.scripted_model import ScriptedModel, text_in
+from support.web import Reply, json_reply
+
+_FRAME = {"id": "chat-1", "created": 0, "model": "scripted"}
+_USAGE = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
 
 
-class ChatModel(Site):
-    """Each step of `script` is a (tool, arguments) pair, or a function from the replies so far to one."""
-
-    def __init__(self):
-        super().__init__()
-        self.script = []
-        self.turns = []
-        self["/v1/chat/completions"] = self._answer
+class ChatModel(ScriptedModel):
+    path = "/v1/chat/completions"
 
     @property
     def tools(self):
@@ -21,28 +19,24 @@ class ChatModel(Site):
 
     @property
     def replies(self):
-        """What the model received for each step."""
-        return [message["content"] for message in self.turns[-1]["messages"] if message["role"] == "tool"]
+        return [text_in(message["content"]) for message in self.turns[-1]["messages"] if message["role"] == "tool"]
 
-    def _answer(self, visit):
-        if visit.method != "POST":
-            return Reply(status=404)
-        self.turns.append(visit.json)
-        number = len(self.replies)
-        if number >= len(self.script):
-            return _stream({"content": "Done."}, "stop")
-        step = self.script[number]
-        name, arguments = step(self.replies) if callable(step) else step
-        function = {"name": name, "arguments": json.dumps(arguments)}
-        call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
-        return _stream({"tool_calls": [call]}, "tool_calls")
+    def say(self, request, text):
+        return _completion(request, {"content": text}, "stop")
+
+    def call(self, request, call_id, name, arguments):
+        call = {"index": 0, "id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
+        return _completion(request, {"tool_calls": [call]}, "tool_calls")
 
 
-def _stream(delta, finish_reason):
+def _completion(request, fields, finish_reason):
+    message = {"role": "assistant", **fields}
+    if not request.get("stream"):
+        choice = {"index": 0, "message": {"content": None, **message}, "finish_reason": finish_reason}
+        return json_reply({**_FRAME, "object": "chat.completion", "choices": [choice], "usage": _USAGE})
     choices = [
-        {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None},
+        {"index": 0, "delta": message, "finish_reason": None},
         {"index": 0, "delta": {}, "finish_reason": finish_reason},
     ]
-    frame = {"id": "chat-1", "object": "chat.completion.chunk", "created": 0, "model": "scripted"}
-    events = [*(json.dumps({**frame, "choices": [choice]}) for choice in choices), "[DONE]"]
-    return Reply("".join(f"data: {event}\n\n" for event in events), content_type="text/event-stream")
+    chunks = (json.dumps({**_FRAME, "object": "chat.completion.chunk", "choices": [choice]}) for choice in choices)
+    return Reply("".join(f"data: {event}\n\n" for event in [*chunks, "[DONE]"]), content_type="text/event-stream")
