@@ -261,8 +261,9 @@ class Client:
     ) -> "Report":
         """Investigate a question from several angles at once, each like "name: description", and reconcile them.
 
-        The `web` worker quotes pages and uses no model. `gemini` and `agy` ask those programs; `verify` then checks
-        their quotes against the pages. An angle that fails makes the report `partial`.
+        The `web` worker uses no model: its angles are by default the parts of the question, and it quotes the passages
+        that answer them. `gemini` and `agy` ask those programs; `verify` then checks their quotes against the pages.
+        An angle that fails or stays unanswered makes the report `partial`.
         """
         from agentwebsearch.researching.researcher import ResearchPlan, research
 
@@ -278,7 +279,10 @@ class Client:
             gemini=gemini,
         )
         with self._deadline(timeout, plan.default_timeout, cancel) as deadline:
-            return research(plan, self._searcher, self._reader, deadline, progress or no_progress)
+            held = self._resources
+            return research(
+                plan, held.searcher, lambda: held.site_searcher, held.reader, deadline, progress or no_progress
+            )
 
     def kagi_enriched_search(
         self,

@@ -18,23 +18,32 @@ _ASKING = (
 _PREPOSITION = r"in|of|on|for|with|at|to|from|after|under|by|im|von|für|bei|mit|dans|de|pour|sur|en|para|em|в|на|для"
 _QUOTED = re.compile(r'"[^"]*"|“[^“”]*”|`[^`]*`|「[^「」]*」')
 _NEXT_CLAUSE = re.compile(
-    rf"(?<=\w[?;؟])\s+(?:(?:{_AND}|also),? )?|(?<=[？；])|，(?:以及|还有|另外|并且)"
+    rf"(?<=\w[?;؟])\s+(?:(?:{_AND}|also),? )?|(?<=[？；])|，(?:以及|还有|另外|并且)?"
     rf"|(?:,? (?:{_AND}) )¿?(?=(?:(?:{_PREPOSITION}) )?(?:{_ASKING})\b)"
     r"|, and (?=the )|,? and (?=its |their )",
     re.IGNORECASE,
 )
 _COMPARISON = re.compile(r"compare (.+?) (?:with|to|against) (.+)", re.IGNORECASE)
+_CONTRAST = re.compile(
+    r"^(?:(?:what(?:'s| is| are) )?(?:the )?(?:\w+ )?differences? between|compare) (?=\S)"
+    r"|(?<=.)(?:有什么|的)区别(?:是什么)?$",
+    re.IGNORECASE,
+)
+_DENSE_ASKING = re.compile("什么|怎么|怎样|如何|多少|多久|哪|谁|几|吗")
 _REPEATED_PREPOSITION = re.compile(rf",? (?:{_AND}|or|vs\.?|versus) (?=({_PREPOSITION}) )")
 _WORD = r"[^\s,?]+"
-_LIST = re.compile(rf"(?<!\S)({_WORD}(?:, {_WORD}){{0,3}}),? (?:{_AND}|vs\.?|versus) ({_WORD})")
-_DENSE_LIST = re.compile(r"(?<![\w.-])([\w.-]+(?:、[\w.-]+){0,3}) ?[和与及と] ?([\w.-]+)", re.ASCII)
+_LIST = re.compile(rf"(?<!\S)({_WORD}(?:, {_WORD}){{0,6}}),? (?:{_AND}|or|vs\.?|versus) ({_WORD})")
+_DENSE_LIST = re.compile(r"(?<![\w./-])([\w./-]+(?: ?、 ?[\w./-]+){0,6}) ?[和与及と] ?([\w./-]+)", re.ASCII)
+_LONG_NAME = r"[A-Z][A-Za-z]{1,20} (?:[A-Z][a-z]{1,20}|\d[\d.]{0,8}(?<!\.))"
+_LONG_NAMES = re.compile(rf"(?<!\S)({_LONG_NAME}) (?:{_AND}|or|vs\.?|versus) ({_LONG_NAME})\b")
+_SETTING = re.compile(r"\bin ([A-Z]\w+(?: [A-Z][a-z]+)?)")
 _NAME = re.compile(r"[A-Z]|\w[_.][a-z]|^--?\w|^\\\w|\(\)|^[\"`“]")
 _PRONOUN = re.compile(r"\b(?:its?|they|their|them|he|his|she|her|es|er|sie|il|elle|sus?|он|она|его)\b|它|其")
 _SUBJECT = re.compile(r"\b(?:does|did) (?!(?:an?|the|it) )(\w+)")
 _POSSESSIVE = re.compile(r"['’]s$")
 
 
-def split_question(question: str) -> list[str]:
+def split_question(question: str, most: int = MAX_PARTS) -> list[str]:
     """The things that a question asks, each fit to be searched for alone. Most questions are their own only part.
 
     The rules know English well, and the conjunctions and question words of a few other languages.
@@ -50,9 +59,13 @@ def split_question(question: str) -> list[str]:
     clauses = _clauses(text)
     if len(clauses) > 1:
         clauses[1:] = [_with_subject(clause, clauses[0]) for clause in clauses[1:]]
-    parts = list(dict.fromkeys(part for clause in clauses for part in _coordinated(clause)))
-    if len(parts) > MAX_PARTS:
-        parts[MAX_PARTS - 1 :] = [" ".join(parts[MAX_PARTS - 1 :])]
+    parts = [part for clause in clauses for part in _coordinated(clause)]
+    # "A and B in X and Y" asks four things.
+    crossed = [piece for part in parts for piece in _coordinated(part)]
+    parts = list(dict.fromkeys(crossed if len(crossed) <= most else parts))
+    parts = [_CONTRAST.sub("", part) for part in parts]
+    if len(parts) > most:
+        parts[most - 1 :] = [" ".join(parts[most - 1 :])]
     return parts if len(parts) > 1 else [question]
 
 
@@ -69,8 +82,11 @@ def _clauses(text: str) -> list[str]:
             return sides
     clauses, start = [], 0
     for joint in _NEXT_CLAUSE.finditer(masked):
+        sides = [text[start : joint.start()], text[joint.end() :]]
+        if joint[0] == "，" and not all(map(_DENSE_ASKING.search, sides)):
+            continue
         # "When and where was it built" has one topic.
-        if _topic_words(text[start : joint.start()]) and _topic_words(text[joint.end() :]):
+        if all(map(_topic_words, sides)):
             clauses.append(text[start : joint.start()])
             start = joint.end()
     return [clause.strip(" ,;?¿？；") for clause in (*clauses, text[start:])]
@@ -83,10 +99,12 @@ def _coordinated(clause: str) -> list[str]:
         first = masked.rfind(f" {joint[1]} ", 0, joint.start())
         if first > 0:
             return [clause[: joint.start()], f"{clause[:first]} {clause[joint.end() :]}"]
+    if (pair := _LONG_NAMES.search(masked)) and _is_name(pair[1].split()[0]) and pair.start():
+        return [clause[: pair.start()] + name + clause[pair.end() :] for name in pair.groups()]
     for listed in itertools.chain(_LIST.finditer(masked), _DENSE_LIST.finditer(masked)):
         spans = [item.span() for item in re.compile(r"[^\s,、]+").finditer(masked, *listed.span(1))]
         names = [clause[start:end] for start, end in (*spans, listed.span(2))]
-        if all(map(_is_name, names)):
+        if all(map(_is_name, names)) or (listed.re is _DENSE_LIST and all(name[0].isalpha() for name in names)):
             return [clause[: listed.start()] + name + clause[listed.end() :] for name in names]
     return [clause]
 
@@ -95,7 +113,7 @@ def _with_subject(clause: str, first: str) -> str:
     """A clause that refers back, or names nothing itself, is about what the first one names."""
     if not _PRONOUN.search(clause) and _proper_name(clause):
         return clause
-    subject = _proper_name(first) or next(iter(_SUBJECT.findall(first)), "")
+    subject = next(iter(_SETTING.findall(first)), "") or _proper_name(first) or next(iter(_SUBJECT.findall(first)), "")
     return f"{clause} {subject}" if subject and fold(subject) not in fold(clause) else clause
 
 
@@ -103,7 +121,7 @@ def _proper_name(clause: str) -> str:
     """The first run of capitalised words. The word that opens a sentence counts only for a capital inside it."""
     name: list[str] = []
     for at, word in enumerate(DENSE.sub(" ", clause).split()):
-        if word[0].isupper() and _is_name(word) and (at or not word.istitle()):
+        if word[0].isupper() and _is_name(word) and (at or not word.istitle() or DENSE.search(clause)):
             name.append(_POSSESSIVE.sub("", word.rstrip(",")))
             if name[-1] != word:
                 break

@@ -85,18 +85,15 @@ class ReadBatch:
         deadline.wait_all(reads.values())
         return {url: _result(url, read, deadline) for url, read in reads.items()}
 
-    def read_best(
-        self, ranked_urls: Sequence[str], count: int, deadline: Deadline, *, distinct: bool = False
-    ) -> list[ReadResult]:
-        """All that were tried, in order, to get `count` pages that count as read. With `distinct`, copies are one."""
+    def read_best(self, ranked_urls: Sequence[str], count: int, deadline: Deadline) -> list[ReadResult]:
+        """All that were tried, in order, to get `count` pages that count as read."""
         waiting = list(ranked_urls)
         share = min(SECONDS_PER_CANDIDATE, deadline.remaining / 2) if len(waiting) > count else self._max_seconds
         reads: dict[str, Future[ReadResult]] = {}
         while not deadline.expired:
             unfinished = [read for read in reads.values() if not read.done()]
             pages = [read.result() for read in reads.values() if read not in unfinished]
-            pages = [page for page in pages if page.document.counts_as_read]
-            found = len(group_copies(pages) if distinct else pages)
+            found = sum(page.document.counts_as_read for page in pages)
             if waiting and len(unfinished) + found < count:
                 url = waiting.pop(0)
                 reads[url] = self._start(url, share if waiting else self._max_seconds)

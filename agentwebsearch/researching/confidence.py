@@ -98,6 +98,8 @@ def _distinct(evidence: Iterable[EvidenceItem]) -> list[EvidenceItem]:
 
 def _confidence(consensus: float, items: Sequence[EvidenceItem], sources: int, *, is_disputed: bool) -> Level:
     """Angles share one model or one search, so their agreement alone proves little: checked sources decide."""
+    if items and all(item.is_answer is False for item in items):
+        return "low"
     verified = count_sources(item for item in items if item.quote_status == "verified")
     is_clean = not is_disputed and not any(map(is_discredited, items))
     if is_clean and verified >= (2 if consensus >= 0.8 else 3):

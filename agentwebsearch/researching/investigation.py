@@ -14,7 +14,6 @@ from agentwebsearch.models import Extractor
 from agentwebsearch.reading.batch import SECONDS_PER_CANDIDATE, ReadBatch, ReadResult, group_copies
 from agentwebsearch.reading.reader import Reader, ReadPlan
 from agentwebsearch.researching.angles import DEFAULT_ANGLES
-from agentwebsearch.researching.language.quoting import SearchableText
 from agentwebsearch.researching.models import (
     EvidenceItem,
     QuoteStatus,
@@ -25,6 +24,7 @@ from agentwebsearch.researching.models import (
     WorkerResult,
     now,
 )
+from agentwebsearch.researching.quoting import SearchableText
 from agentwebsearch.researching.reconciling import reconcile
 from agentwebsearch.researching.synthesis import Synthesizer, synthesized
 from agentwebsearch.researching.workers import Worker
@@ -38,11 +38,13 @@ _CHECKING_GRACE_SECONDS = 0.5
 MAX_CHECKED_PAGES = 100
 
 
-def batch_for_run(reader: Reader, deadline: Deadline, *, extractor: Extractor) -> ReadBatch:
+def batch_for_run(
+    reader: Reader, deadline: Deadline, *, extractor: Extractor, page_seconds: float = SECONDS_PER_CANDIDATE
+) -> ReadBatch:
     """We choose these pages ourselves, so robots.txt is obeyed. The caller may then want them as Markdown."""
     style = Style(format="text", links=False, extractor=extractor)
     plan = ReadPlan(style=style, obey_robots=True, reuse="if_ok", keep_download=True)
-    return ReadBatch(reader, plan, deadline, key=page_key, max_seconds=SECONDS_PER_CANDIDATE)
+    return ReadBatch(reader, plan, deadline, key=page_key, max_seconds=page_seconds)
 
 
 def investigate(
@@ -114,7 +116,11 @@ def _run_angle(worker: Worker, task: WorkerInput, seconds: float, deadline: Dead
     if result.status == "succeeded" and result.output is None:
         result = result.model_copy(update={"status": "failed", "error": "The worker gave no output."})
     elapsed = round(time.monotonic() - started, 3)
-    found = counted(len(result.output.key_findings), "finding") if result.output else result.status.replace("_", " ")
+    found = (
+        counted(len(result.output.key_findings), "finding")
+        if result.output and not result.error
+        else result.status.replace("_", " ")
+    )
     tell(f"{found} after {elapsed:.1f} s")
     timing = {"started_at": started_at, "completed_at": now(), "duration_seconds": elapsed}
     return result.model_copy(update={"angle": task.angle, **timing})

@@ -6,7 +6,7 @@ from agentwebsearch.researching.schema import ReportFields
 
 
 class Report(ReportFields):
-    """The outcome of a run: `complete` when every angle succeeded, `failed` when none did."""
+    """The outcome of a run: `complete` when every angle succeeded, `failed` when none has anything to report."""
 
     def to_markdown(self, max_chars: int | None = None) -> str:
         """Within `max_chars`, lesser findings give way first; contradictions, limitations and cited sources stay."""

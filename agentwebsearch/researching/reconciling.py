@@ -1,25 +1,24 @@
 """Combines the workers' results into one report. No I/O, and nothing depends on who finished first."""
 
-import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from agentwebsearch.core.text import counted
 from agentwebsearch.researching import confidence
-from agentwebsearch.researching.language.comparing import compare, disagrees, support
-from agentwebsearch.researching.language.statement import Statement
-from agentwebsearch.researching.language.topic import Topic
-from agentwebsearch.researching.models import EvidenceItem, Finding, Report, WorkerOutput, WorkerResult
+from agentwebsearch.researching.citations import confirms, unanswered_note
+from agentwebsearch.researching.comparing import compare, misreports, parse, support
+from agentwebsearch.researching.models import EvidenceItem, Report, WorkerOutput, WorkerResult
 
-_Parser = Callable[[str], Statement]
+# "The default is 5" may be about anything.
+_LEAST_WORDS_IN_DISPUTE = 3
 
 
 @dataclass(frozen=True)
 class _Claim:
     """One finding of one angle."""
 
-    statement: Statement
+    text: str
     angle: str
     evidence: list[EvidenceItem]
 
@@ -33,26 +32,23 @@ class _Group:
 
     @property
     def text(self) -> str:
-        return self.claims[0].statement.text
+        return self.claims[0].text
 
     @property
     def evidence(self) -> list[EvidenceItem]:
         return [item for claim in self.claims for item in claim.evidence]
 
-    @property
-    def quoted_pages(self) -> set[str | None]:
-        """Where its very words were seen."""
-        return {item.url for item in self.evidence if item.quote == self.text and item.quote_status == "verified"}
-
 
 def reconcile(question: str, results: Sequence[WorkerResult], worker: str = "custom") -> Report:
     """`results` are in the order of the angles."""
-    outputs = {result.angle.name: result.output for result in results if result.status == "succeeded" and result.output}
-    parse: _Parser = functools.cache(Statement)
-    groups = _grouped([claim for angle, output in outputs.items() for claim in _claims(angle, output, parse)])
-    topic = Topic(question)
+    is_web = worker == "web"
+    succeeded = sum(result.status == "succeeded" for result in results)
+    # The web worker also has an output for a part that it could not answer: the closest passages.
+    outputs = {one.angle.name: one.output for one in results if one.output and (is_web or one.status == "succeeded")}
+    claims = [claim for angle, output in outputs.items() for claim in (_quotes if is_web else _claims)(angle, output)]
+    groups = _grouped(claims, is_exact=is_web)
     for first, second in itertools.combinations(groups, 2):
-        if _contradict(first, second, topic):
+        if (_quotes_contradict if is_web else _contradict)(first, second):
             first.opponents.append(second)
             second.opponents.append(first)
     findings = confidence.in_order(
@@ -67,81 +63,96 @@ def reconcile(question: str, results: Sequence[WorkerResult], worker: str = "cus
     )
     return Report(
         question=question,
-        status="failed" if not outputs else "complete" if len(outputs) == len(results) else "partial",
-        summary=_summary(outputs, findings, worker),
+        status="failed" if not outputs else "complete" if succeeded == len(results) else "partial",
+        summary=_web_summary(results) if is_web and outputs else _summary(outputs),
         findings=findings,
         report_summary=confidence.summarised(findings),
         worker_results=list(results),
-        limitations=_limitations(results),
+        limitations=_limitations(results, is_web=is_web),
         worker=worker,
     )
 
 
-def _claims(angle: str, output: WorkerOutput, parse: _Parser) -> list[_Claim]:
-    """Each piece of evidence goes to the finding that it fits best, or to none."""
-    claims = [_Claim(parse(text), angle, []) for text in dict.fromkeys(output.key_findings or [output.answer])]
+def _claims(angle: str, output: WorkerOutput) -> list[_Claim]:
+    """Each piece of a model's evidence goes to the finding that it fits best, or to none."""
+    claims = [_Claim(text, angle, []) for text in dict.fromkeys(output.key_findings or [output.answer])]
     for item in output.evidence:
-        fits = [_fit(item, claim.statement, parse) for claim in claims]
+        fits = [_fit(item, claim.text) for claim in claims]
         for claim, fit in zip(claims, fits, strict=True):
             if fit and fit == max(fits):
                 claim.evidence.append(item)
     return claims
 
 
-def _fit(item: EvidenceItem, finding: Statement, parse: _Parser) -> float:
-    fit = support(parse(item.claim), finding)
+def _fit(item: EvidenceItem, finding: str) -> float:
     if not item.quote:
-        return fit
-    quote = parse(item.quote)
+        return support(item.claim, finding)
     # A true quote does not back a claim that misreports it.
-    if compare(quote, finding) != "same" and quote.word_set & finding.word_set and disagrees(quote, finding):
-        return 0.0
-    return max(fit, support(quote, finding))
+    return 0.0 if misreports(item.quote, finding) else max(support(item.claim, finding), support(item.quote, finding))
 
 
-def _grouped(claims: Sequence[_Claim]) -> list[_Group]:
+def _quotes(angle: str, output: WorkerOutput) -> list[_Claim]:
+    """Each of the web worker's quotes, with those of other pages that have the same sentence."""
+    return [
+        _Claim(text, angle, [one for one in output.evidence if one is item or confirms(one, item)])
+        for text in output.key_findings
+        for item in [next(item for item in output.evidence if item.quote == text)]
+    ]
+
+
+def _grouped(claims: Sequence[_Claim], *, is_exact: bool) -> list[_Group]:
+    def is_same(one: _Claim, other: _Claim) -> bool:
+        return one.text == other.text if is_exact else compare(one.text, other.text) == "same"
+
     groups: list[_Group] = []
-    for claim in sorted(claims, key=lambda claim: (-len(claim.statement.text), claim.statement.text, claim.angle)):
-        # With every member, or "about 100" would join "100" to a wording that differs from it.
-        alike = (g for g in groups if all(compare(claim.statement, other.statement) == "same" for other in g.claims))
-        if group := next(alike, None):
+    for claim in sorted(claims, key=lambda claim: (-len(claim.text), claim.text, claim.angle)):
+        if group := next((one for one in groups if all(is_same(claim, other) for other in one.claims)), None):
             group.claims.append(claim)
         else:
             groups.append(_Group([claim]))
     return groups
 
 
-def _contradict(first: _Group, second: _Group, topic: Topic) -> bool:
-    wordings = ({claim.statement for claim in group.claims} for group in (first, second))
-    clashes = [pair for pair in itertools.product(*wordings) if compare(*pair) == "conflict"]
-    if not clashes or not (first.quoted_pages and second.quoted_pages):
-        return bool(clashes)
-    # Out of their pages, sentences lose what they were about. A page that says both is telling two things apart.
-    is_one_page = first.quoted_pages & second.quoted_pages
-    return not is_one_page and any(all(map(topic.is_self_contained, pair)) for pair in clashes)
+def _contradict(first: _Group, second: _Group) -> bool:
+    return any(compare(one.text, other.text) == "conflict" for one in first.claims for other in second.claims)
 
 
-def _summary(outputs: dict[str, WorkerOutput], findings: Sequence[Finding], worker: str) -> str:
-    if not outputs:
-        return "No angle succeeded, so there are no findings; the limitations say why."
-    if worker != "web":
-        return " ".join(dict.fromkeys(output.answer for output in outputs.values()))
-    evidence = [item for finding in findings for item in finding.evidence]
-    pages, sources = len({item.url for item in evidence}), confidence.count_sources(evidence)
-    return (
-        f"{counted(len(findings), 'passage')} quoted word for word from {counted(pages, 'page')} "
-        f"({counted(sources, 'independent source')}). No model chose or judged them: they are what the pages say."
+def _quotes_contradict(first: _Group, second: _Group) -> bool:
+    """Only answers to one part can. A page that says both is telling two things apart."""
+    if {item.url for item in first.evidence} & {item.url for item in second.evidence}:
+        return False
+    answers = [
+        (one.evidence[0], other.evidence[0])
+        for one, other in itertools.product(first.claims, second.claims)
+        if one.angle == other.angle and one.evidence[0].is_answer and other.evidence[0].is_answer
+    ]
+    return any(
+        compare(one.claim, other.claim) == "conflict" and len(parse(one.claim).words) >= _LEAST_WORDS_IN_DISPUTE
+        for one, other in answers
     )
 
 
-def _limitations(results: Sequence[WorkerResult]) -> list[str]:
+def _summary(outputs: dict[str, WorkerOutput]) -> str:
+    answers = dict.fromkeys(output.answer for output in outputs.values())
+    return " ".join(answers) or "No angle succeeded, so there are no findings; the limitations say why."
+
+
+def _web_summary(results: Sequence[WorkerResult]) -> str:
+    answered = sum(result.status == "succeeded" for result in results)
+    return (
+        f"{answered} of {counted(len(results), 'part')} answered. The findings are quoted word for word, "
+        "and were chosen by matching words: no model judged them."
+    )
+
+
+def _limitations(results: Sequence[WorkerResult], *, is_web: bool) -> list[str]:
     """Failed angles, then unconfirmed quotes and unread pages, then the workers' open questions."""
+    unsuccessful = [result for result in results if result.status != "succeeded"]
+    if is_web:
+        return list(dict.fromkeys([*map(unanswered_note, unsuccessful), *(n for r in results for n in r.limitations)]))
     failed: dict[str, list[str]] = {}
-    for result in results:
-        if result.status != "succeeded":
-            failed.setdefault(f"({result.status}): {result.error or 'No reason was given.'}", []).append(
-                result.angle.name
-            )
+    for result in unsuccessful:
+        failed.setdefault(f"({result.status}): {result.error or 'No reason was given.'}", []).append(result.angle.name)
     evidence = dict.fromkeys(item for result in results for item in result.evidence)
     notes = [
         *(f"{', '.join(angles)} {reason}" for reason, angles in failed.items()),

@@ -1,25 +1,30 @@
 """A report as Markdown. Whatever a page or a model wrote stays text."""
 
 import bisect
-import re
 from collections.abc import Iterator, Sequence
 
 from agentwebsearch.core import arguments
-from agentwebsearch.core.markdown import destination, escape, escape_line_starts
 from agentwebsearch.core.text import counted, one_line
-from agentwebsearch.core.url_identity import page_key
+from agentwebsearch.researching.citations import BRIEF_CHARS, Citations, as_text, document, listed
+from agentwebsearch.researching.quote_writer import QuoteWriter
 from agentwebsearch.researching.schema import EvidenceItem, Finding, ReportFields, WorkerResult
 
 _EVIDENCE_SHOWN = 3
-_BRIEF_CHARS = 300
 _BRIEF_LIMITATIONS = 8
-# On a page, "[3]" is its own footnote. Here it would pass for one of our citations.
-_FOOTNOTE = re.compile(r"\[(?=\d{1,3}\])")
 _CUT = "\n\n[Cut to fit.]"
 
 
 def render(report: ReportFields, max_chars: int | None) -> str:
     room = arguments.whole_number("max_chars", max_chars, None, low=1)
+    is_quoted = report.worker == "web" and report.synthesis_method != "semantic" and report.worker_results
+    text = QuoteWriter(report).text(room) if is_quoted else _findings_text(report, room)
+    if room is None or len(text) <= room:
+        return text
+    whole_lines = text[: max(0, room - len(_CUT))].rpartition("\n")[0].rstrip()
+    return whole_lines + _CUT if whole_lines else text[:room]
+
+
+def _findings_text(report: ReportFields, room: int | None) -> str:
     text = _ReportWriter(report, report.findings, is_brief=False).text()
     if room is None or len(text) <= room:
         return text
@@ -28,11 +33,7 @@ def render(report: ReportFields, max_chars: int | None) -> str:
     def brief(count: int) -> str:
         return _ReportWriter(report, ranked[:count], is_brief=True).text()
 
-    text = brief(bisect.bisect_right(range(1, len(ranked) + 1), room, key=lambda count: len(brief(count))))
-    if len(text) <= room:
-        return text
-    whole_lines = text[: max(0, room - len(_CUT))].rpartition("\n")[0].rstrip()
-    return whole_lines + _CUT if whole_lines else text[:room]
+    return brief(bisect.bisect_right(range(1, len(ranked) + 1), room, key=lambda count: len(brief(count))))
 
 
 def _by_importance(report: ReportFields) -> list[Finding]:
@@ -63,7 +64,7 @@ def _disputes(findings: Sequence[Finding]) -> list[list[str]]:
 
 
 def _main_angle(report: ReportFields, finding: Finding) -> str:
-    """The angle under which a finding is shown: the one that ranked it highest."""
+    """The angle that ranked it highest."""
 
     def rank(result: WorkerResult) -> int:
         texts = result.output.key_findings if result.output else []
@@ -74,30 +75,29 @@ def _main_angle(report: ReportFields, finding: Finding) -> str:
 
 
 class _ReportWriter:
-    """Writes once. Sources are numbered as they are first cited."""
+    """Writes once what a model found."""
 
     def __init__(self, report: ReportFields, shown: Sequence[Finding], *, is_brief: bool) -> None:
         self._report = report
         self._shown = {finding.finding: finding for finding in report.findings if finding in shown}
         self._is_brief = is_brief
-        self._sources: dict[str, EvidenceItem] = {}
+        self._levels_differ = len({finding.confidence for finding in report.findings}) > 1
+        self._citations = Citations()
 
     def text(self) -> str:
         report = self._report
-        summary = one_line(report.summary, 3 * _BRIEF_CHARS if self._is_brief else None)
+        summary = one_line(report.summary, 3 * BRIEF_CHARS if self._is_brief else None)
         sections = {
-            "Summary, written by a model" if report.synthesis_method == "semantic" else "Summary": [_text(summary)],
+            "Summary, written by a model" if report.synthesis_method == "semantic" else "Summary": [as_text(summary)],
             "Contradictions": list(self._contradictions()),
-            "Findings": list(self._findings()),
+            "Findings": [line for one in self._shown.values() if not one.contradicts for line in self._finding(one)],
             "Angles": [] if self._is_brief else [line for one in report.worker_results for line in self._angle(one)],
-            "Limitations": self._limitations(),
-            "Sources": list(self._source_list()),
+            "Limitations": listed(report.limitations, _BRIEF_LIMITATIONS if self._is_brief else None),
+            "Sources": list(self._citations.lines()),
         }
-        parts = [f"# {_text(one_line(report.question, _BRIEF_CHARS))}", self._counts()]
-        parts += [f"## {title}\n\n" + "\n".join(lines).strip() for title, lines in sections.items() if lines]
-        return "\n\n".join(parts)
+        return document(report.question, self._counts(), list(sections.items()))
 
-    def _counts(self) -> str:
+    def _counts(self) -> list[str]:
         report, counts = self._report, self._report.report_summary
         succeeded = sum(result.status == "succeeded" for result in report.worker_results)
         levels = ", ".join(f"{number} {level}" for level, number in counts.confidence_counts.items() if number)
@@ -105,12 +105,12 @@ class _ReportWriter:
             f"Status: {report.status}",
             f"{report.worker} worker",
             f"{succeeded} of {counted(len(report.worker_results), 'angle')}",
-            counted(len(report.findings), "finding") + (f" (confidence: {levels})" if levels else ""),
-            counted(counts.contradiction_count, "contradiction"),
+            counted(len(report.findings), "finding") + (f" (confidence: {levels})" if self._levels_differ else ""),
+            counted(counts.contradiction_count, "contradiction") if counts.contradiction_count else "",
         ]
         if left_out := len(report.findings) - len(self._shown):
             facts.append(f"{counted(left_out, 'finding')} left out to fit")
-        return " · ".join(facts)
+        return facts
 
     def _contradictions(self) -> Iterator[str]:
         for dispute in _disputes(self._report.findings):
@@ -120,35 +120,25 @@ class _ReportWriter:
                 for text in filter(self._shown.__contains__, dispute):
                     yield from self._finding(self._shown[text])
 
-    def _findings(self) -> Iterator[str]:
-        settled = [finding for finding in self._shown.values() if not finding.contradicts]
-        if self._report.worker != "web" or self._report.synthesis_method == "semantic":
-            yield from (line for finding in settled for line in self._finding(finding))
-            return
-        for result in self._report.worker_results:
-            if own := [finding for finding in settled if _main_angle(self._report, finding) == result.angle.name]:
-                yield f"\n### {_text(result.angle.name)}\n"
-                for finding in sorted(own, key=lambda finding: -finding.best_evidence_score):
-                    yield from self._finding(finding)
-
     def _finding(self, finding: Finding) -> Iterator[str]:
         facts = [counted(finding.source_count, "source") if finding.source_count else "no source"]
         if finding.is_verbatim:
             quoted = [item for item in finding.evidence if item.quote == finding.finding]
             others = [item for item in finding.evidence if item not in quoted]
-            marks = "".join(dict.fromkeys(self._cite(item) for item in quoted[:_EVIDENCE_SHOWN]))
+            marks = "".join(dict.fromkeys(self._citations.cite(item) for item in quoted[:_EVIDENCE_SHOWN]))
             notes = facts if len(finding.evidence) > 1 else []
-            notes += [f"under “{_text(quoted[0].section)}”"] if quoted[0].section else []
-            yield f"- “{_text(finding.finding)}” {marks}" + (f" — {', '.join(notes)}" if notes else "")
+            notes += [f"under “{as_text(quoted[0].section)}”"] if quoted[0].section else []
+            yield f"- “{as_text(finding.finding)}” {marks}" + (f" — {', '.join(notes)}" if notes else "")
         else:
             others = finding.evidence
-            facts += [f"{finding.confidence} confidence", f"from {_text(', '.join(finding.supporting_angles))}"]
-            yield f"- {_text(self._fitted(finding.finding))} — {', '.join(facts)}"
+            facts += [f"{finding.confidence} confidence"] if self._levels_differ else []
+            facts.append(f"from {as_text(', '.join(finding.supporting_angles))}")
+            yield f"- {as_text(self._fitted(finding.finding))} — {', '.join(facts)}"
         for item in others[: 1 if self._is_brief else _EVIDENCE_SHOWN]:
             yield f"  - {self._evidence(item)}"
 
     def _evidence(self, item: EvidenceItem) -> str:
-        said = f"“{_text(self._fitted(item.quote))}”" if item.quote else _text(self._fitted(item.claim))
+        said = f"“{as_text(self._fitted(item.quote))}”" if item.quote else as_text(self._fitted(item.claim))
         state = {
             "verified": "verified",
             "not_found": "**not found on the page**",
@@ -156,45 +146,17 @@ class _ReportWriter:
             "unchecked": "unchecked",
             None: "no quote" if item.page_status in (None, "ok") else f"no quote; page: {item.page_status}",
         }[item.quote_status]
-        return f"{said} {self._cite(item)} — {state}"
+        return f"{said} {self._citations.cite(item)} — {state}"
 
     def _angle(self, result: WorkerResult) -> Iterator[str]:
         facts: list[str] = [result.status]
         if result.usage and result.usage.total_tokens is not None:
             facts.append(counted(result.usage.total_tokens, "token"))
-        answer = f" {_text(result.output.answer)}" if result.output and self._report.worker == "web" else ""
-        yield f"- {_text(result.angle.name)}: {', '.join(facts)}.{answer}"
+        yield f"- {as_text(result.angle.name)}: {', '.join(facts)}."
         used = {(item.url, item.quote or item.claim) for one in self._report.findings for item in one.evidence}
         spare = [item for item in result.evidence if (item.url, item.quote or item.claim) not in used]
         for item in spare[:_EVIDENCE_SHOWN]:
             yield f"  - Backs no finding: {self._evidence(item)}"
 
-    def _limitations(self) -> list[str]:
-        notes = self._report.limitations
-        if self._is_brief and len(notes) > _BRIEF_LIMITATIONS + 1:
-            notes = [*notes[:_BRIEF_LIMITATIONS], f"And {len(notes) - _BRIEF_LIMITATIONS} more."]
-        return [f"- {_text(self._fitted(note))}" for note in notes]
-
-    def _cite(self, item: EvidenceItem) -> str:
-        if not item.url:
-            return "(no address given)"
-        self._sources.setdefault(key := page_key(item.url), item)
-        return f"[{list(self._sources).index(key) + 1}]"
-
-    def _source_list(self) -> Iterator[str]:
-        keys = list(self._sources)
-        for number, item in enumerate(self._sources.values(), 1):
-            title = _text(one_line(item.source_title or "", 120))
-            notes = [f"{title} <{destination(item.url or '')}>".strip(), _text(one_line(item.published_date or "", 30))]
-            if item.copy_of:
-                original = page_key(item.copy_of)
-                named = f"[{keys.index(original) + 1}]" if original in keys else f"<{destination(item.copy_of)}>"
-                notes.append(f"same text as {named}, counted once")
-            yield f"{number}. {' · '.join(filter(None, notes))}"
-
     def _fitted(self, text: str) -> str:
-        return one_line(text, _BRIEF_CHARS if self._is_brief else None)
-
-
-def _text(text: str) -> str:
-    return _FOOTNOTE.sub("[note ", escape_line_starts(escape(one_line(text))))
+        return one_line(text, BRIEF_CHARS if self._is_brief else None)

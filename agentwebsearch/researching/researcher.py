@@ -1,8 +1,9 @@
 """One client's research: from a caller's arguments to a worker, a time plan and a run."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from pydantic import ValidationError
 
@@ -15,13 +16,18 @@ from agentwebsearch.researching import models
 from agentwebsearch.researching.angles import DEFAULT_ANGLES, checked_angles
 from agentwebsearch.researching.investigation import CHECKING_SECONDS, batch_for_run, investigate
 from agentwebsearch.researching.models import Report, ResearchRequest
+from agentwebsearch.researching.parts import angles_from, as_query, parts_for
 from agentwebsearch.researching.workers.agy import AgyWorker
 from agentwebsearch.researching.workers.gemini_cli import GeminiRunner
 from agentwebsearch.researching.workers.llm import ModelWorker
-from agentwebsearch.researching.workers.web import ANGLE_SECONDS, WebWorker
+from agentwebsearch.researching.workers.searches import Searches
+from agentwebsearch.researching.workers.web import ANGLE_SECONDS, PAGE_SECONDS, WebWorker
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
 from agentwebsearch.settings import Settings
+
+if TYPE_CHECKING:
+    from agentwebsearch.site_search.searcher import SiteSearcher
 
 WORKERS = ("web", "gemini", "agy")
 
@@ -59,7 +65,7 @@ class ResearchPlan:
         try:
             request = ResearchRequest(
                 question=text,
-                angles=checked_angles(angles) or list(DEFAULT_ANGLES),
+                angles=checked_angles(angles) or (angles_from(text) if name == "web" else list(DEFAULT_ANGLES)),
                 timeout_seconds=arguments.seconds("attempt_timeout", attempt_timeout, models.ATTEMPT_SECONDS),
                 max_concurrency=arguments.whole_number(
                     "max_concurrency", max_concurrency, models.DEFAULT_CONCURRENCY, low=1, high=models.MAX_CONCURRENCY
@@ -86,11 +92,22 @@ class ResearchPlan:
         return angles + request.verify * CHECKING_SECONDS + request.semantic_synthesis * asking + _RECONCILING_SECONDS
 
 
-def research(plan: ResearchPlan, searcher: Searcher, reader: Reader, deadline: Deadline, progress: Progress) -> Report:
-    batch = batch_for_run(reader, deadline, extractor="auto" if plan.uses_web else "full")
+def research(
+    plan: ResearchPlan,
+    searcher: Searcher,
+    site_searcher: Callable[[], "SiteSearcher"],
+    reader: Reader,
+    deadline: Deadline,
+    progress: Progress,
+) -> Report:
+    request = plan.request
     if not plan.uses_web:
-        return investigate(plan.request, plan.model, plan.model, batch, deadline, progress)
-    searcher.default_timeout(SearchQuery(text=plan.request.question))  # Raises if the setting `engines` is wrong.
+        batch = batch_for_run(reader, deadline, extractor="full")
+        return investigate(request, plan.model, plan.model, batch, deadline, progress)
+    searcher.default_timeout(SearchQuery(text=as_query(request.question)))  # Raises if the setting `engines` is wrong.
+    batch = batch_for_run(reader, deadline, extractor="auto", page_seconds=PAGE_SECONDS)
+    searches = Searches(searcher, site_searcher, deadline)
     # The web worker returns what it has at any deadline, so the time is divided among the rounds of angles.
-    worker = WebWorker(searcher, batch, min(ANGLE_SECONDS, deadline.remaining / plan.rounds))
-    return investigate(plan.request, worker, plan.model, batch, deadline, progress)
+    seconds = min(ANGLE_SECONDS, deadline.remaining / plan.rounds)
+    worker = WebWorker(parts_for(request.question, request.angles), searches, batch, seconds)
+    return investigate(request, worker, plan.model, batch, deadline, progress)

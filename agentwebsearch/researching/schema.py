@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from agentwebsearch.core.text import one_line
+from agentwebsearch.core.text import one_line, visible
 from agentwebsearch.core.urls import parse_typed, without_credentials
 from agentwebsearch.errors import Failure
 
@@ -125,6 +125,10 @@ class EvidenceItem(BaseModel):
     """The heading above the quote."""
     copy_of: str | None = None
     """Another page with the same text, with which this one counts as one source."""
+    quote_lines: Annotated[str, AfterValidator(visible)] | None = None
+    """The quote with its line breaks and indentation, if it is an entry, a table or code."""
+    is_answer: bool | None = None
+    """From the `web` worker: whether the quote answers its part, or is only related to it."""
 
     @model_validator(mode="before")
     @classmethod
@@ -134,7 +138,7 @@ class EvidenceItem(BaseModel):
         return fields
 
     def unchecked(self) -> Self:
-        ours = {"quote_status", "page_status", "section", "copy_of"}
+        ours = {"quote_status", "page_status", "section", "copy_of", "quote_lines", "is_answer"}
         return self.model_validate(self.model_dump(exclude=ours))
 
 

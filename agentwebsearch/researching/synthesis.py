@@ -11,10 +11,9 @@ from agentwebsearch.core.text import one_line
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching import confidence
-from agentwebsearch.researching.language.comparing import compare, is_among
-from agentwebsearch.researching.language.quoting import SearchableText
-from agentwebsearch.researching.language.statement import Statement
+from agentwebsearch.researching.comparing import compare, parse
 from agentwebsearch.researching.models import EvidenceItem, Finding, Report
+from agentwebsearch.researching.quoting import SearchableText
 
 _log = logging.getLogger(__name__)
 
@@ -97,12 +96,11 @@ def _identity(item: EvidenceItem) -> tuple[str | None, ...]:
 
 def _may_replace(text: str, basis: Sequence[Finding]) -> bool:
     """Disputed findings stay as they are, and a rewording keeps to the figures and the sense of what it replaces."""
-    statement = Statement(text)
-    originals = [Statement(finding.finding) for finding in basis]
-    figures = [figure for original in originals for figure in original.figures]
+    statement, originals = parse(text), [parse(finding.finding) for finding in basis]
+    figures = {figure for original in originals for figure in (*original.figures, *original.labels)}
     return (
         bool(basis)
         and not any(finding.contradicts for finding in basis)
-        and all(is_among(figure, figures) for figure in statement.figures)
-        and all(compare(statement, original) != "conflict" for original in originals)
+        and figures.issuperset((*statement.figures, *statement.labels))
+        and all(compare(text, finding.finding) != "conflict" for finding in basis)
     )

@@ -8,7 +8,7 @@ from functools import partial
 from unittest import mock
 
 from agentwebsearch import Settings
-from agentwebsearch.core.deadline import Clock, Deadline, GracePeriod, Signal
+from agentwebsearch.core.deadline import Clock, Deadline, Signal
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.extracting.document import Document, Style
@@ -21,10 +21,9 @@ from agentwebsearch.fetching.cooldowns import Cooldown
 from agentwebsearch.fetching.fetcher import Fetcher
 from agentwebsearch.fetching.robots import Robots
 from agentwebsearch.reading.batch import ReadResult
-from agentwebsearch.researching.angles import FACTS
-from agentwebsearch.researching.models import WorkerInput
-from agentwebsearch.researching.workers.selection import Focus, select
-from agentwebsearch.researching.workers.sentences import sentences_of
+from agentwebsearch.researching.parts import angles_from, parts_for
+from agentwebsearch.researching.workers.judging import Source, judge
+from agentwebsearch.researching.workers.selection import select
 from agentwebsearch.searching.engine import Cursor, load_engine
 from agentwebsearch.searching.engine_runner import EngineRunner
 from agentwebsearch.searching.health import Health
@@ -225,12 +224,11 @@ def _search_rows(name: str, lines: str) -> None:
 
 
 def _research(markdown: str) -> None:
-    focus = Focus(WorkerInput(question="How high is the harbour tide?", angle=FACTS))
+    question = "How high is the harbour tide?"
+    (part,) = parts_for(question, angles_from(question)).values()
     document = _document(_response(markdown, "text/markdown"), Style(format="text"), Deadline(_SECONDS))
     both = [ReadResult(f"{URL}/{number}", document) for number in range(2)]
-    grace = GracePeriod(Deadline(_SECONDS), 0)
-    sentences = [one for page in both for one in sentences_of(page, [focus.query], focus.topic.language, grace)]
-    select(sentences, focus, grace)
+    select(judge(part, [Source(part, page, "", rank) for rank, page in enumerate(both)]))
 
 
 def fields() -> Iterator[Field]:

@@ -27,7 +27,7 @@ def one_page(site, engines):
 def test_the_reply_quotes_and_keeps_to_its_budget(make_caller):
     call = make_caller(engines="duckduckgo")
     usual, short = (call("web_research", question=QUESTION, max_chars=size).text for size in (None, 2000))
-    assert "complete. 3 of 3 angles" in usual
+    assert "complete. 1 of 1 parts answered" in usual
     assert FACT in usual
     assert FACT in short
     assert len(*fenced(short)) <= 2000

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentwebsearch.researching.language.comparing import compare
-from agentwebsearch.researching.language.statement import Statement
+from agentwebsearch.researching.comparing import compare
 
 
 def pairs(table):
@@ -13,6 +12,44 @@ def pairs(table):
 
 
 SAME = pairs("""
+    The ferry doesn’t run at night | The ferry does not run at night.
+    The harbour ferry carries cars and bicycles.[3] | The harbour ferry regularly carries cars and bicycles.
+    يبلغ طول الجسر ٥٠٠ متر | يبلغ طول الجسر 500 متر.
+    The toll is 1,000 dollars | The toll is 1000 dollars.
+    Pilots board the ships at the outer buoy | Pilots now board the ships at the outer buoy
+""")
+
+CONFLICT = pairs("""
+    The price is 10 | The price is 90
+    The monthly plan for small teams costs $10 per seat | The monthly plan for small teams costs $90 per seat
+    The bridge is 1.5 km long | The bridge is 1,500 km long
+    Thermostats save up to 10% | Thermostats save up to 23%
+    The record low is -5 °C | The record low is 5 °C
+    The bridge opened in 1998 | The bridge opened in 1999
+    The bridge opened in May | The bridge opened in June
+    In 2020 the town had 5,000 residents | In 2020 the town had 9,000 residents
+    The latest version is 1.2.3 | The latest version is 1.2.4
+    Python 3.11 was released in 2022 | Python 3.11 was released in 2021
+    Ferries are running in winter | Ferries aren't running in winter
+    The ferry can carry cars | The ferry can’t carry cars
+    The ferry can carry cars | The ferry cannot carry cars
+    The ferry will run in winter | The ferry won't run in winter
+    The ferry runs in winter | The ferry no longer runs in winter
+    There is evidence that tides affect sleep | There is no evidence that tides affect sleep
+    Die Fähre fährt im Winter | Die Fähre fährt im Winter nicht
+    El ferry funciona en invierno | El ferry no funciona en invierno
+    A balsa funciona no inverno | A balsa não funciona no inverno
+    De veerboot vaart in de winter | De veerboot vaart niet in de winter
+    Паром ходит зимой | Паром не ходит зимой
+    Prom kursuje w zimie | Prom nie kursuje w zimie
+    渡轮冬季运行 | 渡轮冬季不运行
+    岛上有医院 | 岛上没有医院
+    大桥于2020年开通 | 大桥于2021年开通
+    通行料は1000円です | 通行料は9000円です
+""")
+
+# These need units, synonyms or grammar. They may be left apart, but must never get the opposite verdict.
+AGREEING = pairs("""
     Tides peak twice daily | The tide peaks two times a day.
     The toll is 1,000 dollars | The toll is $1000.
     The toll is ＄１０００ | The toll is one thousand dollars
@@ -32,10 +69,8 @@ SAME = pairs("""
     The bridge opened on 2024-03-05 | The bridge opened on Mar. 5, 2024
     In 2020, 500 people visited the lighthouse | 500 people visited the lighthouse in 2020
     The latest version is 2.0 | The latest version is v2.0.0
-    The ferry doesn’t run at night | The ferry does not run at night.
     The water is not safe | The water is unsafe
     The ferry is not only fast but cheap | The ferry is fast and cheap
-    The harbour ferry carries cars and bicycles.[3] | The harbour ferry regularly carries cars and bicycles.
     Die Maut beträgt 1.000 Euro | Die Maut beträgt 1000 €
     Die Stadt hat zweihundertfünfzig Brücken | Die Stadt hat 250 Brücken
     Die Brücke wurde am 5. März 2024 eröffnet | Die Brücke wurde am 05.03.2024 eröffnet
@@ -52,65 +87,38 @@ SAME = pairs("""
     橋の通行料は１０００円です | 橋の通行料は千円である。
     人口は1億2000万人です | 人口は120,000,000人だ
     통행료는 1만 원입니다 | 통행료는 10,000원이다
-    يبلغ طول الجسر ٥٠٠ متر | يبلغ طول الجسر 500 متر.
     पुल की लागत 5 लाख रुपये है | पुल की लागत 5,00,000 रुपये है।
     น้ำขึ้นวันละสองครั้ง | น้ำขึ้นวันละสองครั้ง ครับ
     Η γέφυρα άνοιξε το 1998 | Η ΓΕΦΥΡΑ ΑΝΟΙΞΕ ΤΟ 1998.
 """)
 
-CONFLICT = pairs("""
-    The price is 10 | The price is 90
-    The monthly plan for small teams costs $10 per seat | The monthly plan for small teams costs $90 per seat
+DISAGREEING = pairs("""
     The ticket costs ten euros | The ticket is priced at ninety euros
     The toll is 10 euros, according to the operator. | Officials say that the toll is 90 euros.
     The toll for cars is 10 euros. | The toll for cars is 90 euros, and cameras collect it.
     The city has 2 million residents | The city has 2 billion residents
     The bridge is 5 km long | The bridge is 5 miles long
-    The bridge is 1.5 km long | The bridge is 1,500 km long
-    Thermostats save up to 10% | Thermostats save up to 23%
     Thermostats save 10-12% | Thermostats save 20%
     The hall seats more than 500 people | The hall seats 200 people
-    The record low is -5 °C | The record low is 5 °C
-    The bridge opened in 1998 | The bridge opened in 1999
     The bridge opened in 1998 | The bridge opened in March 2003
-    The bridge opened in May | The bridge opened in June
     The bridge opened on 5 March 2024 | The bridge opened on March 6, 2024
-    In 2020 the town had 5,000 residents | In 2020 the town had 9,000 residents
     The ferry leaves at 9 am | The ferry leaves at 9 pm
     The library requires Python 3.10 | The library requires Python 3.1
     The library requires Java 17 | The library requires Java 21
-    The latest version is 1.2.3 | The latest version is 1.2.4
     Python 3.12 is the latest release | Python 3.13 is the latest release
-    Python 3.11 was released in 2022 | Python 3.11 was released in 2021
-    Ferries are running in winter | Ferries aren't running in winter
-    The ferry can carry cars | The ferry can’t carry cars
-    The ferry can carry cars | The ferry cannot carry cars
-    The ferry will run in winter | The ferry won't run in winter
-    The ferry runs in winter | The ferry no longer runs in winter
-    There is evidence that tides affect sleep | There is no evidence that tides affect sleep
     The water is safe to drink | The water is unsafe to drink
     Fares rose by 3% last year | Fares fell by 3% last year
-    Die Fähre fährt im Winter | Die Fähre fährt im Winter nicht
     Es gibt eine Maut für Autos | Es gibt keine Maut für Autos
     Le bac est ouvert en hiver | Le bac n'est pas ouvert en hiver
-    El ferry funciona en invierno | El ferry no funciona en invierno
-    A balsa funciona no inverno | A balsa não funciona no inverno
     Il traghetto funziona in inverno | Il traghetto non funziona in inverno
-    De veerboot vaart in de winter | De veerboot vaart niet in de winter
-    Паром ходит зимой | Паром не ходит зимой
-    Prom kursuje w zimie | Prom nie kursuje w zimie
     Lautta kulkee talvella usein | Lautta ei kulkee talvella usein
     Το πλοίο λειτουργεί τον χειμώνα | Το πλοίο δεν λειτουργεί τον χειμώνα
     Phà hoạt động vào mùa đông | Phà không hoạt động vào mùa đông
     العبارة تعمل في الشتاء | العبارة لا تعمل في الشتاء
     नौका सर्दियों में चलती है | नौका सर्दियों में नहीं चलती है
-    渡轮冬季运行 | 渡轮冬季不运行
-    岛上有医院 | 岛上没有医院
     门票价格是10元 | 门票价格是九十元
-    大桥于2020年开通 | 大桥于2021年开通
     フェリーは冬に運航します | フェリーは冬に運航しません
     水道水は安全です | 水道水は安全ではない
-    通行料は1000円です | 通行料は9000円です
     페리는 겨울에 운항한다 | 페리는 겨울에 운항하지 않는다
     เรือวิ่งในฤดูหนาว | เรือไม่วิ่งในฤดูหนาว
 """)
@@ -163,8 +171,16 @@ UNRELATED = pairs("""
     ],
 )
 def test_two_statements_are_judged_alike_in_either_order(first, second, expected):
-    assert compare(Statement(first), Statement(second)) == expected
-    assert compare(Statement(second), Statement(first)) == expected
+    assert compare(first, second) == expected
+    assert compare(second, first) == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "wrong"),
+    [*((*pair, "conflict") for pair in AGREEING), *((*pair, "same") for pair in DISAGREEING)],
+)
+def test_other_wordings_never_get_the_opposite_verdict(first, second, wrong):
+    assert wrong not in (compare(first, second), compare(second, first))
 
 
 FRAMES = [
@@ -178,7 +194,7 @@ FRAMES = [
 
 @given(st.sampled_from(FRAMES), st.integers(0, 10**12), st.integers(0, 10**12))
 def test_different_numbers_are_never_agreement(frame, one, other):
-    relation = compare(Statement(frame.format(one)), Statement(frame.format(f"{other:,}".replace(",", "\u202f"))))
+    relation = compare(frame.format(one), frame.format(f"{other:,}".replace(",", "\u202f")))
 
     assert relation == ("same" if one == other else "conflict")
 
@@ -192,6 +208,6 @@ PIECES = st.lists(
 
 @given(PIECES, PIECES)
 def test_any_text_can_be_compared(first, second):
-    one, other = Statement(f"toll {first}"), Statement(f"toll {second}")
+    one, other = f"toll {first}", f"toll {second}"
 
     assert compare(one, other) == compare(other, one)

@@ -35,7 +35,7 @@ def test_the_report_is_printed_and_progress_is_kept_apart(web):
     done = run(QUESTION, environment=web.environment)
     assert done.returncode == 0
     assert FACT in done.stdout
-    assert "Current facts" in done.stderr
+    assert f"{QUESTION}: searching" in done.stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -106,10 +106,11 @@ def test_nor_does_it_ask_a_page_readers_api_again(web, make_client, site, make_s
 
 
 def test_an_angle_stops_choosing_passages_once_its_grace_is_over(web, make_client, monkeypatch):
-    web.publish("daily", story(CLAIM.format(10), seed=1))
-    cancel, choose = agentwebsearch.Cancellation(), web_worker.sentences_of
+    for seed in range(3):
+        web.publish(f"site{seed}", story(seed=seed))
+    cancel, source, searched = agentwebsearch.Cancellation(), web_worker.Source, []
     monkeypatch.setattr(web_worker, "_GRACE_SECONDS", 0)
-    monkeypatch.setattr(web_worker, "sentences_of", lambda *arguments: cancel.cancel() or choose(*arguments))
-    report = make_client(**web.settings).research(QUESTION, angles=ANGLES[:1], cancel=cancel)
+    monkeypatch.setattr(web_worker, "Source", lambda *given: cancel.cancel() or searched.append(1) or source(*given))
+    report = make_client(**web.settings).research("Who founded Quay?", cancel=cancel)
+    assert len(searched) == 1
     assert report.worker_results[0].status == "timed_out"
-    assert "cancelled while choosing passages" in report.worker_results[0].error

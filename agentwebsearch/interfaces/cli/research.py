@@ -52,8 +52,8 @@ def _command(*, is_legacy: bool) -> click.Command:
     def research(**options: Any) -> None:
         """Investigate a question from several angles, and give one report with checkable citations.
 
-        Ctrl-C ends the run and keeps what is done. The exit status is 0 for a complete or partial report, 1 when no
-        angle succeeded, and 2 for wrong input or a file that cannot be written.
+        Ctrl-C ends the run and keeps what is done. The exit status is 0 for a complete or partial report, 1 for a
+        failed one, and 2 for wrong input or a file that cannot be written.
         """
         _research(**options)
 

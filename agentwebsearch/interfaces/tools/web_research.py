@@ -38,9 +38,10 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
 def _reply(report: "Report", room: int, host: Host) -> str:
     fence = Fence()
     finished = sum(result.status == "succeeded" for result in report.worker_results)
+    outcome = "parts answered" if report.worker == _KEYLESS_WORKER else "angles succeeded"
     whole = len(report.to_markdown())
     return fence.reply(
-        f"{report.status}. {finished} of {len(report.worker_results)} angles succeeded.",
+        f"{report.status}. {finished} of {len(report.worker_results)} {outcome}.",
         fence.around(host.with_own_commands(report.to_markdown(room).strip())),
         f"For what stands around a quote, call {host.name_of('web_read')} with its URL and a query."
         if report.findings
@@ -55,10 +56,10 @@ RESEARCH = Tool(
     name="web_research",
     title="Research a question",
     description=(
-        "Research a question from several angles at once. Searches for each angle, reads the best pages of different "
-        "sites, and returns cited, verbatim quotes, with the contradictions between sources and the pages that "
-        "could not be read. It draws no conclusion. Slow: use it for a comparison or a contested claim, and search "
-        "for a single fact."
+        "Research a question with several parts, such as a comparison. Searches and reads for each part until a "
+        "passage seems to answer it, and returns cited, verbatim quotes side by side, with the parts left unanswered. "
+        "It matches words and draws no conclusion: check the quotes, and compare them yourself. Slow: search for a "
+        "single fact."
     ),
     parameters=(
         Parameter("question", "string", required=True, alias="query"),
@@ -66,7 +67,7 @@ RESEARCH = Tool(
             "angles",
             "array",
             f"2 to {MAX_ANGLES}, each 'name: words to look for', that lead to different pages. "
-            "Default: facts, evidence quality, implications.",
+            "Default: the parts of the question.",
         ),
         Parameter("max_chars", "integer", "Default about 9000.", low=_LEAST_CHARS, high=MAX_CHARS, clamped=True),
         Parameter(

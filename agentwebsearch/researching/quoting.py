@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from agentwebsearch.core.text import UNSPACED, fold
-from agentwebsearch.researching.language.lexicon import language_of
+from agentwebsearch.researching.comparing import NEGATION
 
 _LONGEST_TEXT = 2_000_000
 _LONGEST_OMISSION = 400
@@ -32,14 +32,13 @@ class SearchableText:
         [True, False, False]
         """
         parts = [part for part in map(_spelled, _OMISSION.split(quote)) if part.strip()]
-        negation = language_of(quote).pattern("negation")
         ends = [start + len(parts[0]) - 1 for start in self._starts(parts[0], 0, len(self._tokens))] if parts else []
         for part in parts[1:]:
             reached = {
                 start + len(part) - 1
                 for end in ends
                 for start in self._starts(part, end, end + _LONGEST_OMISSION + len(part))
-                if not negation.search(self._tokens[end:start])
+                if not NEGATION.search(self._tokens[end:start])
             }
             ends = sorted(reached)[:_MOST_TRIES]
         return bool(ends)
