@@ -74,7 +74,8 @@ def test_an_idle_browser_goes_and_comes_back(site, make_client, new_processes):
     site["/"] = SCRIPT_ONLY
     client, threads = make_client(allow_hosts=site.address, browser_idle_seconds=0.2), set(threading.enumerate())
     for _ in range(2):
-        assert client.read(site.url()).pages[0].status == "ok"
+        # A direct request would leave a thread that keeps its connection for half a minute.
+        assert client.read(site.url(), backend="headless_browser").pages[0].status == "ok"
         assert eventually(lambda: not new_processes())
     assert eventually(lambda: not any("agentwebsearch" in new.name for new in set(threading.enumerate()) - threads))
 
