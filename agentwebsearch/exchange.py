@@ -89,6 +89,8 @@ class Response:
     """The body is the DOM after its scripts ran, in UTF-8, with `hidden` set on what the styles did not show."""
     shortfall: str | None = None
     """Of a rendered page that has more than its body holds: the first half of a sentence that says why."""
+    lacks_answer: bool = False
+    """Of a rendered page, whether it still waited for its site: in a long poll, or for content."""
     frame_walls: Mapping[str, "Response"] = field(default_factory=dict, repr=False)
     """Of a rendered page, what came in place of a frame's content, by the frame's address."""
 

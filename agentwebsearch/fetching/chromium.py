@@ -114,9 +114,9 @@ def candidates(settings: Settings, playwrights_chromium: Path) -> Iterator[str |
 
 def installed_browsers(environment: Mapping[str, str]) -> list[str]:
     """Each Chromium, Chrome or Edge on the PATH or in its usual place, once however many names it has."""
-    folders = os.get_exec_path(environment)
+    folders = list(filter(None, os.get_exec_path(environment)))
     places = [
-        *(f"{folder}/{command}" for command in _COMMANDS for folder in folders if folder),
+        *filter(None, (shutil.which(command, path=folder) for command in _COMMANDS for folder in folders)),
         *(f"{root}/Applications/{app}.app/Contents/MacOS/{app}" for root in ("", home_folder()) for app in _MAC_APPS),
         *(f"{environment[root]}/{exe}" for root in _WINDOWS_ROOTS if root in environment for exe in _WINDOWS_PROGRAMS),
     ]

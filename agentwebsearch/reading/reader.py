@@ -29,7 +29,7 @@ from agentwebsearch.reading.page_cache import Download, PageCache
 from agentwebsearch.reading.page_readers import read_with_page_reader
 from agentwebsearch.reading.rendering import better_of
 from agentwebsearch.reading.retries import Attempt
-from agentwebsearch.reading.script_sites import ScriptSites
+from agentwebsearch.reading.script_sites import ScriptSites, has_drawn
 from agentwebsearch.reading.via import read_via_service
 
 _log = logging.getLogger(__name__)
@@ -38,6 +38,7 @@ _log = logging.getLogger(__name__)
 _READING_SHARE = 0.15
 _MOST_READING_SECONDS = 2.0
 _LEAST_SECONDS_TO_RENDER = 0.5
+_LEAST_SECONDS_TO_RENDER_AGAIN = 5.0
 _MAY_RUN_SCRIPTS = ("ok", "partial", "needs_javascript", "paywall")
 _UNFINISHED = ("partial", "needs_javascript")
 
@@ -253,12 +254,14 @@ class Reader:
                 request, url=direct.url, redirected_from=direct.redirected_from, cookies=visit.cookies
             )
             attempt = self._render(last_hop, plan, network, deadline, fetched=direct)
-            if attempt.document.verdict.status != "ok":
-                self.script_sites.forget(direct.url)
-            return attempt
+            if has_drawn(attempt):
+                return attempt
+            self.script_sites.forget(direct.url)
+            if attempt.document.verdict.status not in _UNFINISHED or network.remaining < _LEAST_SECONDS_TO_RENDER_AGAIN:
+                return attempt
         received: list[Response] = []
         attempt = self._render(request, plan, network, deadline, on_response=received.append)
-        if direct and received and attempt.document.verdict.status == "ok":
+        if direct and received and has_drawn(attempt):
             self.script_sites.compare(direct, received[0])
         return attempt
 

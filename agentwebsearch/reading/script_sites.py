@@ -13,6 +13,7 @@ from cachetools import TTLCache
 from agentwebsearch.core.deadline import Clock
 from agentwebsearch.core.urls import origin_of
 from agentwebsearch.exchange import Response
+from agentwebsearch.reading.retries import Attempt
 
 SITES_KEPT = 256
 SECONDS_KEPT = 300
@@ -48,6 +49,11 @@ class ScriptSites:
     def clear(self) -> None:
         with self._lock:
             self._origins.clear()
+
+
+def has_drawn(rendered: Attempt) -> bool:
+    """Whether the page's scripts worked. They did on a list that was only too long to scroll through."""
+    return rendered.document.verdict.status == "ok" or bool(rendered.response and rendered.response.shortfall)
 
 
 def _is_whole_page(response: Response) -> bool:

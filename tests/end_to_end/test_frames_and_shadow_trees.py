@@ -43,7 +43,9 @@ def is_in_place(text, page):
     return page.content.index(OWN[2]) < page.content.index(text) < page.content.index(OWN[3])
 
 
-@pytest.mark.parametrize("kind", ["same site", "other site", "sandboxed", "redirected", "nested", "written", "drawn"])
+@pytest.mark.parametrize(
+    "kind", ["same site", "other site", "sandboxed", "no scripts", "redirected", "nested", "written", "drawn"]
+)
 def test_a_frame_is_read_in_its_place(site, other, read, kind):
     site["/story"] = other["/story"] = STORY
     site["/moved"], site["/outer"] = redirect(other.url("/story")), frame(other.url("/story"))
@@ -54,6 +56,7 @@ def test_a_frame_is_read_in_its_place(site, other, read, kind):
         "same site": frame("/story"),
         "other site": frame(other.url("/story")),
         "sandboxed": frame(other.url("/app"), "sandbox='allow-scripts allow-same-origin' width=800 height=600"),
+        "no scripts": frame("/story", "sandbox width=800 height=600"),
         "redirected": frame("/moved"),
         "nested": frame("/outer"),
         "written": f'<iframe srcdoc="{html.escape(STORY)}" width=800 height=600></iframe>',
@@ -62,6 +65,12 @@ def test_a_frame_is_read_in_its_place(site, other, read, kind):
     page = rendered(site, read, markup[kind])
     assert (page.status, page.title) == ("ok", "Tides")
     assert is_in_place(FRAMED[1], page)
+
+
+def test_the_browsers_error_page_is_no_text_of_a_frame(site, other, read):
+    other["/story"] = Reply(STORY, headers={"X-Frame-Options": "DENY"})
+    page = rendered(site, read, frame(other.url("/story")), extractor="full")
+    assert f"{OWN[2]}\n\n[Embedded content]({other.url('/story')})\n\n{OWN[3]}" in page.content
 
 
 def test_a_frameset_is_read(site, read):

@@ -103,9 +103,10 @@ SPINNER = "late.innerHTML = '<div class=spinner style=height:20px></div>';"
         "setTimeout(() => fetch('/quick').then(() => setTimeout(show, 600)), 600)",
         "const sleep = () => new Promise(wake => setTimeout(wake, 500)); sleep().then(sleep).then(show)",
         "fetch('/quick').then(() => fetch('/quick?2')).then(() => import('/late.js'))",
+        "let n = 0; setInterval(() => ++n === 8 && show(), 100)",
         SPINNER + "fetch('/slow').then(show)",
     ],
-    ids=["timer", "timers and a request", "sleeps", "requests", "spinner"],
+    ids=["timer", "timers and a request", "sleeps", "requests", "countdown", "spinner"],
 )
 def test_a_page_with_text_is_not_returned_while_more_is_on_its_way(site, read, script):
     site["/quick"], site["/slow"] = json_reply({}), Reply("{}", delay=3.5)

@@ -44,6 +44,7 @@ def test_the_article_comes_whatever_else_the_page_does(site, read, script):
     assert (page.status, page.backend, page.final_url) == ("ok", "headless_browser", site.url())
     assert FIRST in page.content
     assert "/popup" not in site.paths
+    assert "long-poll" not in script or "still unanswered" in page.detail
 
 
 @pytest.mark.every_version

@@ -51,6 +51,13 @@ def test_a_site_that_sends_the_browser_other_markup_is_asked_by_the_browser_each
     assert [read(site.url(path)).status for path in ("/a", "/b")] == ["ok", "ok"]
 
 
+def test_the_browser_asks_itself_if_our_copy_does_not_work(known, read, monkeypatch):
+    monkeypatch.setattr("agentwebsearch.fetching.browser.visit.SETTLING_TIMEOUT", 1.0)
+    monkeypatch.setattr("agentwebsearch.fetching.browser.visit._SCROLLING_TIMEOUT", 1.0)
+    known["/next"] = lambda visit: scripted("show()" if is_from_browser(visit) else "")
+    assert read(known.url("/next")).status == "ok"
+
+
 def test_pages_of_one_site_share_cookies_for_one_call_alone(site, client):
     site["/set"] = scripted("document.cookie = 'seen=1'; fetch('/wait').then(show)")
     site["/get"] = scripted("setInterval(() => document.cookie && !root.firstElementChild && show(), 50)")

@@ -18,7 +18,9 @@ _TABS = re.compile(r"(?<![a-z])tab(?!l[eo])|Tab(?!l[eo])")
 _PANEL = re.compile(rf"{_TABS.pattern}|[pP]ane")
 _CURRENT = re.compile(r"(?<![a-z])(?:active|selected|current)(?![a-z])")
 _NOT_DISPLAYED = re.compile(r"display\s?:\s?none")
-_NEVER_PANELS = frozenset({"input", "label", "button", "a", "span", "br", "hr", "script", "style", "template", "svg"})
+_NEVER_PANELS = frozenset(
+    {"nav", "input", "label", "button", "a", "span", "br", "hr", "script", "style", "template", "svg"}
+)
 _MAX_TABS = 40
 _MAX_SETS = 2000
 _REACH = 4
@@ -49,7 +51,8 @@ def _is_label(node: LexborNode) -> bool:
     if node.tag == "label" or attributes.get("role") == "tab" or "-" in (node.tag or ""):
         return True
     is_toggle = (attributes.get("data-toggle") or attributes.get("data-bs-toggle")) in ("tab", "pill")
-    return is_toggle or (node.parent is not None and bool(_TABS.search(node.parent.attrs.sget("class"))))
+    bar = node.parent
+    return is_toggle or (bar is not None and bar.tag != "li" and bool(_TABS.search(bar.attrs.sget("class"))))
 
 
 def _bar_of(label: LexborNode) -> LexborNode:
@@ -106,8 +109,9 @@ def _in_order(labels: list[LexborNode]) -> list[Tab]:
     """As many panels as labels follow the bar, beside it or in a box of their own."""
     own = {label.mem_id for label in labels}
     start: LexborNode | None = labels[-1]
+    levels_passed = 0
     for _ in range(_REACH + 2):
-        if start is None or start.tag == "body":
+        if start is None or start.tag == "body" or levels_passed > 1:
             break
         beside = _candidates(_following(start))
         for panels in (beside, *(inner for box in beside[:2] for inner in _levels(box))):
@@ -116,7 +120,7 @@ def _in_order(labels: list[LexborNode]) -> list[Tab]:
                 is_match = len(some) == len(labels) and own.isdisjoint(panel.mem_id for panel in some)
                 if is_match and _are_panels(some, labels):
                     return [Tab(*pair) for pair in zip(labels, some, strict=True)]
-        start = start.parent
+        start, levels_passed = start.parent, levels_passed + bool(beside)
     return []
 
 

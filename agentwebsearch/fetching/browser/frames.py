@@ -126,6 +126,8 @@ class Frames:
 
     async def _markup(self, frame: _Frame, max_chars: int) -> str | None:
         snapshot = await frame.world.measure(MAX_CHALLENGE_TEXT)
+        if snapshot.url.startswith("chrome-error:"):  # It failed to load, or forbids framing.
+            return None
         if (response := self._rendered(frame, snapshot)) and await self._status_of(response) not in _MAY_SHOW:
             frame.wall = response
             return None

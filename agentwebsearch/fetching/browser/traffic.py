@@ -7,12 +7,13 @@ import dataclasses
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from ada_url import URL
 
 from agentwebsearch.core.deadline import Deadline
-from agentwebsearch.core.urls import without_credentials
+from agentwebsearch.core.urls import site_of, without_credentials
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_REDIRECTS, Request, Response, html_size_limit
 from agentwebsearch.fetching import failures
@@ -30,9 +31,16 @@ _NOT_NEEDED = frozenset({"Image", "Media", "Font", "TextTrack", "Manifest", "Pin
 _MAY_BRING_CONTENT = frozenset({"Document", "Script", "Stylesheet", "XHR", "Fetch"})
 # An address that is asked more often than this while the text stays the same is being polled.
 _MAX_REPEATS = 3
+_LEAST_SECONDS_FOR_OWN_DATA = 6.0
 _MAY_ANSWER_A_CHALLENGE = frozenset({"Document", "XHR", "Fetch", "Other"})
 _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 _DROPPED = ("ERR_EMPTY_RESPONSE", "ERR_CONNECTION_RESET", "ERR_CONNECTION_CLOSED")
+
+
+class _Awaited(NamedTuple):
+    asked_at: float
+    is_own_data: bool
+    """Whether a script asked the page's own site for it, as it would for content."""
 
 
 class Traffic:
@@ -60,7 +68,7 @@ class Traffic:
         self._look_for_challenge = look_for_challenge
         self._hops = list(request.redirected_from)
         self._navigation_id: str | None = None
-        self._awaited: dict[str, float] = {}
+        self._awaited: dict[str, _Awaited] = {}
         self._times_asked: Counter[str] = Counter()
         self._arrived = asyncio.Event()
         self.document: Response | None = None
@@ -80,7 +88,13 @@ class Traffic:
 
     def is_waiting(self, timeout: float) -> bool:
         """Whether something asked for in the last `timeout` seconds is missing, or came too late for the last look."""
-        return self._arrived.is_set() or any(time.monotonic() - asked < timeout for asked in self._awaited.values())
+        now, for_own_data = time.monotonic(), max(timeout, _LEAST_SECONDS_FOR_OWN_DATA)
+        is_due = (now - at < (for_own_data if is_own else timeout) for at, is_own in self._awaited.values())
+        return self._arrived.is_set() or any(is_due)
+
+    @property
+    def lacks_own_data(self) -> bool:
+        return any(awaited.is_own_data for awaited in self._awaited.values())
 
     def forget_repeats(self) -> None:
         self._times_asked.clear()
@@ -119,7 +133,8 @@ class Traffic:
             self._times_asked[address := f"{url.partition('?')[0]} {event['request'].get('postData', '')[:200]}"] += 1
             is_poll = self._times_asked[address] > _MAX_REPEATS and self._times_asked[address] > len(self._awaited) + 1
             if not is_poll:
-                self._awaited.setdefault(event["requestId"], time.monotonic())
+                is_own = kind in ("XHR", "Fetch") and bool(self._hops) and site_of(url) == site_of(self._hops[-1])
+                self._awaited.setdefault(event["requestId"], _Awaited(time.monotonic(), is_own))
 
     async def _on_finished(self, event: Event) -> None:
         if self._awaited.pop(event["requestId"], None):

@@ -222,7 +222,9 @@ class Visit:
             shortfall = shortfall or _ROWS_LOST
         if self._frames.is_any_cut_off:
             shortfall = shortfall or "A frame of the page did not arrive whole"
-        return dataclasses.replace(response, shortfall=shortfall, frame_walls=self._frames.walls)
+        return dataclasses.replace(
+            response, shortfall=shortfall, lacks_answer=self._traffic.lacks_own_data, frame_walls=self._frames.walls
+        )
 
     def _rendered(self, address: str, html: str | None, ending: Ending = "complete") -> Response | None:
         document, url = self._traffic.document, absolute(address)

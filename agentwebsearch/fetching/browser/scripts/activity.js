@@ -89,12 +89,19 @@
       const state = { timers: [], has_repeating_work: hasBackgroundWork || now() - lastAnimationFrame < 100, follows_scroll: false };
       for (const { key, delay, repeats, due, followsScroll } of timers.values()) {
         state.follows_scroll ||= followsScroll && delay <= 1000;
-        if ((runs.get(key) ?? 0) >= (repeats ? 2 : 3)) state.has_repeating_work = true;
+        const count = runs.get(key) ?? 0;
+        if (count >= (repeats ? 2 : 3) && count * Math.max(delay, 16) >= 1500) state.has_repeating_work = true;
         else if (state.timers.length < 100) state.timers[state.timers.length] = [delay / 1000, (due - now()) / 1000];
       }
       const detail = stringify({ ...state, has_stream: hasStream, closed_roots: closedRoots });
       apply(dispatchEvent, window, [new CustomEvent("agentwebsearch-report", { detail })]);
     },
   };
-  apply(addEventListener, window, ["agentwebsearch-command", (event) => commands[event.detail]?.()]);
+  const obey = (event) => commands[event.detail]?.();
+  const listen = () => apply(addEventListener, window, ["agentwebsearch-command", obey]);
+  listen();
+  // Writing a new document removes all listeners.
+  for (const name of ["open", "write", "writeln"]) {
+    wrap(Document.prototype, name, { apply: (native, self, values) => [apply(native, self, values), listen()][0] });
+  }
 })();

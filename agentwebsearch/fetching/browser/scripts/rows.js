@@ -1,6 +1,7 @@
 // A virtual list holds only the rows near the window. This keeps the ones that it drops while we scroll.
 
 const LOADING = /^[^\p{L}\n]{0,3}(loading|fetching|please wait|wird geladen|lädt|chargement|cargando|carregando|caricamento|laden|ładowanie|загрузка|加载中|正在加载|載入中|読み込み中|로딩 ?중)([^\n]{0,30}(…|\.\.\.)| more| data| content)?[^\p{L}\n]{0,3}$/imu;
+const NEAR_SCREENS = 4;
 const MAX_ROW_CHARS = 200_000;
 
 // By element: all its rows so far, in order. One that was dropped has no `node`, and is written from its `html`.
@@ -51,7 +52,7 @@ const merged = (known, rows) => {
   const isKept = (old) => alike.get(old.name).length > 1 && !(old.text.length < 60 && LOADING.test(old.text)) && !isReplaced(old);
   const dropped = new Set(gone.filter(isKept));
   droppedRows += dropped.size;
-  hasLostRows ||= [...dropped].some((old) => !old.html);
+  hasLostRows ||= [...dropped].some((old) => !old.html && old.top < scrollY + innerHeight);
 
   // A new row goes before the next one that was there already, and so after those that were dropped.
   const ahead = new Map();
@@ -66,6 +67,12 @@ const merged = (known, rows) => {
   return [...known.flatMap((old) => ahead.get(old) ?? earlier(old)), ...waiting];
 };
 
+// A list draws little that is further from the window than this, so a long page need not be copied whole.
+const isNear = (element) => {
+  const { top, bottom, height } = element.getBoundingClientRect();
+  return !height || (top < NEAR_SCREENS * innerHeight && bottom + element.scrollHeight > -NEAR_SCREENS * innerHeight);
+};
+
 // Any tall element with several children may turn out to be a list.
 const possibleLists = () => {
   const found = [], pending = document.body ? [document.body] : [];
@@ -73,7 +80,9 @@ const possibleLists = () => {
     const children = [...drawnChildren(element)].filter((node) => node instanceof HTMLElement);
     if (children.length > 1) found.push(element);
     for (const child of children) {
-      if (child.scrollHeight >= 200 || (child.childElementCount + !!shadowOf(child) && !child.clientHeight) || child instanceof HTMLSlotElement) pending.push(child);
+      // One without a height of its own may still hold something tall.
+      const isTall = child.scrollHeight >= 200 || !child.clientHeight;
+      if (isTall && isNear(child)) pending.push(child);
     }
   }
   return found;
@@ -88,7 +97,7 @@ const rememberRows = ({ onlyKnownLists = false } = {}) => {
     const rows = merged(lists.get(list) ?? [], rowsOf(list));
     lists.set(list, rows);
     for (const row of onlyKnownLists ? [] : rows) {
-      if (row.node && row.height < 3 * innerHeight) row.html ??= serialized(row.node, MAX_ROW_CHARS);
+      if (row.node && !row.html && row.height < 3 * innerHeight && isNear(row.node)) row.html = serialized(row.node, MAX_ROW_CHARS);
     }
   }
 };

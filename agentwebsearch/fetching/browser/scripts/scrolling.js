@@ -7,7 +7,7 @@ const MAX_LOADS = 10;
 const IDLE_SCREENS = { page: 12, box: 4 };
 
 const progress = new WeakMap();
-let boxes = [], screens = 0, textAtLastStep = null, textAtLastEnd = null, endsReached = 0, droppedAtJump = null;
+let boxes = [], screens = 0, rememberedAt = 0, textAtLastStep = null, textAtLastEnd = null, endsReached = 0, droppedAtJump = null;
 
 const isBoxWithContent = (element) =>
   element.clientHeight >= 100 && element.scrollHeight > element.clientHeight + 20 && element.clientWidth >= 200 &&
@@ -38,7 +38,11 @@ const scrollOnce = (roots, text) => {
   textAtLastStep = text;
   if (hasChanged) {
     boxes = roots.flatMap((root) => [...root.querySelectorAll("*")].filter(isBoxWithContent));
-    if (screens || endsReached || boxes.length || roomBelow(page) >= 2) rememberRows();
+  }
+  const mayScroll = screens || endsReached || boxes.length || roomBelow(page) >= 2;
+  if (mayScroll && (hasChanged || scrollY - rememberedAt > (NEAR_SCREENS - 2) * innerHeight)) {
+    rememberRows();
+    rememberedAt = scrollY;
   }
   // Rows that lay between where we were and where we jumped to were never drawn.
   hasLostRows ||= droppedAtJump !== null && droppedRows > droppedAtJump;

@@ -40,6 +40,7 @@ const showsSpinner = (roots, text) =>
 // Until the page has drawn once more, and run what was waiting for that. A frame out of view never draws.
 const nextDrawing = () =>
   new Promise((resolve) => {
+    if (activity() === null) resolve(); // Scripts are off, as in a sandbox, so no callback would run.
     setTimeout(resolve, isFrame ? 50 : 250);
     requestAnimationFrame(() => setTimeout(() => setTimeout(resolve)));
   });
