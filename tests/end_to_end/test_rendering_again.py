@@ -76,3 +76,10 @@ def test_pages_of_different_sites_share_nothing(site, make_client):
         urls = [site.url(), other.url().replace("127.0.0.1", "localhost")]
         make_client(allow_hosts="127.0.0.1,localhost").read(urls, backend="headless_browser")
     assert [visit.headers["Cookie"] for visit in site.visits if visit.path == "/look"] == [None]
+
+
+def test_a_tab_that_is_used_again_shows_only_its_own_page(site, client):
+    leaves = "onpagehide = () => location.assign('/elsewhere'); onbeforeunload = () => 'Stay'"
+    site["*"] = lambda visit: scripted(f"show(); {leaves}", title=f"Page {visit.path[1:]}")
+    read = client.read([site.url(f"/{number}") for number in range(8)], backend="headless_browser", timeout=100).pages
+    assert [(page.status, page.title) for page in read] == [("ok", f"Page {number}") for number in range(8)]

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Coroutine, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.cookiejar import Cookie
 from typing import Any
 
@@ -28,6 +28,9 @@ class _Shared:
     resources: contextlib.ExitStack
     opening: _Opening | None = None
     users: int = 0
+    waiting: int = 0
+    used_tabs: list[Tab] = field(default_factory=list)
+    """Kept for those that wait, since a new page costs more than most pages take to render."""
 
 
 class Contexts:
@@ -51,25 +54,46 @@ class Contexts:
             shared = self._shared[key] = _Shared(ticket, resources)
         shared.users += 1
         try:
-            async with self._pages:
+            async with self._turn(shared):
                 shared.ticket.add_page(deadline)
                 context, tab = await self._new_tab(shared)
+                is_reusable = False
                 try:
                     if request.cookies:
                         await context.add_cookies([_as_parameter(cookie, request) for cookie in request.cookies])
                     yield tab, shared.ticket
+                    is_reusable = tab.has_settled and shared.waiting > len(shared.used_tabs)
                 finally:
-                    if shared.users > 1:
+                    if is_reusable:
+                        shared.used_tabs.append(tab)
+                    elif shared.users > 1:
                         self._in_background(tab.close())
         finally:
             shared.users -= 1
             if not shared.users:
                 self._release(key, shared)
 
+    @contextlib.asynccontextmanager
+    async def _turn(self, shared: _Shared) -> AsyncIterator[None]:
+        shared.waiting += 1
+        try:
+            await self._pages.acquire()
+        finally:
+            shared.waiting -= 1
+        try:
+            yield
+        finally:
+            self._pages.release()
+
     async def _new_tab(self, shared: _Shared) -> tuple[BrowserContext, Tab]:
         # Shielded, since a cancellation must not leave a context open that nobody knows of.
         if shared.opening is not None:
             context, _ = await asyncio.shield(shared.opening)
+            if shared.used_tabs:
+                used = shared.used_tabs.pop()
+                with contextlib.suppress(PlaywrightError):
+                    return context, await used.emptied()
+                self._in_background(used.close())
             return context, await Tab.open(context)
         shared.opening, self._spare = self._spare or asyncio.ensure_future(self._open()), None
         context, tab = await asyncio.shield(shared.opening)

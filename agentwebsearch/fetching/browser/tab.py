@@ -17,6 +17,7 @@ from agentwebsearch.fetching.browser.world import Event, World, script
 Argument = TypeVar("Argument")
 Result = TypeVar("Result")
 
+_EMPTYING_TIMEOUT = 2.0
 _ACTIVITY_SCRIPT = script("activity")
 
 
@@ -24,9 +25,12 @@ class Tab:
     def __init__(self, page: Page, session: CDPSession, frame_id: str) -> None:
         self.frame_id = frame_id
         self.world = World(self.send, frame_id)
+        self.has_settled = False
+        """Whether its visit ended with a finished page, so that the tab is fit for another."""
         self._page = page
         self._session = session
         self._handlers: set[asyncio.Task[None]] = set()
+        self._listeners: list[tuple[str, Callable[[Event], None]]] = []
         self.stopped: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         """Set by whichever event ends the visit early: to a response, or to a failure."""
         page.on("crash", lambda page: self.stop(crashed()))
@@ -46,6 +50,13 @@ class Tab:
             session.send("Fetch.enable", {"patterns": [{"urlPattern": "*"}], "handleAuthRequests": True}),
         )
         return cls(page, session, answers[0]["frameTree"]["frame"]["id"])
+
+    async def emptied(self) -> "Tab":
+        """The same page, blank again and with nothing of its last document running."""
+        for event_name, listener in self._listeners:
+            self._session.remove_listener(event_name, listener)
+        await self._page.goto("about:blank", timeout=_EMPTYING_TIMEOUT * 1000)
+        return Tab(self._page, self._session, self.frame_id)
 
     async def close(self) -> None:
         await self._page.close()
@@ -73,6 +84,7 @@ class Tab:
                 task.add_done_callback(self._handlers.discard)
 
         self._session.on(event_name, start)
+        self._listeners.append((event_name, start))
 
     def abandon(self) -> None:
         """Leave every paused request paused, so that nothing more is sent while the page closes."""

@@ -117,6 +117,7 @@ class Visit:
                         response = await self._finished_page()
                         if response and not await in_thread(self._is_unfinished, _without_shortfall(response)):
                             if not self._traffic.navigating:
+                                self._tab.has_settled = True
                                 return response
                         elif response and not self._traffic.navigating:
                             unfinished_at_text = self._settling.text
