@@ -87,6 +87,12 @@ def test_a_virtual_list_that_is_too_long_says_so(site, read):
     assert berths(page) == list(range(1, len(berths(page)) + 1))
 
 
+def test_rows_that_are_only_brought_up_to_date_are_not_kept_twice(site, read):
+    rows = f"[1, 2, 3, 4].map(n => `<p style='height: 900px'>${{{ROW}}} Since ${{Date.now()}}.</p>`).join('')"
+    page = rendered(site, read, LIST, f"setInterval(() => {{ list.innerHTML = {rows} }}, 40)")
+    assert (page.status, berths(page)) == ("ok", [1, 2, 3, 4])
+
+
 def test_scrolling_changes_neither_the_address_nor_presses_anything(site, read):
     markup = LIST + "<button onclick=\"fetch('/pressed')\">Load more</button>"
     page = rendered(site, read, markup, growing(10) + "onscroll = () => scrollY && history.pushState(0, '', '/next')")

@@ -48,8 +48,10 @@ const merged = (known, rows) => {
   const gone = known.filter((old) => old.node && !staying.has(old));
   const added = rows.filter((row) => !before.has(row));
   const alike = Map.groupBy(known, (old) => old.name);
-  const isReplaced = (old) => gone.length === 1 && added.some((row) => row.top === old.top);
-  const isKept = (old) => alike.get(old.name).length > 1 && !(old.text.length < 60 && LOADING.test(old.text)) && !isReplaced(old);
+  // A carousel or a table of live prices puts new rows exactly where the old ones were.
+  const tops = new Set(added.map((row) => row.top)), isInPlace = gone.every((old) => tops.has(old.top));
+  const areReplaced = gone.length && isInPlace && (gone.every((old) => old.top === gone[0].top) || changesByItself());
+  const isKept = (old) => alike.get(old.name).length > 1 && !(old.text.length < 60 && LOADING.test(old.text)) && !areReplaced;
   const dropped = new Set(gone.filter(isKept));
   droppedRows += dropped.size;
   hasLostRows ||= [...dropped].some((old) => !old.html && old.top < scrollY + innerHeight);

@@ -16,6 +16,8 @@ const activity = () => {
   return report;
 };
 
+const changesByItself = () => /"timers":\[\[|"has_(repeating_work|stream)":true/.test(activity());
+
 const shownText = (roots) => {
   const parts = [document.body?.innerText ?? ""];
   for (const root of roots.slice(1)) {
