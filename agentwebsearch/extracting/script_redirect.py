@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from ada_url import URL
+
 from agentwebsearch.core.urls import absolute, without_fragment
 from agentwebsearch.extracting import javascript
 from agentwebsearch.extracting.html import ParsedPage
@@ -26,6 +28,7 @@ _SCHEDULER = (
 )
 _UNCONDITIONAL = re.compile(rf"(?:(?:{_SCHEDULER}|[(!]){_FUNCTION}|try\{{)*+")
 _CALLS_BY_NAME = re.compile(rf"{_UNCONDITIONAL.pattern}{_SCHEDULER}?")
+_CONDITION = re.compile(r"(?:else )?if\(\)\{?|else \{?|[\w$.]{1,60}(?:\(\))?(?:&&|\?)")
 _DECLARED = re.compile(r"function([\w$]+)\(\)\{")
 _AWAITS_ITS_BODY = re.compile(r"(?:(?:if|for|while|function[\w$]{0,60})\(\)|else |[-+=,.?:&|>])\Z")
 # Where a script leaves early, or leaves something behind, going straight to its target is not the same.
@@ -48,7 +51,7 @@ def script_target(page: ParsedPage) -> str | None:
     code = _code_of(page)
     if "location" not in code or _NOT_PLAIN.search(code):
         return None
-    script = _read(javascript.tokens_of(code))
+    script = _read(javascript.tokens_of(code), page.url)
     addresses = {address for _, address in script.navigations}
     if script.is_late or len(addresses) != 1 or not any(_runs(around, script) for around, _ in script.navigations):
         return None
@@ -58,9 +61,12 @@ def script_target(page: ParsedPage) -> str | None:
 
 
 def may_navigate(page: ParsedPage) -> bool:
-    """Whether a short script goes to another page, under whatever condition."""
+    """Whether a short script goes to another page without a click, under whatever other condition."""
     code = _code_of(page)
-    return "location" in code and bool(_read(javascript.tokens_of(code)).navigations)
+    if "location" not in code:
+        return False
+    script = _read(javascript.tokens_of(code), page.url)
+    return not script.is_late and any(_runs(_CONDITION.sub("", around), script) for around, _ in script.navigations)
 
 
 def _code_of(page: ParsedPage) -> str:
@@ -72,8 +78,10 @@ def _code_of(page: ParsedPage) -> str:
     return "\n;".join(relevant) if len(relevant) <= _MAX_SCRIPTS else ""
 
 
-def _read(tokens: list[str]) -> _Script:
+def _read(tokens: list[str], url: str | None) -> _Script:
     script, constants = _Script(), javascript.constants_of(tokens)
+    if url:
+        constants |= dict.fromkeys(("location.search", "window.location.search"), URL(url).search)
     statements = [""]  # One for each open bracket.
     at = 0
     while at < len(tokens) and len(statements) <= _MAX_DEPTH:

@@ -33,12 +33,13 @@ def amid_an_article(frame):
         HOLDER,
         page('<iframe src="frames/story"></iframe>' + BUNDLE),
         page('<iframe src="about:blank" data-src="/frames/story" style="width:100%;height:100vh"></iframe>'),
+        framed('<h1>Tides</h1><iframe src="/frames/story" height="200"></iframe>'),
         framed('<h1>Tides</h1><object data="/frames/story" height="600"></object>'),
         '<frameset cols="200,*"><frame src="/menu"><frame src="/frames/story"><noframes>None</noframes></frameset>',
         '<html><frameset rows="80,*"><frame src="/top"><frameset cols="20%,80%"><frame src="/menu">'
         '<frame src="/frames/story"></frameset></frameset>',
     ],
-    ids=["in main", "alone", "lazy", "object", "frameset", "nested framesets"],
+    ids=["in main", "alone", "lazy", "low", "object", "frameset", "nested framesets"],
 )
 def test_the_frame_that_holds_the_content_is_read(read, site, holder):
     found = read(holder)

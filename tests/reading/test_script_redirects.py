@@ -19,6 +19,7 @@ PLAIN = [
     """setTimeout("location.href='/new'", 500)""",
     'window.onload = function () { location = "/new" }',
     'document.addEventListener("DOMContentLoaded", () => { location.replace("/new") })',
+    'location.replace("/new" + location.search)',
     '(function () { location.replace("/new") })()',
     'function go() { location.replace("/new") }\nsetTimeout(go, 100)',
     'if (window.log) { log("moved") }\nlocation.replace("/new")',

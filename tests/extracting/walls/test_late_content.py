@@ -26,6 +26,13 @@ UNFINISHED = {
     "lazy fragment": framed(f'{LINES}<div hx-get="/story" hx-trigger="load"></div>{BUNDLE}'),
     "left to the client": framed(f'{LINES}<!--$!--><template data-dgst="BAILOUT"></template><!--/$-->{BUNDLE}'),
     "one link": page(f'<a href="/">Back to the harbour</a><div id="viewer"></div>{BUNDLE}'),
+    "only a link": page(f'<a href="/">Back to the harbour</a>{BUNDLE}'),
+    "hidden paragraphs in main": framed(f'{LINES}<div id="s1" hidden>{STORY}</div>{BUNDLE}'),
+    "filled by its own script": framed(f'{LINES}<ul class="rows"></ul><script>$(".rows").load("/rows")</script>'),
+    "main filled by its own script": page(f"<main></main>{NOTICE}<script>$('main').html(story)</script>"),
+    "may redirect": page(
+        '<p>Taking you to the story, in just a moment or two.</p><script>if (a) location = "/a"</script>'
+    ),
     "unfilled template": framed(f"<h1>{{{{ title }}}}</h1><p>High water is at {{{{ tide.time }}}}.</p>{BUNDLE}"),
     "chooses a language": page("<p>Redirecting</p><script>location = '/' + navigator.language</script>"),
 }
@@ -37,6 +44,7 @@ WHOLE = {
     "a picture": page(f'{NAVIGATION}<main><h1>Chart</h1><img src="/chart.png"></main>{NOTICE}{BUNDLE}'),
     "long, with a mount point": framed(f'{LINES}{STORY}<div id="poll-root"></div><x-poll></x-poll>{BUNDLE}'),
     "one link and analytics": page(f'<a href="/">Back to the harbour</a><div id="top"></div>{ANALYTICS}'),
+    "leaves on a click": page('<p>Closed.</p><script>back.onclick = () => { location = "/" }</script>'),
     "about templates": framed(f"{LINES}<p>Write <code>{{{{ a }}}}</code>.</p><pre>{{{{ b }}}}</pre>{BUNDLE}"),
 }
 

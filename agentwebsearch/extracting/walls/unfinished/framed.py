@@ -6,6 +6,7 @@ from agentwebsearch.extracting.html.blocks import Frame, TextBlock
 from agentwebsearch.extracting.walls.detections import Detection
 from agentwebsearch.extracting.walls.view import PageView
 
+_A_SENTENCE = 120
 _LITTLE_PROSE = 250
 _SOME_PROSE = 600
 _AN_INTRODUCTION = 1500
@@ -60,11 +61,14 @@ def _is_in_main(view: PageView, frame: Frame) -> bool:
 def _holds_content(view: PageView, frame: Frame, url: str) -> bool:
     """The more text a page has of its own, the plainer it must be that the frame is the larger part."""
     width, height = frames.pixels(frame.node, "width"), frames.pixels(frame.node, "height")
-    if any(length is not None and length < _LEAST_PIXELS for length in (width, height)):
-        return False
-    if frames.is_player(frame.node) or not _is_in_main(view, frame):
-        return False
     is_own = frames.is_document(url) or not absolute(url) or site_of(url) == site_of(view.page.address or "")
+    # A script often stretches a site's own frame to fit its text.
+    least = _LEAST_PIXELS / 2 if is_own and view.prose < _A_SENTENCE else _LEAST_PIXELS
+    if any(length is not None and length < least for length in (width, height)):
+        return False
+    is_player = frames.is_player(frame.node) and not (is_own and (height or 0) > _SCREEN_PIXELS)
+    if is_player or not _is_in_main(view, frame):
+        return False
     if (
         view.prose > _SOME_PROSE
         or sum(block.link_chars for block in view.blocks if view.zone(block) == "main") > _MAX_LINKED_CHARS

@@ -16,9 +16,11 @@ _FEW_LINES = 400
 _FEW_WORDS = 40
 _FEW_LINKS = 4
 _A_SENTENCE = 120
-_LEAST_HIDDEN = 400
+_LEAST_HIDDEN = 250
+_MAX_CLASSES = 10
 _MAX_LINKED_CHARS = 1200
 _MAX_NODES = 2000
+_MAX_PLACES = 200
 _MAX_HIDDEN = 40
 _MAX_ANCESTORS = 40
 _MAX_NAME_LENGTH = 200
@@ -33,6 +35,11 @@ _MOUNT_POINTS = (
 _PENDING = 'template[id*="B:"], template[data-dgst], template[id^="pl-"], script[data-island-id]'
 _HOLD_A_LINE = frozenset({"p", "a", "span", "li", "td", "button", "svg", *HEADINGS})
 _NAMED_PLACES = "div[id], section[id], div[class*=app], div[class*=view], div[class*=content], div[class*=mount]"
+_ANY_PLACES = ":is(div, section, article, ul, ol, tbody):is([id], [class])"
+_PLACE_NAME = re.compile(r"(?<![a-z])(?:content|story|article|post|results|viewer|app|root|mount)(?![a-z])")
+_WRITES = re.compile(
+    r"innerHTML|innerText|textContent|\.append(?:Child)?\(|insertAdjacent|replaceChildren|\.html\(|\.load\(|[rR]ender\(|mount\("
+)
 _MEDIA = "img, svg, video, audio, canvas, picture, iframe, embed, object, input, select, textarea"
 _CONTENT_NAME = re.compile(r"article|content|story|post|entry|main|body|text|page|app|root|wrapper")
 _NOT_CONTENT = re.compile(
@@ -66,11 +73,13 @@ def find(view: PageView) -> Detection | None:
         return Detection("unfinished", "The page shows a template that its scripts have yet to fill")
     if _has_mount_point(view):
         return Detection("unfinished", "The page has an empty place where a script will put its content")
-    if view.prose < _FEW_WORDS and view.size < _FEW_LINES and len(main) <= _FEW_LINKS and not view.page.layout.frames:
-        if _loads_an_app(view) and any(_empty_places(view, _NAMED_PLACES)):
-            return Detection("unfinished", "The page has next to no text, and an empty place for a script to fill")
-        if view.size < _A_SENTENCE and view.headline_at is None and may_navigate(view.page):
-            return Detection("unfinished", "The page has next to no text, and a script that may lead to another")
+    if len(main) > _FEW_LINKS or view.size >= _FEW_LINES or view.page.layout.frames:
+        return None
+    has_a_place = not view.prose or (view.prose < _FEW_WORDS and any(_empty_places(view, _NAMED_PLACES)))
+    if has_a_place and _loads_an_app(view):
+        return Detection("unfinished", "The page has next to no text until its scripts run")
+    if view.prose < _A_SENTENCE and may_navigate(view.page):
+        return Detection("unfinished", "The page has next to no text, and a script that may lead to another")
     return None
 
 
@@ -84,31 +93,31 @@ def _hides_its_content(view: PageView) -> bool:
         size = chars * size_of(sample := node.text(strip=True)[:1000]) // max(1, len(sample))
         if size < least or 2 * sum(len(link.text(strip=True)) for link in node.css("a")) > chars:
             continue
-        if _is_revealed_by_name(view, node) or (_is_named_as_content(node) and _loads_an_app(view)):
+        if _is_changed_by_code(view, node, _REVEALS) or (_is_named_as_content(node) and _loads_an_app(view)):
             return True
     return False
 
 
-def _is_revealed_by_name(view: PageView, node: LexborNode) -> bool:
-    names = [
-        name for name in (node.id, node.tag if node.tag != "div" else "", *_classes(node)) if name and len(name) > 2
-    ]
+def _is_changed_by_code(view: PageView, node: LexborNode, change: re.Pattern[str]) -> bool:
+    """Whether a script in the page names the element, and makes this kind of change."""
+    names = [name for name in (node.id, *_classes(node)[:_MAX_CLASSES]) if name and len(name) > 2]
+    names += [f"{quote}{node.tag}{quote}" for quote in "'\"" if node.tag in ("main", "article")]
     codes = (code for script in view.scripts if len(code := script.text()) < _MAX_CODE)
-    return any(_REVEALS.search(code) and any(name in code for name in names) for code in codes)
+    return any(any(name in code for name in names) and change.search(code) for code in codes)
 
 
 def _is_named_as_content(node: LexborNode) -> bool:
     attributes = node.attributes
     if "v-cloak" in attributes or "x-cloak" in attributes or "ng-cloak" in attributes:
         return True
+    if _is_in_main(node) and len(node.css("p")) > 2:
+        return True
     return bool(_CONTENT_NAME.search(_names(node))) or node.css_first("main, article, h1") is not None
 
 
 def _has_empty_main(view: PageView) -> bool:
     regions = list(view.visible_nodes(_MAIN))
-    if not regions or not (
-        _loads_an_app(view) or any(region.id and _is_named_in_code(view, region) for region in regions)
-    ):
+    if not any(_loads_an_app(view) or _is_changed_by_code(view, region, _WRITES) for region in regions[:_MAX_HIDDEN]):
         return False
     ids = {region.mem_id for region in regions}
     inside = (view.blocks[box.first : box.end] for box in view.page.layout.boxes if box.node.mem_id in ids)
@@ -121,10 +130,14 @@ def _has_empty_main(view: PageView) -> bool:
 
 def _has_mount_point(view: PageView) -> bool:
     """Of a page with a line or two. Beside a sentence, only a place within the main region counts."""
+    for node in _empty_places(view, _ANY_PLACES):
+        if (_is_in_main(node) or _PLACE_NAME.search(_names(node))) and _is_changed_by_code(view, node, _WRITES):
+            return True
     if not _loads_an_app(view) and not any("customElements" in script.text() for script in view.scripts):
-        return any(_is_named_in_code(view, node) for node in _empty_places(view, _MOUNT_POINTS))
+        return False
     pending = (node.parent for node in view.page.tree.css(_PENDING)[:_MAX_HIDDEN] if node.parent)
     places = [*_empty_places(view, _MOUNT_POINTS), *_empty_custom_elements(view)]
+    places += [node for node in _empty_places(view, _ANY_PLACES) if _PLACE_NAME.search(node.id or "")]
     places += [node for node in pending if not _is_beside_content(node) and _is_in_main(node)]
     # What we took for a menu or a footer may be the content.
     is_bare = view.prose < _A_SENTENCE and sum(size for _, size in view.own_text("frame")) < _MAX_PROSE
@@ -140,7 +153,7 @@ def _empty_custom_elements(view: PageView) -> Iterator[LexborNode]:
 
 
 def _empty_places(view: PageView, selector: str) -> Iterator[LexborNode]:
-    return (node for node in view.page.tree.css(selector)[:_MAX_HIDDEN] if _is_empty_place(view, node))
+    return (node for node in view.page.tree.css(selector)[:_MAX_PLACES] if _is_empty_place(view, node))
 
 
 def _is_empty_place(view: PageView, node: LexborNode) -> bool:
@@ -157,10 +170,6 @@ def _loads_an_app(view: PageView) -> bool:
     sources = (script.attrs.sget("src").lower() for script in view.scripts)
     is_module = any(script.attrs.get("type") == "module" for script in view.scripts)
     return is_module or any(source and not _NO_APP.search(source) for source in sources)
-
-
-def _is_named_in_code(view: PageView, node: LexborNode) -> bool:
-    return any(node.id in script.text() for script in view.scripts) if node.id else False
 
 
 def _is_in_main(node: LexborNode) -> bool:
