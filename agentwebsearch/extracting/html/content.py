@@ -89,8 +89,13 @@ def _chosen_by_model(
 def _drop_closed_pop_ups(page: ParsedPage, chosen: list[bool]) -> None:
     """Dialogs and drop-down menus that a linked style sheet keeps closed, named as Semantic UI names them."""
     for box in page.layout.boxes:
-        if ("modal" in box.classes or "menu" in box.classes) and box.parent is not None:
-            names, around = set(box.classes.split()), set(box.parent.classes.split())
+        classes, parent = box.classes, box.parent
+        if (
+            classes
+            and parent
+            and (("modal" in classes and "ui" in classes) or ("menu" in classes and "ui " in parent.classes))
+        ):
+            names, around = set(classes.split()), set(parent.classes.split())
             is_pop_up = {"ui", "modal"} <= names or ("menu" in names and {"ui", "dropdown"} <= around)
             if is_pop_up and "active" not in names:
                 chosen[box.first : box.end] = [False] * (box.end - box.first)

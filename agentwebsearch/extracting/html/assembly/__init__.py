@@ -10,7 +10,7 @@ from agentwebsearch.extracting.html.limits import check_markup
 
 _MAX_INNER_DOCUMENTS = 40
 _OPEN_FRAME_IN_NOSCRIPT = re.compile(r"<iframe\s[^<>]*+>(?=\s*+</noscript)")
-_MARKS = re.compile(r"<(?:template|TEMPLATE|iframe|IFRAME)")
+_UNASSEMBLED = "template:is([id], [shadowrootmode]), iframe[srcdoc]"
 
 
 def build_tree(text: str, deadline: Deadline | None, max_steps: int) -> LexborHTMLParser:
@@ -18,7 +18,8 @@ def build_tree(text: str, deadline: Deadline | None, max_steps: int) -> LexborHT
     # A browser that runs scripts skips `noscript`. In ours, a frame left open there would swallow the rest of the page.
     text = _OPEN_FRAME_IN_NOSCRIPT.sub(r"\g<0></iframe>", text)
     tree = _parsed(text, deadline, max_steps)
-    if not (_MARKS.search(text) or streaming.needs_no_template(text)):
+    # Few pages have any of these, and one pass over the tree tells.
+    if tree.css_first(_UNASSEMBLED) is None and not streaming.needs_no_template(text):
         return tree
     documents_left = _MAX_INNER_DOCUMENTS
 

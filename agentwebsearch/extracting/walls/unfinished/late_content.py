@@ -46,7 +46,7 @@ _NOT_CONTENT = re.compile(
     r"cookie|consent|modal|dialog|menu|nav|popup|popover|overlay|portal|toast|tooltip|drawer|chat|search|comment|share"
     r"|social|icon|button|logo|header|footer|sidebar|banner|player|video|audio|map|cart|login|theme|toggle|announcer"
     r"|related|recommend|newsletter|subscri|notif|alert|print|mobile|analytics|track|rating|review|spacer|divider"
-    r"|(?<![a-z])(?:ads?|fb|aside)(?![a-z])"
+    r"|taboola|outbrain|sponsor|skip|(?<![a-z])(?:ads?|fb|aside)(?![a-z])"
 )
 _REVEALS = re.compile(
     r"\.hidden\b|\.display\b|\.visibility\b|\.opacity\b|removeAttr|classList|className|\.show\(|removeClass|fadeIn"
@@ -93,7 +93,7 @@ def _hides_its_content(view: PageView) -> bool:
         size = chars * size_of(sample := node.text(strip=True)[:1000]) // max(1, len(sample))
         if size < least or 2 * sum(len(link.text(strip=True)) for link in node.css("a")) > chars:
             continue
-        if _is_changed_by_code(view, node, _REVEALS) or (_is_named_as_content(node) and _loads_an_app(view)):
+        if _is_changed_by_code(view, node, _REVEALS) or (_may_be_content(view, node) and _loads_an_app(view)):
             return True
     return False
 
@@ -106,11 +106,11 @@ def _is_changed_by_code(view: PageView, node: LexborNode, change: re.Pattern[str
     return any(any(name in code for name in names) and change.search(code) for code in codes)
 
 
-def _is_named_as_content(node: LexborNode) -> bool:
+def _may_be_content(view: PageView, node: LexborNode) -> bool:
     attributes = node.attributes
     if "v-cloak" in attributes or "x-cloak" in attributes or "ng-cloak" in attributes:
         return True
-    if _is_in_main(node) and len(node.css("p")) > 2:
+    if view.prose < _LEAST_HIDDEN and _is_in_main(node) and len(node.css("p")) > 2:
         return True
     return bool(_CONTENT_NAME.search(_names(node))) or node.css_first("main, article, h1") is not None
 
