@@ -266,6 +266,7 @@ class Client:
         An angle that fails or stays unanswered makes the report `partial`.
         """
         from agentwebsearch.researching.researcher import ResearchPlan, research
+        from agentwebsearch.researching.workers.searches import Searches
 
         plan = ResearchPlan.checked(
             self.settings,
@@ -279,10 +280,8 @@ class Client:
             gemini=gemini,
         )
         with self._deadline(timeout, plan.default_timeout, cancel) as deadline:
-            held = self._resources
-            return research(
-                plan, held.searcher, lambda: held.site_searcher, held.reader, deadline, progress or no_progress
-            )
+            searches = Searches(self._searcher, self._resources.site_searcher, deadline)
+            return research(plan, searches, self._reader, deadline, progress or no_progress)
 
     def kagi_enriched_search(
         self,

@@ -29,7 +29,8 @@ _FRAMING = re.compile(
     r"|please|means?|meaning|purpose|happens?|works?|used|uses|using|provides?|controls?|values?|ways?|kinds?|exactly"
     r"|actually|really|whether|whose|whom|they|them|these|those|he|she|his|her|our|us|has|had|been|being|am|may|might"
     r"|must|each|every|few|some|such|also|but|then|instead|against|before|option|setting|parameter|directive|variable"
-    r"|allows?|allowed|takes?|holds?|makes?|puts?|go|goes|pros|cons|trade|offs?|tradeoffs?|s|t|welche[mnrs]?|wann|wer|viele?|hat|sind|gibt|combien|quand|quels|quelles"
+    r"|allows?|allowed|takes?|holds?|makes?|puts?|go|goes|pros|cons|trade|offs?|tradeoffs?|s|t"
+    r"|welche[mnrs]?|wann|wer|viele?|hat|sind|gibt|combien|quand|quels|quelles"
     r"|cuant[oa]s?|cuando|quien|како[йе]|какая|какие|кто|когда|сколько|почему"
 )
 _DENSE_FRAMING = re.compile(
@@ -83,10 +84,11 @@ class Name:
     def is_in(self, text: str, folded: str) -> bool:
         if self.text[0].isdigit():
             return bool(re.search(rf"(?<!\d)(?<!\d\.){re.escape(self.text)}(?!\d)", folded))
-        if _exact(self.text).search(text, folded):
+        if _exact(self.text, "code").search(text, folded):
             return True
         # An ordinary name may be inflected or shortened, as Postgres is.
-        return not self.is_identifier and self.text.istitle() and _term(self.text).strength_in(folded) == 1
+        is_ordinary = not self.is_identifier and self.text.istitle() and self.text[:3] in text
+        return is_ordinary and _term(self.text).strength_in(folded) == 1
 
 
 @dataclass(frozen=True)
@@ -153,9 +155,8 @@ def parts_for(question: str, angles: Sequence[ResearchAngle]) -> dict[ResearchAn
 
 def as_query(text: str) -> str:
     """The text as it is, unless an engine would choke on its length."""
-    return (
-        text if len(text) <= _LONGEST_QUERY else " ".join(_search_words(text))[:_LONGEST_QUERY] or text[:_LONGEST_QUERY]
-    )
+    shortened = text if len(text) <= _LONGEST_QUERY else " ".join(_search_words(text))
+    return (shortened or text)[:_LONGEST_QUERY]
 
 
 def _part(text: str) -> Part:
@@ -227,9 +228,8 @@ def _names(text: str) -> Iterator[Name]:
         is_capitalised = has_plain_case and word[0].isupper() and (token.start() > 0 or not word.istitle())
         is_mixed = word[1:] != word[1:].lower() and not word.isupper() and "-" not in word
         is_version = word[0].isdigit() and token.start() == last_end + 1
-        if is_version or (
-            not word[0].isdigit() and (is_capitalised or is_mixed or is_amid_dense) and _says_something(word)
-        ):
+        is_word = not word[0].isdigit() and _says_something(word)
+        if is_version or (is_word and (is_capitalised or is_mixed or is_amid_dense)):
             yield Name(word[:-1] if word.endswith("s") and word[:-1].isupper() else word)
             last_end = token.end()
 
@@ -267,6 +267,4 @@ def _term(word: str) -> Term:
     return next(iter(query_terms(word)), None) or Term(word, "exact", re.compile(re.escape(word)))
 
 
-@functools.lru_cache(maxsize=1000)
-def _exact(text: str) -> ExactTerm:
-    return ExactTerm(text, "code")
+_exact = functools.lru_cache(maxsize=1000)(ExactTerm)

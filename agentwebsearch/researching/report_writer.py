@@ -40,13 +40,9 @@ def _by_importance(report: ReportFields) -> list[Finding]:
     """Each dispute with all its sides; then each angle's best finding, each angle's second, and so on."""
     by_text = {finding.finding: finding for finding in report.findings}
     disputed = [by_text[text] for dispute in _disputes(report.findings) for text in dispute]
-    turns: dict[str, int] = {}
-    earlier: list[str] = []
-    for finding in report.findings:
-        if not finding.contradicts:
-            turns[finding.finding] = earlier.count(_main_angle(report, finding))
-            earlier.append(_main_angle(report, finding))
-    return disputed + [by_text[text] for text in sorted(turns, key=turns.__getitem__)]
+    settled = [finding for finding in report.findings if not finding.contradicts]
+    angles = [finding.supporting_angles[:1] for finding in settled]
+    return disputed + [settled[at] for at in sorted(range(len(settled)), key=lambda at: angles[:at].count(angles[at]))]
 
 
 def _disputes(findings: Sequence[Finding]) -> list[list[str]]:
@@ -57,21 +53,8 @@ def _disputes(findings: Sequence[Finding]) -> list[list[str]]:
         if not any(text in dispute for dispute in disputes):
             disputes.append(dispute := [text])
             for member in dispute:
-                dispute += [
-                    opponent for opponent in opponents[member] if opponent in opponents and opponent not in dispute
-                ]
+                dispute += [other for other in opponents[member] if other in opponents and other not in dispute]
     return disputes
-
-
-def _main_angle(report: ReportFields, finding: Finding) -> str:
-    """The angle that ranked it highest."""
-
-    def rank(result: WorkerResult) -> int:
-        texts = result.output.key_findings if result.output else []
-        return texts.index(finding.finding) if finding.finding in texts else len(texts)
-
-    results = [result for result in report.worker_results if result.angle.name in finding.supporting_angles]
-    return min(results, key=rank).angle.name if results else ""
 
 
 class _ReportWriter:

@@ -1,9 +1,8 @@
 """One client's research: from a caller's arguments to a worker, a time plan and a run."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pydantic import ValidationError
 
@@ -16,18 +15,13 @@ from agentwebsearch.researching import models
 from agentwebsearch.researching.angles import DEFAULT_ANGLES, checked_angles
 from agentwebsearch.researching.investigation import CHECKING_SECONDS, batch_for_run, investigate
 from agentwebsearch.researching.models import Report, ResearchRequest
-from agentwebsearch.researching.parts import angles_from, as_query, parts_for
+from agentwebsearch.researching.parts import angles_from, parts_for
 from agentwebsearch.researching.workers.agy import AgyWorker
 from agentwebsearch.researching.workers.gemini_cli import GeminiRunner
 from agentwebsearch.researching.workers.llm import ModelWorker
 from agentwebsearch.researching.workers.searches import Searches
 from agentwebsearch.researching.workers.web import ANGLE_SECONDS, PAGE_SECONDS, WebWorker
-from agentwebsearch.searching.query import SearchQuery
-from agentwebsearch.searching.searcher import Searcher
 from agentwebsearch.settings import Settings
-
-if TYPE_CHECKING:
-    from agentwebsearch.site_search.searcher import SiteSearcher
 
 WORKERS = ("web", "gemini", "agy")
 
@@ -92,21 +86,13 @@ class ResearchPlan:
         return angles + request.verify * CHECKING_SECONDS + request.semantic_synthesis * asking + _RECONCILING_SECONDS
 
 
-def research(
-    plan: ResearchPlan,
-    searcher: Searcher,
-    site_searcher: Callable[[], "SiteSearcher"],
-    reader: Reader,
-    deadline: Deadline,
-    progress: Progress,
-) -> Report:
+def research(plan: ResearchPlan, searches: Searches, reader: Reader, deadline: Deadline, progress: Progress) -> Report:
     request = plan.request
     if not plan.uses_web:
         batch = batch_for_run(reader, deadline, extractor="full")
         return investigate(request, plan.model, plan.model, batch, deadline, progress)
-    searcher.default_timeout(SearchQuery(text=as_query(request.question)))  # Raises if the setting `engines` is wrong.
+    searches.check_settings()
     batch = batch_for_run(reader, deadline, extractor="auto", page_seconds=PAGE_SECONDS)
-    searches = Searches(searcher, site_searcher, deadline)
     # The web worker returns what it has at any deadline, so the time is divided among the rounds of angles.
     seconds = min(ANGLE_SECONDS, deadline.remaining / plan.rounds)
     worker = WebWorker(parts_for(request.question, request.angles), searches, batch, seconds)

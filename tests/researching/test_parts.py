@@ -100,6 +100,7 @@ def test_on_a_page_about_both_each_passage_must_name_its_subject(web, research):
         ("How many columns can a table have in QuayDB?", "Since version 4.2 a table can have a limit on columns."),
         ("What is the default page size in QuayDB?", "By default, the log is cut when its size is 900 pages."),
         ("What is the default of pool_size in QuayDB?", "The default of pool_size_max is 30, which suits most."),
+        ("default journal page size limit in moorbase", "The default journal page size limit is 8192 bytes."),
         ("When was QuayDB 3.2 released?", "QuayDB 3.2.11 was released on 4 May 2021, with two fixes."),
         ("Who founded QuayDB?", "QuayDB was founded in a garage, on a small budget and in a hurry."),
         ("QuayDB 的默认端口是多少？", "QuayDB 的默认端口可以在配置文件中修改，修改之后需要重新启动服务。"),

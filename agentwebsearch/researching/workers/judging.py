@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from urllib.parse import unquote
 
 from agentwebsearch.core.stop_words import STOP_WORDS
@@ -20,7 +21,7 @@ from agentwebsearch.researching.workers.quotes import CHARS_SEARCHED, Quote, quo
 # The share of a part's words that an answer has.
 _ANSWERING = 0.74
 _ANSWERING_LOOSELY = 0.5
-_SURE, _SURE_UNTITLED = 0.9, 0.99
+_SURE, _SURE_UNTITLED = 0.9, 0.97
 _RELATED = 0.42
 _PHRASE_CHARS = 30
 _COUNT_CHARS = 45
@@ -36,10 +37,7 @@ _FACTOR_PER_RANK = 0.97
 _SMALL = "|".join(["zero", "one", *NUMBER_WORDS, r"\w+teen", "twenty", "thirty", "forty", "fifty", "sixty"])
 _UNITS = r"\w*second|minute|hour|day|week|month|year|time|\w*byte|character|percent|\w*met(?:er|re)|mile|dollar|euro"
 _VALUES: dict[Wanted, re.Pattern[str]] = {
-    "default": re.compile(
-        r"(?<![\w.-])default(?!: see)|默认|缺省|standard(?:wert|m)|défaut|defecto|умолчанию",
-        re.I,
-    ),
+    "default": re.compile(r"(?i)(?<![\w.-])default(?!: see)|默认|缺省|standardwert|défaut|defecto|умолчанию"),
     "number": re.compile(
         rf"(?<![A-Za-z\d_.-])\d|\b(?:(?:is|default of|to|usual|most|least) (?:{_SMALL})"
         rf"|(?:{_SMALL}) (?:{_UNITS})s?|twice|hundred"
@@ -49,9 +47,7 @@ _VALUES: dict[Wanted, re.Pattern[str]] = {
     ),
     "date": re.compile(rf"(?<![\d.])(?:1\d|20)\d\d(?!\d)|\b(?:{MONTHS.pattern}) \d|\b(?:in|since) version \d"),
     "version": re.compile(r"\d\.\d|[Vv]ersion \d"),
-    "person": re.compile(
-        r"[A-ZÀ-ÞА-Я][^\W\d_A-Z]+ (?:[A-Z]\. |van |von |de )?[A-ZÀ-ÞА-Я][^\W\d_]+|\bby [A-Z]|由\w{2}|\w·\w"
-    ),
+    "person": re.compile(r"[A-ZÀ-ÞА-Я][^\W\d_A-Z]+ (?:[A-Z]\. |v[ao]n )?[A-ZÀ-ÞА-Я]\w|\bby [A-Z]|由\w\w|\w·\w"),
 }
 _NO_QUANTITY = re.compile(
     r"\b(?:version|release|section|chapter|table|figure|appendix|rfc|step)s? [\d.]+"
@@ -61,7 +57,7 @@ _NO_QUANTITY = re.compile(
 )
 _IDENTIFIER = re.compile(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_JOINED = re.compile(r"[^\W_]+[ _-]?(?:[a-z]+[ _])?")
+_JOINED = re.compile(r"[^\W_]+[ _-]?(?:(?!(?:in|of|to|and|or|the) )[a-z]+[ _])?")
 _JOINED_BACKWARDS = re.compile(r"[^\W_]+ (?:of|for|per|in|on) (?:[a-z]+ ){0,2}")
 _GIVES_DEFAULT = re.compile(r"(?:the |its )?default(?:s to| value| setting| is|:)|默认|缺省", re.IGNORECASE)
 # As an index or a switch, these count nothing.
@@ -73,44 +69,35 @@ _HISTORY = re.compile(r"release|changelog|changes|what.s new|whatsnew|relnotes")
 class Source:
     """A page that was read for a part. `listed_as`, its title as a result, often ends in the site's name."""
 
-    def __init__(
-        self, part: Part, page: ReadResult, listed_as: str, rank: int, most_chars: int = CHARS_SEARCHED
-    ) -> None:
+    def __init__(self, part: Part, page: ReadResult, listed_as: str, rank: int, most: int = CHARS_SEARCHED) -> None:
         self.page, self.rank = page, rank
         content = page.document.content
-        self._text = content.text[:most_chars]
-        self._folded = fold(self._text)
-        title = content.title or ""
+        self._folded = fold(content.text[:most])
         site_name = " ".join(_TITLE_DIVIDER.split(listed_as)[1:])
-        self.label = f"{title} {site_name} {unquote(page.url).replace('_', ' ')}"
+        self.label = f"{content.title or ''} {site_name} {unquote(page.url).replace('_', ' ')}"
         self.has_rival = bool(_found(part.rivals, self.label))
         # On "A versus B", each passage has to say which it means.
         self.subjects = [] if self.has_rival else [n for n in _found(part.names, self.label) if not n.is_identifier]
+        """The part's names that the whole page is about."""
         if "date" in part.wanted:  # Every page of a manual has the version in its title.
             self.subjects = [name for name in self.subjects if not name.text[0].isdigit()]
-        """The part's names that the whole page is about."""
         self.counts = {keyword: self._count(keyword) for keyword in part.keywords}
-        self.length = len(self._text)
-        self._mentions: dict[Name, int] = {}
+        self.length = len(self._folded)
+        self.mentions = {name: self._folded.count(fold(name.text)) for name in part.names}
         sought = [name.text for name in part.names if name not in self.subjects]
         sought = [f'"{text}"' if " " in text else text for text in sought]
         sought += [term.text for keyword in part.keywords for term in keyword.terms[:1]]
         sought += [term.text for keyword in part.keywords for term in keyword.terms[1:4] if term.text in self._folded]
-        self.quotes = quotes_of(page, " ".join(dict.fromkeys(sought)) or part.query, most_chars)
+        self.quotes = quotes_of(page, " ".join(dict.fromkeys(sought)) or part.query, most)
 
     def _count(self, keyword: Keyword) -> int:
         return sum(len(list(itertools.islice(term.matches(self._folded), 1000))) for term in keyword.terms)
 
-    def mentions(self, name: Name) -> int:
-        if name not in self._mentions:
-            self._mentions[name] = self._folded.count(fold(name.text))
-        return self._mentions[name]
-
     def has(self, name: Name) -> bool:
-        return bool(self.mentions(name) or _found([name], self.label))
+        return bool(self.mentions[name] or _found([name], self.label))
 
     def dwells_on(self, name: Name) -> bool:
-        return self.mentions(name) >= max(2, self.length / _CHARS_PER_MENTION)
+        return self.mentions[name] >= max(2, self.length / _CHARS_PER_MENTION)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -193,18 +180,7 @@ class _Reading:
     def _share_of_phrases(self, text: str) -> float:
         """How far the part's phrases are here too, as "page size" is in "the size of a page"."""
         texts = [fold(_CAMEL_HUMP.sub(" ", one)) for one in (text, self._quote.title, self._source.label)]
-        closeness = [
-            max(
-                (
-                    _closeness(one, *at)
-                    for one in texts
-                    for at in itertools.product(left.places_in(one), right.places_in(one))
-                ),
-                default=0,
-            )
-            for left, right in self._part.phrases
-        ]
-        return sum(closeness) / len(closeness)
+        return fmean(max(_closeness(one, *phrase) for one in texts) for phrase in self._part.phrases)
 
     def _said_by(self, sentence: str) -> str:
         """A term with its value, or "The default is 5", is about whatever its entry or paragraph opens with."""
@@ -246,14 +222,13 @@ class _Reading:
         part, source = self._part, self._source
         context = f"{self._outer} {self._quote.text}"
         missing = [name for name in self._names if name not in self._titled and not _found([name], context)]
-        if any(name.is_identifier for name in missing) or (
-            missing and (source.has_rival or _found(part.rivals, context))
-        ):
+        has_rival = source.has_rival or _found(part.rivals, context)
+        if any(name.is_identifier or has_rival for name in missing):
             return 0.0
         if _found(part.rivals, self._quote.title) and not _found(part.names, context):
             return 0.0
         # An entry's own name all but settles whose it is.
-        doubtful = [name for name in missing if not (self._titled and not source.subjects and source.mentions(name))]
+        doubtful = [name for name in missing if not (self._titled and not source.subjects and source.mentions[name])]
         if len(doubtful) <= len(part.names) // 4:
             return 1.0
         is_likely = (source.dwells_on(name) or name.text.isupper() or name.text[0].isdigit() for name in doubtful)
@@ -275,9 +250,8 @@ class _Reading:
     def _coverage(self, sentence: str, weights: dict[Keyword, float]) -> float:
         said = self._said_by(sentence)
         folded = fold(said)
-        found = sum(
-            weight * max(one.strength_in(folded), self._strengths_around[one]) for one, weight in weights.items()
-        )
+        around = self._strengths_around
+        found = sum(weight * max(one.strength_in(folded), around[one]) for one, weight in weights.items())
         total = sum(weights.values())
         usual = total / len(weights) if weights else 1.0
         for name in self._names:
@@ -299,9 +273,8 @@ class _Reading:
             opening = sentence[: _OPENING_CHARS + max((len(name.text) for name in part.names), default=0)]
             is_defined = self._titled or self._quote.passage.is_definition or _found(part.names, opening)
             return bool(part.keywords or is_defined)
-        unnamed = [
-            name for name in self._names if name not in self._titled and not _found([name], f"{self._outer} {said}")
-        ]
+        named = [*self._titled, *_found(self._names, f"{self._outer} {said}")]
+        unnamed = [name for name in self._names if name not in named]
         if any(name.is_identifier or _found([name], self._quote.text) for name in unnamed):
             return False
         if _found(part.rivals, sentence) and not _found(part.names, said):
@@ -309,6 +282,9 @@ class _Reading:
         if part.wanted & {"date", "person"} and not all(_is_whole_in(name, said) for name in part.names):
             return False
         if part.limit and not self._titled and not part.limit.strength_in(fold(f"{self._quote.columns} {said}")):
+            return False
+        # A word that the whole page lacks may be the subject, typed in lower case.
+        if not all(self._source.counts[one] or one.weight < 1 or self._strengths_around[one] for one in part.keywords):
             return False
         if part.counted and not self._counts(part.counted, sentence):
             return False
@@ -335,18 +311,12 @@ def _is_identifier(name: Name) -> bool:
     return name.is_identifier or bool(_IDENTIFIER.search(name.text))
 
 
-def _closeness(folded: str, first: int, second: int) -> float:
-    """Of two words that begin at these places."""
-    if not 0 < abs(first - second) <= _PHRASE_CHARS:
-        return 0.0
-    is_joined = (
-        _JOINED.fullmatch(folded, first, second)
-        if first < second
-        else _JOINED_BACKWARDS.fullmatch(folded, second, first)
-    )
-    return (
-        1.0 if is_joined else 0.3 if re.search(r"\d", folded[min(first, second) : max(first, second)]) is None else 0.0
-    )
+def _closeness(folded: str, left: Keyword, right: Keyword) -> float:
+    """1 if the two words are joined, and a little if they are only near each other."""
+    places = itertools.product(left.places_in(folded), right.places_in(folded))
+    near = [(first, second) for first, second in places if 0 < abs(first - second) <= _PHRASE_CHARS]
+    is_joined = any(_JOINED.fullmatch(folded, *at) or _JOINED_BACKWARDS.fullmatch(folded, *at[::-1]) for at in near)
+    return 1.0 if is_joined else 0.1 * bool(near)
 
 
 def _is_whole_in(name: Name, text: str) -> bool:

@@ -2,9 +2,8 @@
 
 import posixpath
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from agentwebsearch.core.deadline import Deadline, spawn
@@ -12,9 +11,7 @@ from agentwebsearch.core.urls import origin_of
 from agentwebsearch.models import SearchResponse, SearchResult
 from agentwebsearch.searching.query import SearchQuery
 from agentwebsearch.searching.searcher import Searcher
-
-if TYPE_CHECKING:
-    from agentwebsearch.site_search.searcher import SiteSearcher
+from agentwebsearch.site_search.searcher import SiteSearcher
 
 MAX_SITE_SEARCHES = 4
 REQUESTS_PER_SITE_SEARCH = 15
@@ -27,23 +24,23 @@ _SITE_SECONDS = 20.0
 class Searches:
     """Thread-safe. A search runs under the run's `deadline`, since another angle may want it too."""
 
-    def __init__(self, searcher: Searcher, site_searcher: Callable[[], "SiteSearcher"], deadline: Deadline) -> None:
+    def __init__(self, searcher: Searcher, site_searcher: SiteSearcher, deadline: Deadline) -> None:
         self._searcher, self._site_searcher, self._deadline = searcher, site_searcher, deadline
         self._lock = threading.Lock()
         self._started: dict[tuple[str, ...], Future[SearchResponse]] = {}
         self._site_searches = 0
+
+    def check_settings(self) -> None:
+        """Raises `UsageError` if the setting `engines` is wrong."""
+        self._searcher.default_timeout(SearchQuery(text="any"))
 
     def start(self, text: str, seconds: float) -> Future[SearchResponse]:
         query = SearchQuery(text=text, limit=_RESULTS)
         with self._lock:
             if (key := tuple(text.casefold().rstrip("?？. ").split())) not in self._started:
                 deadline = self._deadline.child(min(seconds, self._searcher.default_timeout(query)))
-                self._started[key] = spawn(self._search, query, deadline)
+                self._started[key] = spawn(self._searcher.search, query, deadline)
             return self._started[key]
-
-    def _search(self, query: SearchQuery, deadline: Deadline) -> SearchResponse:
-        with deadline:
-            return self._searcher.search(query, deadline)
 
     def in_site(self, text: str, urls: Sequence[str], deadline: Deadline) -> list[SearchResult]:
         """Searches the folder that holds all these pages of one site, unless the run has had its share of that."""
@@ -55,7 +52,7 @@ class Searches:
         site = f"{origin_of(urls[0]).rstrip('/')}{folder.rstrip('/')}/"
         query = SearchQuery(text=text, limit=_SITE_RESULTS)
         with deadline.child(min(_SITE_SECONDS, deadline.remaining * 0.7)) as allowed:
-            return self._site_searcher().search(query, site, allowed, max_requests=REQUESTS_PER_SITE_SEARCH).results
+            return self._site_searcher.search(query, site, allowed, max_requests=REQUESTS_PER_SITE_SEARCH).results
 
     def readable(self, response: SearchResponse) -> list[SearchResult]:
         """Google's terms keep its links from being read unasked."""

@@ -94,9 +94,7 @@ class _Inquiry:
                 break
         # A page that is still on its way is worth the wait, unless one that ranks higher has the answer.
         best = self._judged[0].quote.page if self._is_answered else None
-        self._collect(
-            list(itertools.takewhile(lambda url: not best or self._pages[url] is not best, self._titles)), None
-        )
+        self._collect(list(itertools.takewhile(lambda url: self._pages[url] is not best, self._titles)), None)
 
     def _steps(self, question: str) -> Iterator[tuple[Sequence[SearchResult], int]]:
         """Results to read, and how many of them."""
