@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self, get_args
 
 from agentwebsearch.core import arguments
@@ -75,6 +75,7 @@ class Client:
 
     Every call has one total deadline, `timeout`, and returns what it has by then; `cancel` brings that forward.
     `None` means an argument's default. A wrong argument raises `UsageError`; a failing engine or page is a status.
+    `fits` is for a limit in bytes or tokens: while it rejects a response, `max_chars` is lowered, with no new request.
     """
 
     extract = staticmethod(extract)
@@ -145,6 +146,7 @@ class Client:
         timeout: float | None = None,
         cancel: Cancellation | None = None,
         progress: Progress | None = None,
+        fits: Callable[[SearchResponse], bool] | None = None,
     ) -> SearchResponse:
         """One batch of results. For the next, pass `offset=next_offset` and all URLs so far as `exclude_urls`.
 
@@ -187,13 +189,15 @@ class Client:
             tried = ReadBatch(self._reader, plan, deadline).read_best(found, pages_wanted, deadline)
             chosen = best_of(tried, pages_wanted)
             readable = [(page.asked_url, page.document) for page in chosen]
-            pages = to_pages(readable, options, deadline, by_relevance=True)
-        skipped = [
-            (page.asked_url, dataclasses.replace(page.document, content=Content(title=page.document.content.title)))
-            for page in tried
-            if page not in chosen
-        ]
-        return dataclasses.replace(response, pages=pages, skipped_pages=to_pages(skipped, ReadOptions(), deadline))
+            skipped = [
+                (page.asked_url, dataclasses.replace(page.document, content=Content(title=page.document.content.title)))
+                for page in tried
+                if page not in chosen
+            ]
+            response = dataclasses.replace(response, skipped_pages=to_pages(skipped, ReadOptions(), deadline))
+            pages_fit = (lambda pages: fits(dataclasses.replace(response, pages=pages))) if fits else None
+            pages = to_pages(readable, options, deadline, by_relevance=True, fits=pages_fit)
+            return dataclasses.replace(response, pages=pages)
 
     def read(
         self,
@@ -210,6 +214,7 @@ class Client:
         timeout: float | None = None,
         cancel: Cancellation | None = None,
         progress: Progress | None = None,
+        fits: Callable[[ReadResponse], bool] | None = None,
     ) -> ReadResponse:
         """Read one URL, or up to ten at once. `max_chars` bounds their contents together.
 
@@ -242,7 +247,8 @@ class Client:
                 reads = ReadBatch(self._reader, plan, deadline).read_all(asked, deadline)
                 documents = [reads[url].document for url in asked]
             shown = list(zip(map(without_credentials, asked), documents, strict=True))
-            return ReadResponse(pages=to_pages(shown, options, deadline))
+            pages_fit = (lambda pages: fits(ReadResponse(pages=pages))) if fits else None
+            return ReadResponse(pages=to_pages(shown, options, deadline, fits=pages_fit))
 
     def research(
         self,

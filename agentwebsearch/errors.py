@@ -9,6 +9,9 @@ AgentWebSearchError
 
 from agentwebsearch.models import Status
 
+OR_LONGER_TIMEOUT = ", or allow a longer timeout"
+"""The one wording of this advice, so that an interface can drop it where no more time is to be had."""
+
 
 class AgentWebSearchError(Exception):
     """The base of every exception that this package raises."""

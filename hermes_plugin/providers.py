@@ -15,7 +15,11 @@ from agentwebsearch.interfaces.tools.web_search import search_notes
 from agentwebsearch.models import STATUSES_WITH_CONTENT, Page, SearchResponse, SearchResult
 
 from . import hermes_settings
-from .runtime import HOST, interruptibly, interruptibly_async, profile
+from .runtime import HOST as TOOL_HOST
+from .runtime import interruptibly, interruptibly_async, profile
+
+HOST = TOOL_HOST.without_more_time()
+"""Hermes's own web tools take no timeout."""
 
 KEYLESS = "agentwebsearch"
 

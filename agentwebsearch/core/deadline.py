@@ -8,7 +8,7 @@ from concurrent import futures
 from concurrent.futures import Future
 from typing import Any, ParamSpec, Self, TypeVar
 
-from agentwebsearch.errors import Failure
+from agentwebsearch.errors import OR_LONGER_TIMEOUT, Failure
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -117,7 +117,7 @@ class Deadline:
         """The `timeout` to report for work that this deadline ended, such as "waiting for the site"."""
         if self.cancelled and time.monotonic() < self._ends_at:
             return Failure("timeout", f"The call was cancelled while {doing}.")
-        return Failure("timeout", f"Time ran out while {doing}; try again later, or allow a longer timeout.")
+        return Failure("timeout", f"Time ran out while {doing}; try again later{OR_LONGER_TIMEOUT}.")
 
     def check(self, doing: str) -> None:
         if self.expired:

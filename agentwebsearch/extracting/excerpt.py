@@ -1,12 +1,16 @@
 """From whole documents to the pages that a caller gets, within one budget."""
 
+import copy
 import dataclasses
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Self
 from urllib.parse import unquote
 
 from agentwebsearch.core.deadline import Deadline
+from agentwebsearch.core.fitting import largest_fitting
 from agentwebsearch.core.questions import split_question
 from agentwebsearch.core.text import joined, one_line
 from agentwebsearch.errors import Failure
@@ -28,6 +32,7 @@ _CHARS_SEARCHED_PER_SECOND = 3_000_000
 _PASSAGE_SHARE = 0.6
 _LEAST_SECONDS = 0.5
 """For looking in the pages that arrived, when a slow one used up the time."""
+_SECONDS_TO_RANK_AGAIN = 3.0
 
 
 def to_pages(
@@ -36,10 +41,12 @@ def to_pages(
     deadline: Deadline | None = None,
     *,
     by_relevance: bool = False,
+    fits: Callable[[list[Page]], bool] | None = None,
 ) -> list[Page]:
     """A page for each (URL as asked, document), in order, with `max_chars` shared fairly between them.
 
     `by_relevance` gives it instead to the passages that best answer the query, whichever page has them.
+    While `fits` rejects the pages, they are chosen anew for a lower budget.
     With little left of `deadline`, a query searches only the first part of a huge text, and the page says so.
     """
     if deadline and deadline.remaining < _LEAST_SECONDS:
@@ -48,12 +55,39 @@ def to_pages(
         documents = [(url, as_link_list(document, options.query, deadline)) for url, document in documents]
         options = dataclasses.replace(options, query=None, start=options.start or 0)
     readable = max(1, sum(bool(document.content.blocks) for _, document in documents))
-    share = None if options.max_chars is None else options.max_chars // readable
-    sources = [_Source(url, document, options, share, deadline) for url, document in documents]
-    if by_relevance and readable > 1 and options.max_chars and (rooms := _allot(sources, options.max_chars)):
+
+    def ranked_for(max_chars: int | None) -> Callable[[int | None], list[Page]]:
+        size = _passage_size(max_chars, readable)
+        sources = [_Source(url, document, options, size, deadline) for url, document in documents]
+        return partial(_pages, sources, by_relevance and readable > 1)
+
+    pages_within = ranked_for(options.max_chars)
+    pages = pages_within(options.max_chars)
+    if fits is None or fits(pages):
+        return pages
+    too_large = options.max_chars or sum(len(page.content) for page in pages)
+    max_chars, pages = largest_fitting(pages_within, fits, too_large)
+    # Passages that were sized for a far larger budget would now be cut short.
+    are_too_long = _passage_size(max_chars, readable) < _passage_size(options.max_chars, readable) * 3 // 4
+    if options.query and are_too_long and (not deadline or deadline.remaining > _SECONDS_TO_RANK_AGAIN):
+        return largest_fitting(ranked_for(max_chars), fits, too_large)[1]
+    return pages
+
+
+def _passage_size(max_chars: int | None, page_count: int) -> int:
+    """Leaves room for a page's best passage with its headings, and mostly for a second one."""
+    size = PASSAGE_CHARS * 3 // 2
+    if max_chars is not None:
+        size = min(size, int(max_chars // page_count * _PASSAGE_SHARE))
+    return max(size, _MIN_PASSAGE_CHARS)
+
+
+def _pages(ranked: Sequence["_Source"], by_relevance: bool, max_chars: int | None) -> list[Page]:
+    sources = [source.copy() for source in ranked]
+    if by_relevance and max_chars and (rooms := _allot(sources, max_chars)):
         return [source.page(room) for source, room in zip(sources, rooms, strict=True)]
     pages: dict[_Source, Page] = {}
-    left = options.max_chars
+    left = max_chars
     # The shortest go first, so that whatever a page leaves of its share goes to the longer ones.
     for source in sorted(sources, key=lambda source: source.wanted_chars):
         pages[source] = source.page(None if left is None else left // (len(sources) - len(pages)))
@@ -87,21 +121,20 @@ class _Source:
     """One document with the place to begin at and, for a query, its ranked passages."""
 
     def __init__(
-        self, url: str | None, document: Document, options: ReadOptions, share: int | None, deadline: Deadline | None
+        self, url: str | None, document: Document, options: ReadOptions, size: int, deadline: Deadline | None
     ) -> None:
         self._url = url
         self._document = document
         self._query, self._deadline = options.query, deadline
         self._indexed = IndexedContent(document.content)
+        text = self._indexed.text
+        self._fingerprint = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16] if text else None
         self._outside_section: Content | None = None
         self._start, self._start_note = self._beginning(options, deadline)
         self.lookup: Lookup | None = None
         self._searched_to = len(self._indexed.text)
         self.wanted_chars = len(self._indexed.text) - self._start
         if options.query and self.wanted_chars:
-            # Room for the best passage with its headings, and mostly for a second one.
-            size = PASSAGE_CHARS * 3 // 2 if share is None else min(PASSAGE_CHARS * 3 // 2, int(share * _PASSAGE_SHARE))
-            size = max(size, _MIN_PASSAGE_CHARS)
             if deadline:
                 affordable = int(max(deadline.remaining, _LEAST_SECONDS) * _CHARS_SEARCHED_PER_SECOND)
                 affordable //= len(split_question(options.query))
@@ -110,6 +143,12 @@ class _Source:
             self.wanted_chars = self.lookup.wanted_chars
         elif self._outside_section:
             self.wanted_chars = len(self._outside_section.text)
+
+    def copy(self) -> Self:
+        """For one budget: choosing passages narrows the lookup, and ranking them again would be slow."""
+        other = copy.copy(self)
+        other.lookup = copy.copy(self.lookup)
+        return other
 
     def page(self, room: int | None) -> Page:
         document, content, text = self._document, self._document.content, self._indexed.text
@@ -133,7 +172,7 @@ class _Source:
             start=self._start,
             next_start=excerpt.next_start,
             total_chars=len(text),
-            fingerprint=hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16] if text else None,
+            fingerprint=self._fingerprint,
             outline=[] if excerpt.text == text else self._indexed.outline(excerpt.next_start or self._start),
             retry_after=document.verdict.retry_after,
             hidden_chars=content.hidden_chars,

@@ -11,7 +11,7 @@ from agentwebsearch.core.arguments import MAX_TIMEOUT
 from agentwebsearch.core.deadline import Deadline, with_margin
 from agentwebsearch.core.text import joined, one_line
 from agentwebsearch.core.urls import site_of
-from agentwebsearch.errors import Failure
+from agentwebsearch.errors import OR_LONGER_TIMEOUT, Failure
 from agentwebsearch.exchange import Response, content_length
 from agentwebsearch.extracting.api_viewers import find_viewer, inline_specification
 from agentwebsearch.extracting.document import ApiViewer, Content, Document, Style, Verdict
@@ -296,7 +296,7 @@ def _allowing_for_ending(response: Response, verdict: Verdict, content: Content)
         return verdict
     late = response.ending == "out_of_time"
     cause = "Time ran out" if late else "The connection broke"
-    remedy = "try again with a longer timeout" if late else "try again"
+    remedy = f"try again{OR_LONGER_TIMEOUT}" if late else "try again"
     if verdict.status == "paywall":
         return dataclasses.replace(
             verdict, detail=f"{verdict.detail} {damage or f'{cause} before all of the page arrived'}."

@@ -1,6 +1,6 @@
 """Excerpts under the rules of `workload`, since a query on huge pages is as heavy as parsing them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from agentwebsearch.core.deadline import Deadline
@@ -18,9 +18,10 @@ def to_pages(
     deadline: Deadline,
     *,
     by_relevance: bool = False,
+    fits: Callable[[list[Page]], bool] | None = None,
 ) -> list[Page]:
     """As `excerpt.to_pages`."""
-    work = partial(excerpt.to_pages, documents, options, by_relevance=by_relevance)
+    work = partial(excerpt.to_pages, documents, options, by_relevance=by_relevance, fits=fits)
     if not options.query or deadline.expired:
         return work(deadline)
     try:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.url_identity import page_key
-from agentwebsearch.errors import Failure
+from agentwebsearch.errors import OR_LONGER_TIMEOUT, Failure
 from agentwebsearch.models import EngineReport, Status
 from agentwebsearch.searching.decoys import withheld
 from agentwebsearch.searching.engine import Hit, ResultPage
@@ -116,7 +116,7 @@ class EnginePager:
         if outcome < deadline.remaining:
             return outcome
         wait = math.ceil(outcome)
-        detail = f"Its next turn, in {wait} s, comes too late for this call; try again, or allow a longer timeout."
+        detail = f"Its next turn, in {wait} s, comes too late for this call; try again{OR_LONGER_TIMEOUT}."
         self.failure = Failure("cooling_down", detail, retry_after=wait)
         return 0.0
 

@@ -3,14 +3,14 @@
 import json
 from typing import Any
 
+from agentwebsearch.core.fitting import largest_fitting
 from agentwebsearch.interfaces.tools.fence import Fence
-from agentwebsearch.interfaces.tools.pages import REPLY_CHARS
+from agentwebsearch.interfaces.tools.limits import DEFAULT_LIMIT
 from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.tool import Call, Tool
 
 WORKFLOWS = ("search", "images", "videos", "news", "podcasts")
 
-_CHARS_AROUND = 400
 _FOR_MORE = (
     "omitted counts the items that did not fit. For more of one kind, repeat the call with that workflow and "
     "include_enrichment=false; Kagi bills each call."
@@ -18,10 +18,18 @@ _FOR_MORE = (
 
 
 def _answer(call: Call, options: dict[str, Any]) -> str:
+    from agentwebsearch.sources.kagi.enriched import shortened
+
     call.progress("Asking kagi")
-    found = call.client.kagi_enriched_search(**options, max_chars=REPLY_CHARS - _CHARS_AROUND, cancel=call.cancel)
+    found = call.client.kagi_enriched_search(**options, cancel=call.cancel)
     if not found["success"]:
         return json.dumps({**found, "error": call.host.note(found["error"])}, ensure_ascii=False)
+    if DEFAULT_LIMIT.holds(whole := _reply(found)):
+        return whole
+    return largest_fitting(lambda chars: _reply(shortened(found, chars)), DEFAULT_LIMIT.holds, DEFAULT_LIMIT.chars)[1]
+
+
+def _reply(found: dict[str, Any]) -> str:
     fence = Fence()
     return fence.reply(fence.around(json.dumps(found, ensure_ascii=False)), _FOR_MORE if "omitted" in found else None)
 

@@ -1,44 +1,82 @@
 """Pages as a model reads them. Our words stand outside the fence, and all that the page says inside it."""
 
-import dataclasses
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from agentwebsearch.core.text import one_line
-from agentwebsearch.extracting.indexed_content import break_before
-from agentwebsearch.extracting.passages.digest import GAP
 from agentwebsearch.interfaces.remarks import facts_line, omission_line
 from agentwebsearch.interfaces.tools.fence import Fence
+from agentwebsearch.interfaces.tools.limits import DEFAULT_LIMIT, MAX_CHARS, ReplyLimit, clipped
 from agentwebsearch.interfaces.tools.parameters import Parameter
-from agentwebsearch.interfaces.tools.tool import Host
+from agentwebsearch.interfaces.tools.tool import MAX_NOTE, Host
 from agentwebsearch.models import OutlineEntry, Page
 
-REPLY_CHARS = 10_000
-"""Codex cuts the middle out of a reply at about 12,000 characters."""
-MAX_CHARS = 30_000
-MAX_REPLY_CHARS = 39_000
-"""With all that surrounds the content. The Gemini CLI cuts at 40,000."""
 CHARS_AROUND_PAGE = 450
 
-_CHARS_TO_READ_ON = 140
 _MAX_URL = 200
-_MAX_TITLE = 120
+_SHARE_AROUND_CONTENT = 0.7
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Lengths:
+    """The most characters for each thing that is said about a page; 0 leaves it out."""
+
+    url: int
+    detail: int
+    title: int
+    author: int
+    facts: int
+    next_url: int
+
+
+# Fullest first. With the last, ten pages of any kind leave room for content.
+_LENGTHS = (
+    _Lengths(url=_MAX_URL, detail=MAX_NOTE, title=120, author=60, facts=600, next_url=4000),
+    _Lengths(url=100, detail=MAX_NOTE, title=60, author=0, facts=200, next_url=300),
+    _Lengths(url=60, detail=200, title=40, author=0, facts=100, next_url=100),
+    _Lengths(url=50, detail=0, title=0, author=0, facts=0, next_url=0),
+)
+_ABRIDGED = "Notes on these pages are abridged to fit; read one alone for all of them."
 
 
 def max_chars_parameter(description: str) -> Parameter:
     return Parameter("max_chars", "integer", description, low=1, high=MAX_CHARS, clamped=True)
 
 
+def pages_text(
+    pages: Sequence[Page],
+    labels: Sequence[str],
+    host: Host,
+    fence: Fence,
+    *,
+    limit: ReplyLimit,
+    room: int,
+    outline_chars: int = 0,
+) -> str:
+    """All the pages' content. What is said about them is abridged if it would take most of `room`."""
+    content_size = limit.size("".join(page.content for page in pages))
+    for lengths in _LENGTHS:
+        texts = [
+            _page_text(page, label, host, fence, lengths, outline_chars)
+            for page, label in zip(pages, labels, strict=True)
+        ]
+        text = "\n\n".join(texts if lengths is _LENGTHS[0] or len(pages) == 1 else [*texts, _ABRIDGED])
+        if limit.size(text) - content_size <= room * _SHARE_AROUND_CONTENT:
+            break
+    return text
+
+
 def shown_url(url: str | None) -> str:
-    return one_line(url or "", _MAX_URL)
+    return clipped(url or "", _MAX_URL)
 
 
-def page_text(page: Page, label: str, host: Host, fence: Fence, *, outline_chars: int = 0) -> str:
+def _page_text(page: Page, label: str, host: Host, fence: Fence, lengths: _Lengths, outline_chars: int) -> str:
     """The status line, the fenced content if there is any, and how to read on."""
-    lines = [f"{label}: {fence.around_quotations(status_line(page, host))}"]
+    lines = [f"{clipped(label, lengths.url)}: {fence.around_quotations(status_line(page, host, lengths.detail))}"]
     outline = _outline(page.outline, outline_chars)
     if page.content or outline or page.facts or page.next_url:
-        lines.append(fence.around("\n".join([*_header(page), *outline, "", page.content])))
+        lines.append(fence.around("\n".join([*_header(page, lengths), *outline, "", page.content])))
     if page.next_start is not None:
         lines.append(
             f"Characters {page.start}-{page.next_start} of {page.total_chars}. "
@@ -46,30 +84,12 @@ def page_text(page: Page, label: str, host: Host, fence: Fence, *, outline_chars
         )
     elif page.start and page.content:
         lines.append(f"This is from character {page.start} to the end, at {page.total_chars}.")
-    lines.append(omission_line(page, f'call {host.name_of("web_read")} with extractor="full" or a query'))
+    if lengths.detail:
+        lines.append(omission_line(page, f'call {host.name_of("web_read")} with extractor="full" or a query'))
     return "\n".join(filter(None, lines))
 
 
-def shortened(pages: Sequence[Page], excess: int) -> list[Page]:
-    """The pages with `excess` fewer characters of content, each giving up its share."""
-    total = sum(len(page.content) for page in pages)
-    share = max(0.5, 1 - excess / total) if total else 1
-    return [_cut(page, int(len(page.content) * share)) for page in pages]
-
-
-def _cut(page: Page, room: int) -> Page:
-    if len(page.content) - room <= 0 or len(page.content) <= _CHARS_TO_READ_ON * 2:
-        return page
-    if page.start + len(page.content) != (
-        page.next_start or page.total_chars
-    ):  # Passages have no offset to go on from.
-        end = break_before(page.content, 0, room - len(GAP) - 2)
-        return dataclasses.replace(page, content=f"{page.content[:end].removesuffix(GAP).rstrip()}\n\n{GAP}")
-    end = break_before(page.content, 0, room if page.next_start else max(room // 2, room - _CHARS_TO_READ_ON))
-    return dataclasses.replace(page, content=page.content[:end], next_start=page.start + end)
-
-
-def status_line(page: Page, host: Host) -> str:
+def status_line(page: Page, host: Host, detail_length: int = MAX_NOTE) -> str:
     remarks = [
         f"HTTP {page.http_status}" if page.http_status not in (None, 200) else None,
         page.backend if page.backend != "direct" else None,
@@ -78,19 +98,22 @@ def status_line(page: Page, host: Host) -> str:
         f"fingerprint {page.fingerprint}" if page.fingerprint and (page.start or page.next_start) else None,
     ]
     in_brackets = ", ".join(filter(None, remarks))
-    return host.note(f"{page.status} ({in_brackets})." if in_brackets else f"{page.status}.", page.detail)
+    status = f"{page.status} ({in_brackets})." if in_brackets else f"{page.status}."
+    return f"{status} {host.note(page.detail, max_length=detail_length)}" if page.detail and detail_length else status
 
 
-def _header(page: Page) -> list[str]:
-    facts = {
-        "Title": one_line(page.title or "", _MAX_TITLE),
-        "Author": one_line(page.author or "", 60),
-        "Published": one_line(page.published or "", 30),
-        "Final URL": shown_url(page.final_url) if _has_moved(page) else "",
-        "Facts": facts_line(page),
-        "Next page": page.next_url,
+def _header(page: Page, lengths: _Lengths) -> list[str]:
+    facts, next_url = facts_line(page), page.next_url or ""
+    lines = {
+        "Title": lengths.title and clipped(page.title or "", lengths.title),
+        "Author": lengths.author and clipped(page.author or "", lengths.author),
+        "Published": lengths.title and clipped(page.published or "", 30),
+        "Final URL": lengths.title and _has_moved(page) and clipped(page.final_url or "", lengths.url),
+        # Half a price or half an address would mislead.
+        "Facts": facts if len(facts) <= lengths.facts else one_line(facts, lengths.facts + 1).rpartition(", ")[0],
+        "Next page": next_url if len(next_url) <= lengths.next_url else "address too long to show",
     }
-    return [f"{name}: {value}" for name, value in facts.items() if value]
+    return [f"{name}: {value}" for name, value in lines.items() if value]
 
 
 def _has_moved(page: Page) -> bool:
@@ -106,6 +129,6 @@ def _outline(entries: Sequence[OutlineEntry], room: int) -> list[str]:
         candidates += [candidates[-1][::step] for step in range(2, len(candidates[-1]))]
     for chosen in candidates:
         line = "Sections (start): " + "; ".join(f"{one_line(entry.title, 50)} ({entry.start})" for entry in chosen)
-        if len(line) <= room:
+        if len(line) <= room and DEFAULT_LIMIT.size(line) <= room:
             return [line]
     return []

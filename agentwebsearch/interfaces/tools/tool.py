@@ -3,13 +3,13 @@
 import logging
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
 
 from agentwebsearch import registry
 from agentwebsearch.core.deadline import Cancellation, Progress, no_progress
 from agentwebsearch.core.text import one_line
-from agentwebsearch.errors import AgentWebSearchError, UsageError
+from agentwebsearch.errors import OR_LONGER_TIMEOUT, AgentWebSearchError, UsageError
 from agentwebsearch.interfaces.tools.parameters import Parameter, accept_all
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ TIMEOUT = Parameter(
 )
 # Their own defaults suit every host. Any other source is backed by a model, or unknown.
 _QUICK = frozenset({*registry.KEYLESS, "kagi", "brave_api", "tavily"})
-_MAX_NOTE = 500
+MAX_NOTE = 500
 
 _log = logging.getLogger(__name__)
 
@@ -35,16 +35,23 @@ class Host:
     """Goes before the tool names that the host has taken for tools of its own."""
     command: str = "agentwebsearch"
     """How its user runs our command line."""
+    has_more_time: bool = True
+    """Whether the model could repeat the call at hand with a longer timeout."""
+
+    def without_more_time(self) -> Self:
+        return replace(self, has_more_time=False)
 
     def name_of(self, tool_name: str) -> str:
         return f"{self.prefix}{tool_name}" if tool_name.startswith("web_") else tool_name
 
-    def note(self, *sentences: str | None) -> str:
-        """The library's sentences on one line, with its commands as this host's user types them."""
-        return self.with_own_commands(" ".join(one_line(sentence, _MAX_NOTE) for sentence in sentences if sentence))
+    def note(self, *sentences: str | None, max_length: int = MAX_NOTE) -> str:
+        """The library's sentences on one line, adapted."""
+        return " ".join(one_line(self.with_own_commands(sentence), max_length) for sentence in sentences if sentence)
 
     def with_own_commands(self, text: str) -> str:
-        return text.replace("`agentwebsearch ", f"`{self.command} ")
+        """With our commands as this host's user types them, and without advice that cannot be followed here."""
+        text = text.replace("`agentwebsearch ", f"`{self.command} ")
+        return text if self.has_more_time else text.replace(OR_LONGER_TIMEOUT, "")
 
 
 @dataclass(frozen=True)
@@ -67,10 +74,14 @@ class Call:
                     "The user can add it to AGENTWEBSEARCH_ACCOUNTS."
                 )
 
-    def bound_timeout(self, options: dict[str, Any], sources: Iterable[str]) -> None:
-        """Keep to the host's limit: a reply that comes too late loses even what was found in time."""
+    def bound_timeout(self, options: dict[str, Any], sources: Iterable[str]) -> Host:
+        """Keep to the host's limit: a reply that comes too late loses even what was found in time.
+
+        Returns the host to write the reply for.
+        """
         if "timeout" in options or any(registry.known_name(source) not in _QUICK for source in sources):
             options["timeout"] = min(options.get("timeout", self.host.max_seconds), self.host.max_seconds)
+        return self.host.without_more_time() if options.get("timeout") == self.host.max_seconds else self.host
 
 
 @dataclass(frozen=True)
@@ -110,6 +121,8 @@ class Tool:
         progress: Progress = no_progress,
     ) -> Reply:
         """Answer a model's arguments. Blocks, and never raises."""
+        if TIMEOUT not in self.parameters:
+            host = host.without_more_time()
         try:
             options = accept_all(self.parameters, sent)
             return Reply(self.answer(Call(host, get_client(), cancel, progress), options))

@@ -5,18 +5,11 @@ from typing import Any, get_args
 from agentwebsearch import registry
 from agentwebsearch.errors import UsageError
 from agentwebsearch.interfaces.tools.fence import Fence
-from agentwebsearch.interfaces.tools.pages import (
-    CHARS_AROUND_PAGE,
-    MAX_REPLY_CHARS,
-    REPLY_CHARS,
-    max_chars_parameter,
-    page_text,
-    shortened,
-    shown_url,
-)
+from agentwebsearch.interfaces.tools.limits import DEFAULT_LIMIT, ReplyFitter, ReplyLimit
+from agentwebsearch.interfaces.tools.pages import CHARS_AROUND_PAGE, max_chars_parameter, pages_text
 from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.tool import TIMEOUT, Call, Host, Tool
-from agentwebsearch.models import Backend, Extractor, Format, Page
+from agentwebsearch.models import Backend, Extractor, Format, ReadResponse
 
 _OUTLINE_CHARS = 700
 _MAX_URLS = 10
@@ -30,28 +23,33 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
         del options["start"]
     if "via" in options:
         options["via"] = _service(options["via"], call)
-    call.bound_timeout(options, [options["via"]] if "via" in options else [])
-    most = MAX_REPLY_CHARS if "max_chars" in options else REPLY_CHARS
-    options.setdefault("max_chars", REPLY_CHARS - _OUTLINE_CHARS - min(count, _MAX_URLS) * CHARS_AROUND_PAGE)
-    pages = call.client.read(**options, cancel=call.cancel, progress=call.progress).pages
+    host = call.bound_timeout(options, [options["via"]] if "via" in options else [])
+    fitter = ReplyFitter[ReadResponse](
+        lambda response, limit: _reply(response, options, host, limit),
+        has_max_chars="max_chars" in options,
+        remedy=_remedy(options),
+    )
+    options.setdefault("max_chars", DEFAULT_LIMIT.chars - _OUTLINE_CHARS - min(count, _MAX_URLS) * CHARS_AROUND_PAGE)
+    return fitter.reply(call.client.read(**options, fits=fitter.fits, cancel=call.cancel, progress=call.progress))
+
+
+def _remedy(options: dict[str, Any]) -> str:
+    if "query" not in options or options.get("format") == "links":
+        return "Read on with start."
+    return "For other passages, narrow the query" + (" or read fewer URLs." if len(options["urls"]) > 1 else ".")
+
+
+def _reply(response: ReadResponse, options: dict[str, Any], host: Host, limit: ReplyLimit) -> str:
+    fence, pages = Fence(), response.pages
     # Whoever reads on has seen the outline.
-    reply = _reply(pages, options, call.host, 0 if options.get("start") else _OUTLINE_CHARS // count)
-    # Facts and long addresses can take more than their share. The outline gives way first, then the content.
-    if len(reply) > most:
-        reply = _reply(pages, options, call.host, 0)
-    if len(reply) > most:
-        reply = _reply(shortened(pages, len(reply) - most), options, call.host, 0)
-    return reply
-
-
-def _reply(pages: list[Page], options: dict[str, Any], host: Host, outline_chars: int) -> str:
-    fence = Fence()
-    texts = [page_text(page, shown_url(page.url), host, fence, outline_chars=outline_chars) for page in pages]
+    outline_chars = 0 if options.get("start") else _OUTLINE_CHARS // len(pages)
+    urls = [page.url or "" for page in pages]
+    text = pages_text(pages, urls, host, fence, limit=limit, room=limit.chars, outline_chars=outline_chars)
     style = [name for name in _STYLE if name in options]
     if options.get("format") == "links" and "query" in options:
         style.append("query")
     goes_on = any(page.next_start is not None for page in pages)
-    return fence.reply("\n\n".join(texts), f"Keep the same {' and '.join(style)}." if style and goes_on else None)
+    return fence.reply(text, f"Keep the same {' and '.join(style)}." if style and goes_on else None)
 
 
 def _service(typed: str, call: Call) -> str:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from agentwebsearch.errors import UsageError
 from agentwebsearch.interfaces.tools.fence import Fence
-from agentwebsearch.interfaces.tools.pages import MAX_CHARS, REPLY_CHARS
+from agentwebsearch.interfaces.tools.limits import DEFAULT_LIMIT, MAX_CHARS
 from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.tool import Call, Host, Tool
 
@@ -24,7 +24,7 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
         raise UsageError(f"angles has {count} items; the limit is {MAX_ANGLES}. Keep those that differ most.")
     if options.get("worker", _KEYLESS_WORKER) != _KEYLESS_WORKER:
         call.require_enabled([options["worker"]])
-    room = options.pop("max_chars", REPLY_CHARS - _CHARS_AROUND)
+    room = options.pop("max_chars", DEFAULT_LIMIT.chars - _CHARS_AROUND)
     report = call.client.research(
         **options,
         max_concurrency=MAX_ANGLES,

@@ -1,27 +1,22 @@
 """The tool `web_search`."""
 
-import dataclasses
 import math
 from typing import Any, get_args
 
 from agentwebsearch.interfaces.tools.fence import Fence
-from agentwebsearch.interfaces.tools.pages import (
-    CHARS_AROUND_PAGE,
-    MAX_REPLY_CHARS,
-    REPLY_CHARS,
-    max_chars_parameter,
-    page_text,
-    shortened,
-    shown_url,
-)
+from agentwebsearch.interfaces.tools.limits import DEFAULT_LIMIT, ReplyFitter, ReplyLimit
+from agentwebsearch.interfaces.tools.pages import CHARS_AROUND_PAGE, max_chars_parameter, pages_text, shown_url
 from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.results import listing
-from agentwebsearch.interfaces.tools.tool import TIMEOUT, Call, Host, Tool
+from agentwebsearch.interfaces.tools.tool import MAX_NOTE, TIMEOUT, Call, Host, Tool
 from agentwebsearch.models import Backend, Category, Freshness, Page, SafeSearch, SearchResponse
 
 _LEAST_LISTING_CHARS = 3000
 _CHARS_AROUND_LISTING = 450
 _MAX_DETAILED_REPORTS = 6
+_NOTE_LENGTHS = (MAX_NOTE, 250, 120, 40)
+_MAX_NOTES_CHARS = 2500
+_MAX_SKIPPED_NAMED = 15
 _SECONDS_FOR_SITE_AND_READ = 60  # The library's default, which is more than some hosts wait.
 
 
@@ -34,38 +29,56 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
         options["engines"] = ModelsChoice(named)
     if options.get("site") and options.get("read"):
         options.setdefault("timeout", _SECONDS_FOR_SITE_AND_READ)
-    call.bound_timeout(options, named or call.client.settings.engines)
+    host = call.bound_timeout(options, named or call.client.settings.engines)
+    fitter = ReplyFitter[SearchResponse](
+        lambda response, limit: _reply(response, host, limit),
+        has_max_chars="max_chars" in options,
+        remedy=f"For more of a page, call {host.name_of('web_read')} with its URL.",
+    )
     around = _CHARS_AROUND_LISTING + options.get("read", 0) * CHARS_AROUND_PAGE
-    most = MAX_REPLY_CHARS if "max_chars" in options else REPLY_CHARS
-    options.setdefault("max_chars", REPLY_CHARS - _LEAST_LISTING_CHARS - around)
-    response = call.client.search(**options, cancel=call.cancel, progress=call.progress)
-    reply = _reply(response, call.host)
-    if len(reply) > most and response.pages:  # Facts and long addresses can take more than their share.
-        pages = shortened(response.pages, len(reply) - most)
-        reply = _reply(dataclasses.replace(response, pages=pages), call.host)
-    return reply
+    options.setdefault("max_chars", DEFAULT_LIMIT.chars - _LEAST_LISTING_CHARS - around)
+    return fitter.reply(call.client.search(**options, fits=fitter.fits, cancel=call.cancel, progress=call.progress))
 
 
-def _reply(response: SearchResponse, host: Host) -> str:
-    fence = Fence()
-    notes = "\n".join(map(fence.around_quotations, search_notes(response, host)))
+def _reply(response: SearchResponse, host: Host, limit: ReplyLimit) -> str:
+    fence, size = Fence(), DEFAULT_LIMIT.size
     if response.status != "ok":
+        notes = _notes(response, host, fence, DEFAULT_LIMIT.chars - _CHARS_AROUND_LISTING)
         return fence.reply(f"{response.status}. {notes}")
-    pages = "\n".join(f"\n{page_text(page, _label(page, response), host, fence)}" for page in response.pages)
-    skipped = ", ".join(f"{_label(page, response).lower()} ({page.status})" for page in response.skipped_pages)
-    room = REPLY_CHARS - _CHARS_AROUND_LISTING - len(notes) - len(pages) - len(skipped)
-    text, count = listing(response, max(room, _LEAST_LISTING_CHARS))
+    notes, skipped = _notes(response, host, fence, _MAX_NOTES_CHARS), _skipped(response)
+    taken = _CHARS_AROUND_LISTING + size(notes) + size(skipped)
+    labels = [_label(page, response) for page in response.pages]
+    pages = pages_text(
+        response.pages, labels, host, fence, limit=limit, room=limit.chars - taken - _LEAST_LISTING_CHARS
+    )
+    room = max(DEFAULT_LIMIT.chars - taken - size(pages), _LEAST_LISTING_CHARS)
+    text, count = listing(response, room)
     return fence.reply(
         _heading(response, count),
         notes,
         fence.around(text),
         _next_batch(response, count),
-        f"Could not be read: {skipped}." if skipped else None,
-        pages,
+        skipped,
+        pages and f"\n{pages}",
     )
 
 
-def search_notes(response: SearchResponse, host: Host) -> list[str]:
+def _notes(response: SearchResponse, host: Host, fence: Fence, room: int) -> str:
+    for length in _NOTE_LENGTHS:
+        notes = "\n".join(map(fence.around_quotations, search_notes(response, host, length)))
+        if DEFAULT_LIMIT.size(notes) <= room:
+            break
+    return notes
+
+
+def _skipped(response: SearchResponse) -> str:
+    named = [f"{_label(page, response).lower()} ({page.status})" for page in response.skipped_pages]
+    if len(named) > _MAX_SKIPPED_NAMED:
+        named[_MAX_SKIPPED_NAMED:] = [f"and {len(named) - _MAX_SKIPPED_NAMED} more"]
+    return f"Could not be read: {', '.join(named)}." if named else ""
+
+
+def search_notes(response: SearchResponse, host: Host, max_length: int = MAX_NOTE) -> list[str]:
     """The response's own remark, and a line for each engine that has more to say than that it answered."""
     notable = [
         report for report in response.engines if report.status != "ok" or report.detail or report.ignored_filters
@@ -73,13 +86,13 @@ def search_notes(response: SearchResponse, host: Host) -> list[str]:
     lines = [
         host.note(
             f"{report.name}: {report.status}.",
-            report.detail if number < _MAX_DETAILED_REPORTS else None,
+            host.note(report.detail, max_length=max_length) if number < _MAX_DETAILED_REPORTS else None,
             f"Retry after {math.ceil(report.retry_after)} s." if report.retry_after else None,
             f"It ignored {', '.join(report.ignored_filters)}." if report.ignored_filters else None,
         )
         for number, report in enumerate(notable)
     ]
-    return [host.note(response.detail), *lines] if response.detail else lines
+    return [host.note(response.detail, max_length=max_length), *lines] if response.detail else lines
 
 
 def _heading(response: SearchResponse, count: int) -> str:
@@ -92,7 +105,9 @@ def _next_batch(response: SearchResponse, count: int) -> str:
     if response.next_offset is None and count == len(response.results):
         is_site_search = any(report.name == "site" for report in response.engines)
         return f"There are no more results{' in the pages read' if is_site_search else ''}."
-    return f"For more, repeat the call with offset={response.offset + count} and exclude_urls set to all URLs so far."
+    left = len(response.results) - count
+    which = f"{left} more did not fit in this reply. For the rest" if left else "For more"
+    return f"{which}, repeat the call with offset={response.offset + count} and exclude_urls set to all URLs so far."
 
 
 def _label(page: Page, response: SearchResponse) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from agentwebsearch.core.loose_json import Json, number_at, objects_at, parse_object, text_at, value_at
 from agentwebsearch.core.process import Child
+from agentwebsearch.errors import OR_LONGER_TIMEOUT
 from agentwebsearch.fetching.credentials import child_environment, home
 from agentwebsearch.plugins import Deadline, Failure, Settings, StopForGood, redacted_line
 
@@ -207,7 +208,7 @@ def _failure(child: Child, result: object) -> Failure:
     if exit_status == 2:
         return Failure("not_configured", f"agy did not understand our request {said}; update agy.")
     if _LATE.search(evidence):
-        return Failure("timeout", f"agy ran out of time {said}; try again, or allow a longer timeout.")
+        return Failure("timeout", f"agy ran out of time {said}; try again{OR_LONGER_TIMEOUT}.")
     if exit_status == 1 and "model" in message.lower():
         return Failure("not_configured", f"agy cannot use its model {said}; set AGENTWEBSEARCH_AGY_MODEL to another.")
     return Failure("unavailable", f"agy gave no answer {said}; try again, or use another source.")

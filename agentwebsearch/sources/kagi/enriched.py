@@ -84,7 +84,14 @@ def enriched_search(
         if (items := list(filter(None, map(_item, found[name][:count]))))
     }
     whole = {**head, **categories}
-    return whole if budget is None or _size(whole) <= budget else _within(budget, head, categories)
+    return whole if budget is None else shortened(whole, budget)
+
+
+def shortened(whole: Json, max_chars: int) -> Json:
+    """A successful reply with as many of its items as fit in that many characters of JSON."""
+    head = {name: value for name, value in whole.items() if name in _OWN_FIELDS}
+    categories = {name: items for name, items in whole.items() if name not in _OWN_FIELDS}
+    return whole if _size(whole) <= max_chars else _within(max_chars, head, categories)
 
 
 def _item(item: Json) -> Json:

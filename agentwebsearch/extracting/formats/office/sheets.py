@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from agentwebsearch.core.text import counted
-from agentwebsearch.errors import Failure
+from agentwebsearch.errors import OR_LONGER_TIMEOUT, Failure
 from agentwebsearch.extracting.composing import Composer
 from agentwebsearch.extracting.formats.base import only_the_beginning
 from agentwebsearch.extracting.formats.grid import grid_blocks, line_block
@@ -79,7 +79,7 @@ class _RowReader:
                 if self._chars > MAX_CHARS:
                     raise Failure("too_large", f"The workbook has over {MAX_CHARS:,} characters.")
                 if self._deadline.expired:
-                    raise Failure("timeout", "Time ran out while reading the workbook; try a longer timeout.")
+                    raise Failure("timeout", f"Time ran out while reading the workbook; try again{OR_LONGER_TIMEOUT}.")
         except Failure as failure:
             if failure.status == "unavailable":
                 self.damaged += 1
