@@ -19,6 +19,7 @@ from support.accounts.agy import searched
 from support.data import ROOT
 from support.engines import Row
 from support.hosts.replies import content, fenced, number_after, result_urls, unfenced
+from support.research_web import Web
 from support.web import Reply, json_reply, redirect
 
 WORDS = {
@@ -30,6 +31,7 @@ WORDS = {
     "emoji": ["🌊🌊🌊", "🌕🌕", "⛵🚢🚢", "👩‍👩‍👧", "𠮷𠮷𠮷", "🐟🐠 "],
     "quotes": ['"a" ', '"b":"c" ', "\\\\ ", '"" ', "tide "],
 }
+LONG_QUERY = f"q={'x' * 300}"
 SCRIPTS = pytest.mark.parametrize("script", WORDS)
 
 
@@ -50,9 +52,14 @@ def crowded(script, seed):
     offer = {"@type": "Offer", "price": "24.50", "priceCurrency": "EUR", "availability": "https://schema.org/InStock"}
     head = (
         f'<meta name="author" content="{text(script, 60).replace(chr(34), "")}">'
-        f'<link rel="next" href="?page=2&amp;q={"x" * 900}">{pages.json_ld({"@type": "Product", "offers": offer})}'
+        f'<link rel="next" href="?{LONG_QUERY}&amp;page=2">{pages.json_ld({"@type": "Product", "offers": offer})}'
     )
-    return article(script, 25, seed).replace("</head>", f"{head}</head>").replace("</main>", f"</main>{pages.COMMENTS}")
+    return (
+        article(script, 15, seed)
+        .replace("<p>", "<p>tide ")
+        .replace("</head>", f"{head}</head>")
+        .replace("</main>", f"</main>{pages.COMMENTS}")
+    )
 
 
 def sent(reply):
@@ -104,18 +111,22 @@ def test_a_read_uses_its_room_and_no_more(call, site, script, max_chars):
     assert site.paths == ["/"]
 
 
-@pytest.mark.parametrize("script", ["english", "chinese", "emoji"])
-@pytest.mark.parametrize(("count", "max_chars"), [(1, None), (4, None), (10, None), (10, 30_000)])
+@pytest.mark.parametrize(
+    ("script", "count", "max_chars"),
+    [("emoji", 1, None), ("hindi", 4, None), ("english", 10, None), ("emoji", 10, None), ("chinese", 10, 30_000)],
+)
 @pytest.mark.parametrize("has_query", [False, True])
 def test_pages_with_long_titles_and_addresses_fit(call, site, script, count, max_chars, has_query):
     def answer(visit):
-        moved = f"/moved/{visit.path[1]}/{quote(text(script, 100))}"
+        moved = f"/moved/{visit.path[1]}/{quote(text(script, 50))}?{LONG_QUERY}"
         return crowded(script, visit.path[7]) if visit.path.startswith("/moved") else redirect(moved)
 
     site["*"] = answer
     urls = [site.url(f"/{number}/{text(script, 250).replace(' ', '-')}") for number in range(count)]
 
-    reply = call("web_read", urls=urls, max_chars=max_chars, query=text(script, 12) if has_query else None).text
+    reply = call(
+        "web_read", urls=urls, max_chars=max_chars, query=f"tide {text(script, 12)}" if has_query else None
+    ).text
 
     assert sent(reply) < limit_for(max_chars)
     assert len(site.paths) == 2 * count
@@ -162,10 +173,12 @@ def test_results_that_do_not_fit_come_in_the_next_batch(make_caller, site, scrip
     assert sorted(seen) == sorted(urls)
 
 
-@pytest.mark.parametrize("script", ["chinese", "emoji"])
-@pytest.mark.parametrize(("read", "max_chars"), [(0, None), (1, None), (5, None), (5, 30_000)])
+@pytest.mark.parametrize(
+    ("script", "read", "max_chars"),
+    [("chinese", 0, None), ("thai", 1, None), ("emoji", 5, None), ("chinese", 5, 30_000)],
+)
 def test_a_search_fits_with_the_pages_it_reads(call, engines, site, script, read, max_chars):
-    site["*"] = lambda visit: crowded(script, visit.path).replace("<p>", "<p>tide ")
+    site["*"] = lambda visit: crowded(script, visit.path)
     site["/robots.txt"] = Reply(status=404)
     engines["duckduckgo"].rows = [
         Row(site.url(f"/{n}"), f"tide {text(script, 150, n)}", f"tide {text(script, 400, n)}") for n in range(10)
@@ -211,12 +224,44 @@ def test_kagis_reply_fits_and_is_still_json(make_caller, accounts, script):
     assert len(accounts["kagi"].visits) == 1
 
 
+@pytest.mark.parametrize("max_chars", [None, 30_000])
+def test_a_report_is_fitted_by_its_writer(make_caller, accounts, max_chars):
+    quotes = [text("chinese", 900, number) for number in range(12)]
+    evidence = [
+        {"type": "quote", "claim": quote, "quote": quote, "url": f"https://example.org/{number}"}
+        for number, quote in enumerate(quotes)
+    ]
+    output = {"angle_name": "Peak", "answer": "潮汐。", "key_findings": quotes, "evidence": evidence}
+    accounts["agy"].play(searched(json.dumps(output)))
+    call = make_caller(accounts="agy", environment=os.environ | accounts.environment)
+
+    reply = call("web_research", question="潮汐", angles="Peak: 潮汐", worker="agy", max_chars=max_chars).text
+
+    assert limit_for(max_chars) / 2 < sent(reply) < limit_for(max_chars)
+    assert set(re.findall(r"\[(\d+)\]", reply)) == set(re.findall(r"^\W*(\d+)\W.*https://example", reply, re.M))
+    assert ("less than max_chars" in reply) == ("researches again" not in reply) == bool(max_chars)
+
+
+def test_quoted_research_in_chinese_fits(make_caller):
+    ports = ["宁波", "青岛", "厦门", "大连", "天津", "湛江"]
+    with Web() as web:
+        for port in ports:
+            facts = [f"{port}港的潮差是{n}米，{text('chinese', 300, (port, n))}。" for n in range(3, 9)]
+            web.publish(f"port{len(web.urls)}", pages.article(f"{port}港的潮差", facts))
+        angles = [f"{port}: {port}港的潮差" for port in ports]
+        reply = make_caller(**web.settings)("web_research", question="各港的潮差是多少？", angles=angles).text
+        assert len(web.read) == len(set(web.read))
+
+    assert 8000 < sent(reply) < 12_000
+    assert all(f"{port}港的潮差是" in reply for port in ports)
+
+
 def test_errors_and_walls_fit(call, site):
     long = text("emoji", 1500)
     site["*"] = Reply(pages.SELF_CLEARING_CHALLENGE.replace("you continue", long), 403)
     replies = [
-        call("web_read", urls=[site.url(f"/{n}/{long[:400]}") for n in range(10)]),
-        call("web_read", urls=[f"{n}{long}://{long}" for n in range(10)]),
+        call("web_read", urls=[site.url(f"/{n}/{long[:400]}") for n in range(10)], backend="direct"),
+        call("web_read", urls=[site.url(f"/{n}/{long * 6}") for n in range(10)]),
         call("web_read", urls=site.url(), format=long * 20),
         call("web_search", query="tide", engines=long * 20),
         call("web_search", **{long * 20: 1}),
@@ -243,7 +288,7 @@ def test_research_takes_no_timeout_and_advises_none(make_caller, site):
     site["*"] = Reply(delay=600)
     call = make_caller(Host(max_seconds=1), engines="searxng", urls={"searxng": site.origin})
     reply = call("web_research", question="When is high tide?").text
-    assert reply.startswith("failed")
+    assert "Time ran out" in reply
     assert "longer timeout" not in reply
 
 

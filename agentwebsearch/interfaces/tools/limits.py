@@ -56,11 +56,13 @@ class ReplyFitter(Generic[T]):
         self._was_too_large |= not fits
         return fits
 
+    @property
+    def is_at_highest_limit(self) -> bool:
+        return self._was_too_large and self._limit is HIGHEST_LIMIT
+
     def reply(self, content: T) -> str:
         text = self._write(content, self._limit)
-        if self._was_too_large and self._limit is HIGHEST_LIMIT:
-            return f"{text}\n{_AT_HIGHEST_LIMIT} {self._remedy}"
-        return text
+        return f"{text}\n{_AT_HIGHEST_LIMIT} {self._remedy}" if self.is_at_highest_limit else text
 
 
 def sent_bytes(text: str) -> int:

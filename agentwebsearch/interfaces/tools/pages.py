@@ -32,7 +32,7 @@ class _Lengths:
 
 # Fullest first. With the last, ten pages of any kind leave room for content.
 _LENGTHS = (
-    _Lengths(url=_MAX_URL, detail=MAX_NOTE, title=120, author=60, facts=600, next_url=4000),
+    _Lengths(url=_MAX_URL, detail=MAX_NOTE, title=120, author=60, facts=600, next_url=2000),
     _Lengths(url=100, detail=MAX_NOTE, title=60, author=0, facts=200, next_url=300),
     _Lengths(url=60, detail=200, title=40, author=0, facts=100, next_url=100),
     _Lengths(url=50, detail=0, title=0, author=0, facts=0, next_url=0),

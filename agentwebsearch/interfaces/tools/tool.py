@@ -46,9 +46,9 @@ class Host:
 
     def note(self, *sentences: str | None, max_length: int = MAX_NOTE) -> str:
         """The library's sentences on one line, adapted."""
-        return " ".join(one_line(self.with_own_commands(sentence), max_length) for sentence in sentences if sentence)
+        return " ".join(one_line(self.adapted(sentence), max_length) for sentence in sentences if sentence)
 
-    def with_own_commands(self, text: str) -> str:
+    def adapted(self, text: str) -> str:
         """With our commands as this host's user types them, and without advice that cannot be followed here."""
         text = text.replace("`agentwebsearch ", f"`{self.command} ")
         return text if self.has_more_time else text.replace(OR_LONGER_TIMEOUT, "")

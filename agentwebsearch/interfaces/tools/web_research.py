@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
+from agentwebsearch.core.fitting import largest_fitting
 from agentwebsearch.errors import UsageError
 from agentwebsearch.interfaces.tools.fence import Fence
-from agentwebsearch.interfaces.tools.limits import DEFAULT_LIMIT, MAX_CHARS
+from agentwebsearch.interfaces.tools.limits import DEFAULT_LIMIT, MAX_CHARS, ReplyFitter
 from agentwebsearch.interfaces.tools.parameters import Parameter
 from agentwebsearch.interfaces.tools.tool import Call, Host, Tool
 
@@ -24,6 +25,7 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
         raise UsageError(f"angles has {count} items; the limit is {MAX_ANGLES}. Keep those that differ most.")
     if options.get("worker", _KEYLESS_WORKER) != _KEYLESS_WORKER:
         call.require_enabled([options["worker"]])
+    has_max_chars = "max_chars" in options
     room = options.pop("max_chars", DEFAULT_LIMIT.chars - _CHARS_AROUND)
     report = call.client.research(
         **options,
@@ -32,22 +34,29 @@ def _answer(call: Call, options: dict[str, Any]) -> str:
         cancel=call.cancel,
         progress=call.progress,
     )
-    return _reply(report, room, call.host)
+    fitter: ReplyFitter[int] = ReplyFitter(
+        lambda chars, _: _reply(
+            report, chars, call.host, can_grow=chars < MAX_CHARS and not fitter.is_at_highest_limit
+        ),
+        has_max_chars=has_max_chars,
+        remedy="For more, ask about fewer things at once.",
+    )
+    return fitter.reply(room if fitter.fits(room) else largest_fitting(int, fitter.fits, room)[0])
 
 
-def _reply(report: "Report", room: int, host: Host) -> str:
+def _reply(report: "Report", room: int, host: Host, *, can_grow: bool) -> str:
     fence = Fence()
     finished = sum(result.status == "succeeded" for result in report.worker_results)
     outcome = "parts answered" if report.worker == _KEYLESS_WORKER else "angles succeeded"
     whole = len(report.to_markdown())
     return fence.reply(
         f"{report.status}. {finished} of {len(report.worker_results)} {outcome}.",
-        fence.around(host.with_own_commands(report.to_markdown(room).strip())),
+        fence.around(host.adapted(report.to_markdown(room).strip())),
         f"For what stands around a quote, call {host.name_of('web_read')} with its URL and a query."
         if report.findings
         else None,
         f"The report is shortened; max_chars={min(whole, MAX_CHARS)} researches again and shows more."
-        if whole > room and room < MAX_CHARS
+        if whole > room and can_grow
         else None,
     )
 
