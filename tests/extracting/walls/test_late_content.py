@@ -45,6 +45,7 @@ WHOLE = {
     "long, with a mount point": framed(f'{LINES}{STORY}<div id="poll-root"></div><x-poll></x-poll>{BUNDLE}'),
     "one link and analytics": page(f'<a href="/">Back to the harbour</a><div id="top"></div>{ANALYTICS}'),
     "leaves on a click": page('<p>Closed.</p><script>back.onclick = () => { location = "/" }</script>'),
+    "text in its footer": page(f'<a href="/in">Enter</a><footer>{prose(paragraphs(1))[:300]}</footer>{BUNDLE}'),
     "about templates": framed(f"{LINES}<p>Write <code>{{{{ a }}}}</code>.</p><pre>{{{{ b }}}}</pre>{BUNDLE}"),
 }
 

@@ -75,7 +75,8 @@ def find(view: PageView) -> Detection | None:
         return Detection("unfinished", "The page has an empty place where a script will put its content")
     if len(main) > _FEW_LINKS or view.size >= _FEW_LINES or view.page.layout.frames:
         return None
-    has_a_place = not view.prose or (view.prose < _FEW_WORDS and any(_empty_places(view, _NAMED_PLACES)))
+    is_only_links = not view.prose and view.size < _A_SENTENCE
+    has_a_place = is_only_links or (view.prose < _FEW_WORDS and any(_empty_places(view, _NAMED_PLACES)))
     if has_a_place and _loads_an_app(view):
         return Detection("unfinished", "The page has next to no text until its scripts run")
     if view.prose < _A_SENTENCE and may_navigate(view.page):
