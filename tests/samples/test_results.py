@@ -52,7 +52,6 @@ def test_results_are_recovered_after_a_redesign(search, engine):
     assert [result.url for result in search(engine, page).results] == [url for _, url in RESULTS]
 
 
-@pytest.mark.xfail(reason="walls are judged before results are recovered, and this page has little other text")
 def test_a_snippet_about_a_captcha_is_no_challenge_after_a_redesign(search):
     assert search("duckduckgo", redesigned(sample("results/duckduckgo.html"))).status == "ok"
 

@@ -7,7 +7,7 @@ from agentwebsearch.extracting.walls import protocol
 from agentwebsearch.extracting.walls.detections import Detection, quoted
 from agentwebsearch.extracting.walls.notices import Notices
 from agentwebsearch.extracting.walls.phrases import Wording
-from agentwebsearch.extracting.walls.view import PageView
+from agentwebsearch.extracting.walls.view import PageView, own_size
 
 _MAX_PROSE = 1500
 _PROSE_BESIDE_A_WIDGET = 300
@@ -24,7 +24,7 @@ _WIDGETS = (
     ".g-recaptcha:not([data-size=invisible]), .h-captcha, .cf-turnstile, .frc-captcha, .smart-captcha, altcha-widget, "
     "[class*=geetest], div[id*=captcha i], iframe[src*=captcha i]:not([src*=invisible]):not([src*=aframe]), "
     "iframe[src*=challenge i], iframe[src*=arkoselabs], img[src*=captcha i], form[action*=captcha i], "
-    "input[name*=captcha i]:not([type=hidden])"
+    "div[id*=turnstile i], input[name*=captcha i]:not([type=hidden])"
 )
 _KEEPS_ANSWER = re.compile(r"document\s{0,3}(?:\.cookie|\[.cookie.\])\s{0,3}=(?!=)|\b[sS]etCookie\(")
 _SENDS_ANSWER = re.compile(r"\bfetch\(|XMLHttpRequest|sendBeacon\(")
@@ -41,6 +41,7 @@ _DRAWS = re.compile(r"innerHTML|createRoot|\.render\(|\.mount\(|serviceWorker")
 _OBFUSCATED = re.compile(r"\b_0x[0-9a-f]{4}|\b_\$\w\w\b")
 _EVALUATES = re.compile(r"\beval\b")
 _CHECKING_SCRIPT = re.compile(r"challenge|anti-?bot|bot-?(?:check|detect|protect)|ddos|captcha", re.IGNORECASE)
+_CHECK_NAME = re.compile(r"captcha|turnstile|anti-?bot|(?:bot|human)[-_]?(?:check|verif)", re.IGNORECASE)
 
 
 def find(view: PageView, notices: Notices) -> Detection | None:
@@ -53,10 +54,12 @@ def find(view: PageView, notices: Notices) -> Detection | None:
         return _human_check(words)
     if view.response.status in (404, 410):
         return None
-    if not has_form and _has_widget(view) and (_is_only_a_widget(view) or notices.find("suspicion")):
+    if not has_form and _has_widget(view) and (_is_only_a_widget(view) or notices.find("ban")):
         return Detection("challenge", "The page is a CAPTCHA in place of the content")
     if view.size > _TEXT_BESIDE_A_SCRIPT:
         return None
+    if not has_form and (words := _words_of_a_named_check(view)):
+        return _human_check(words)
     target = view.refresh_target and absolute(view.refresh_target, view.response.url or "http://page/")
     if target and protocol.kind_of_address(target) == "challenge":
         return Detection("challenge", "The page forwards to a human check")
@@ -72,6 +75,17 @@ def _human_check(words: str) -> Detection:
     return Detection("challenge", f"The page is a human check ({quoted(words)})")
 
 
+def _words_of_a_named_check(view: PageView) -> str | None:
+    """In any language: most of what shows is in a box named for a check, and a script for one is loaded."""
+    if not any(map(_CHECKING_SCRIPT.search, view.libraries)):
+        return None
+    boxes = [box for box in view.page.layout.boxes if _CHECK_NAME.search(box.names)]
+    inside = [block for at, block in enumerate(view.blocks) if any(box.first <= at < box.end for box in boxes[:5])]
+    # The small print of an invisible widget is no check.
+    inside = [block for block in inside if not block.link_chars]
+    return inside[-1].text if 2 * sum(map(own_size, inside)) > sum(map(own_size, view.blocks)) else None
+
+
 def _has_widget(view: PageView) -> bool:
     return any(view.visible_nodes(_WIDGETS))
 
@@ -85,7 +99,7 @@ def _is_only_a_widget(view: PageView) -> bool:
 
 def _is_self_solving(view: PageView) -> bool:
     """Whether a script computes a token, stores or sends it, and reloads. An app's script draws the page instead."""
-    libraries = [source for node in view.scripts if (source := node.attrs.sget("src"))]
+    libraries = view.libraries
     code = "\n".join(node.text() for node in view.scripts)[:_MAX_SCRIPT]
     if len(libraries) > _MAX_LIBRARIES or not view.scripts or "SAMLRe" in view.page.source:
         return False

@@ -20,8 +20,10 @@ Kind = Literal[
     "consent",
     "missing",
     "outage",
+    "parked",
     "shell",
     "unfinished",
+    "maybe_teaser",
 ]
 
 _OUTCOMES: dict[Kind, tuple[Status, str]] = {
@@ -35,8 +37,10 @@ _OUTCOMES: dict[Kind, tuple[Status, str]] = {
     "consent": ("consent_required", "nothing is accepted on your behalf, so use another source"),
     "missing": ("not_found", "check the address, or search for the page"),
     "outage": ("unavailable", "try again later, or use another source"),
+    "parked": ("unavailable", "check the address, or use another source"),
     "shell": ("needs_javascript", "read it with the headless_browser backend"),
     "unfinished": ("partial", "read it with the headless_browser backend for the rest"),
+    "maybe_teaser": ("ok", "it may be only a teaser, so check another source if it seems to stop short"),
 }
 _BROWSER_MAY_HELP = ("refusal", "shell", "unfinished")
 

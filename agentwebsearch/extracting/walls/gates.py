@@ -1,5 +1,6 @@
 """Forms that stand in place of the content: signing in, and giving consent."""
 
+import re
 from itertools import islice
 
 from agentwebsearch.extracting.walls import protocol
@@ -13,6 +14,14 @@ _PROSE_OF_A_FORM = 400
 _SENTENCE = 70
 _MAX_LINKS = 25
 _MAX_LINES = 60
+_MAX_BOXES = 300
+_A_HINT = 0.2
+_PROSE_BESIDE_AN_AGE_GATE = 1500
+_AGE_OF_MAJORITY = re.compile(r"(?<![\d.,:/$€£-])(?:18|19|20|21)(?![\d%]|[.,:/-]\d)")
+_AGE_GATE_NAME = re.compile(
+    r"(?<![a-z])age[-_]?(?:gate|check|verif|confirm|wall)|(?:over|verify)[-_]?(?:18|21|age)", re.I
+)
+_BIRTHDAY_FIELD = re.compile(r"birth|bday|(?<![a-z])(?:dob|yyyy|aaaa|jjjj)(?![a-z])", re.IGNORECASE)
 _BUTTONS = "button, input[type=submit], input[type=button], [role=button], a[class*=btn], a[class*=button]"
 
 
@@ -70,6 +79,52 @@ def _is_only_a_form(view: PageView, *, is_named: bool) -> bool:
     return all(line.says("account") or line.says("small print") for line in wordings) and not view.has_empty_slot
 
 
+def age(view: PageView, notices: Notices) -> Detection | None:
+    """A question about the visitor's age, with nothing to read beside it but its own small print."""
+    if view.prose > _PROSE_BESIDE_AN_AGE_GATE or {"email", "password", "textarea"} & set(view.fields):
+        return None
+    if notices.has_own_subject:
+        return None
+    if view.prose <= _PROSE_OF_A_FORM or _can_answer(view):
+        words = notices.find("age", headline_only=view.prose > 2 * _PROSE_OF_A_FORM) or _age_question(view, notices)
+        if words and (_can_answer(view) or _AGE_OF_MAJORITY.search(words) or view.prose <= _PROSE_OF_A_FORM / 2):
+            return Detection("consent", f"The page asks for the visitor's age ({quoted(words)})")
+    return None
+
+
+def _age_question(view: PageView, notices: Notices) -> str | None:
+    """In any language: an age of majority is named, beside fields for a birthday or in a box named as such a gate."""
+    if view.prose > _PROSE_OF_A_FORM:
+        return None
+    blocks = [block for block, _ in view.own_text()] if view.prose > _SENTENCE else view.blocks[:_MAX_LINES]
+    asking = (block for block in blocks[:_MAX_LINES] if own_wording(block).probability("age") > _A_HINT)
+    if _asks_for_a_birthday(view) and (question := next(asking, None)):
+        return question.text
+    block = next((block for block in blocks if _AGE_OF_MAJORITY.search(block.text) and block.tag != "li"), None)
+    if block is None:
+        return None
+    is_named = _AGE_GATE_NAME.search(view.response.url) or any(
+        _AGE_GATE_NAME.search(box.names) and block in view.blocks[box.first : box.end]
+        for box in view.page.layout.boxes[:_MAX_BOXES]
+    )
+    return block.text if _asks_for_a_birthday(view) or (is_named and _can_answer(view)) else None
+
+
+def _asks_for_a_birthday(view: PageView) -> bool:
+    return any(
+        _BIRTHDAY_FIELD.search(" ".join(node.attrs.sget(name) for name in ("name", "id", "placeholder")))
+        for node in view.visible_nodes("input:not([type=hidden]), select")
+    )
+
+
+def _can_answer(view: PageView) -> bool:
+    return bool(_button_labels(view)) or _asks_for_a_birthday(view)
+
+
+def _is_titled_consent(notices: Notices) -> bool:
+    return any(line.probability("consent") > _A_HINT or line.says("tracking") for line in notices.headlines)
+
+
 def consent(view: PageView, notices: Notices) -> Detection | None:
     if view.prose > MAX_PROSE_MEASURED:
         return None
@@ -77,12 +132,12 @@ def consent(view: PageView, notices: Notices) -> Detection | None:
     has_address = is_redirected or protocol.kind_of_address(view.response.url) == "consent"
     if is_redirected and (view.prose <= _PROSE_OF_A_FORM or _can_accept(view) or _posts_a_choice(view)):
         return Detection("consent", "The site redirected to its consent form")
-    if view.prose <= _PROSE_OF_A_FORM and (words := notices.find("age")):
-        return Detection("consent", f"The page asks for the visitor's age ({quoted(words)})")
+    if has_address and view.prose < _SENTENCE and _is_titled_consent(notices):
+        return Detection("consent", "The page is a consent form that a script is yet to draw")
     is_headed = any(headline.says("consent") for headline in notices.headlines)
     if not (is_headed or has_address or view.prose <= _PROSE_BESIDE_A_LOGIN):
         return None
-    if _is_about_consent(view, share=0.3 if is_headed or has_address else 0.8) and _can_accept(view):
+    if _is_about_consent(view, 0.3 if is_headed or has_address else 0.8, has_address=has_address) and _can_accept(view):
         # A banner is often all that shows while an app starts, and a policy has a banner like any page.
         is_policy = any(headline.says("policy") for headline in notices.headlines)
         if has_address or not (view.has_empty_slot or is_policy or (not is_headed and view.headline_at is not None)):
@@ -90,14 +145,14 @@ def consent(view: PageView, notices: Notices) -> Detection | None:
     return None
 
 
-def _is_about_consent(view: PageView, share: float) -> bool:
+def _is_about_consent(view: PageView, share: float, *, has_address: bool) -> bool:
     lines = [(block, size) for block, size in islice(view.own_text(), _MAX_LINES) if size > 30]
-    if not view.prose and len(view.scripts) < 3:
+    if not view.prose and (has_address or len(view.scripts) < 3):
         lines = [(block, size) for block, size in islice(view.own_text("overlay"), _MAX_LINES) if size > 30]
     total = sum(size for _, size in lines)
     against = 0
     for block, size in lines:
-        against += 0 if own_wording(block).says("tracking") else size
+        against += 0 if (wording := own_wording(block)).says("tracking") or wording.says("consent") else size
         if against > (1 - share) * total:
             return False
     return bool(lines)

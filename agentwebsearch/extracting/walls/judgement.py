@@ -21,11 +21,13 @@ _EXCLUSIONS: tuple[_Notice, ...] = (
     ("rate_limit", "rate_limit", "The site has had too many requests"),
     ("region", "region", "The page is withheld in this region or for legal reasons"),
     ("ban", "ban", "The site has shut this visitor out"),
-    ("suspicion", "ban", "The site refuses automated readers"),
 )
+_CHALLENGE: _Notice = ("challenge", "challenge", "The page is a human check")
 _MISSING: _Notice = ("missing", "missing", "The page says that the content is missing")
 _REFUSAL: _Notice = ("refusal", "refusal", "The site refused the request")
 _OUTAGE: _Notice = ("outage", "outage", "The site says that it is out of service")
+_PARKED: _Notice = ("parked", "parked", "The address has only a placeholder, and no site")
+_BROWSER: _Notice = ("browser", "refusal", "The site refused this browser")
 
 
 def judge(response: Response, page: ParsedPage | None = None) -> Verdict:
@@ -33,10 +35,8 @@ def judge(response: Response, page: ParsedPage | None = None) -> Verdict:
 
     The verdict rests on all that the page shows and not on its main content, so it is the same with every extractor.
     """
-    detection = vendors.by_headers(response)
-    if detection is None and page is not None:
-        detection = _by_page(PageView(response, page))
-    detection = detection or protocol.by_status(response.status)
+    view = None if page is None else PageView(response, page)
+    detection = vendors.by_headers(response) or (view and _by_page(view)) or protocol.by_status(response.status)
     return detection.verdict(response.retry_after) if detection else Verdict()
 
 
@@ -55,7 +55,13 @@ def _by_page(view: PageView) -> Detection | None:
     if by_status is None:
         return marked or _in_place_of_content(view, notices)
     if by_status.kind == "refusal":
-        return marked or paywalls.find(view) or gates.login(view, notices) or gates.consent(view, notices)
+        return (
+            marked
+            or paywalls.find(view)
+            or gates.login(view, notices)
+            or gates.age(view, notices)
+            or gates.consent(view, notices)
+        )
     if by_status.kind == "login":
         return paywalls.find(view)
     if by_status.kind == "outage":
@@ -70,15 +76,23 @@ def _in_place_of_content(view: PageView, notices: Notices) -> Detection | None:
         return Detection("challenge", "The site redirected to a human check")
     if redirected_to == "missing":
         return Detection("missing", "The site redirected to its not-found page")
+    article = paywalls.Article(view)
     return (
         _announced(notices, _MISSING)
         or _declared_missing(view)
-        or paywalls.find(view)
+        or article.wall()
+        or gates.age(view, notices)
         or gates.consent(view, notices)
         or gates.login(view, notices)
-        or _announced(notices, _REFUSAL, _OUTAGE)
+        or _announced(notices, _REFUSAL, _PARKED, _OUTAGE)
         or protocol.redirected_home(view.response)
+        # In doubt between a challenge and an app, no script may run.
+        or _hinted(notices, _CHALLENGE)
         or unfinished.find(view)
+        # An app carries this notice too, until its scripts take it away.
+        or _announced(notices, _BROWSER)
+        or _hinted(notices, *_EXCLUSIONS, _MISSING, _REFUSAL, _PARKED, _OUTAGE)
+        or article.doubt()
     )
 
 
@@ -98,4 +112,11 @@ def _announced(notices: Notices, *wanted: _Notice) -> Detection | None:
     for phrases, kind, meaning in wanted:
         if words := notices.find(phrases):
             return Detection(kind, f"{meaning} ({quoted(words)})")
+    return None
+
+
+def _hinted(notices: Notices, *wanted: _Notice) -> Detection | None:
+    for phrases, kind, meaning in wanted:
+        if notices.likeliest and notices.likeliest[0] == phrases:
+            return Detection(kind, f"{meaning}, it seems ({quoted(notices.likeliest[1])})")
     return None

@@ -8,8 +8,8 @@ from itertools import islice
 from urllib.parse import unquote
 
 from agentwebsearch.extracting.html import TextBlock
-from agentwebsearch.extracting.walls.phrases import Wording, words_of
-from agentwebsearch.extracting.walls.view import MAX_PROSE_MEASURED, PageView, size_of
+from agentwebsearch.extracting.walls.phrases import WALLS, Wording, words_of
+from agentwebsearch.extracting.walls.view import MAX_PROSE_MEASURED, PageView, own_size, size_of
 
 _MAX_LINES = 20
 _MAX_HEADLINE = 160
@@ -22,6 +22,14 @@ _PROSE_BESIDE_BOTH = 3000
 _PROSE_BEFORE_A_LINE = 150
 _BARE = 200
 _SENTENCE = 80
+_SURE = 0.75
+_CERTAIN = 0.9
+_A_HINT = 0.15
+_ENOUGH_HINTS = 0.55
+# The kinds that need neither a form nor a teaser.
+_STANDALONE = ("challenge", "rate_limit", "region", "ban", "refusal", "missing", "outage", "parked")
+# The general notices that come with a more telling one.
+_GOES_WITH = dict.fromkeys(("challenge", "rate_limit", "region", "ban", "login"), ("refusal", "ban", "consent"))
 
 _QUOTATION = re.compile(
     r'"[^"]{1,200}"|“[^”]{1,200}”|„[^“]{1,200}“|«[^»]{1,200}»|「[^」]{1,200}」|[\'‘](?<!\w.)[^\'‘’]{1,200}[\'’](?!\w)'
@@ -75,13 +83,17 @@ class Notices:
         prose = self._view.prose
         if prose > MAX_PROSE_MEASURED and not self._is_error:
             return None
-        stated = [headline for headline in self.headlines if headline.says(kind)]
+        stated = [headline for headline in self.headlines if self._says(headline, kind)]
+        stated = [
+            headline for headline in stated if self._is_borne_out(headline) and self._is_strongest(headline, kind)
+        ]
         named = [headline for headline in self.headlines if labels and headline.has_label(kind)]
         prominent = stated + [headline for headline in named if headline not in stated]
         if not prominent and (headline_only or (prose > _PROSE_BESIDE_A_LINE and not self._is_error)):
             return None
-        lines = [line for line in self._opening if _announces(line, kind) and line.block not in self._view.headings]
+        lines = [line for line in self._opening if self._announces(line, kind)]
         if not prominent:
+            lines = [line for line in lines if self._is_convincing(line.wording, kind)]
             return self._in_first_lines(kind, lines, labels)
         if not self._is_error:
             if prose > _max_prose_beside(kind, len(prominent), bool(stated), bool(lines)):
@@ -94,13 +106,78 @@ class Notices:
                 return None
         return min(prominent, key=lambda headline: headline not in stated).text
 
+    @cached_property
+    def likeliest(self) -> tuple[str, str] | None:
+        """The kind and the words of a notice that no one line states plainly, on a page that says little else."""
+        view = self._view
+        if view.prose > _PROSE_BESIDE_A_LABEL or view.is_article or self.has_own_subject or self._is_explained:
+            return None
+        if len(view.fields) > 1 or any(map(view.is_entry, (line.block for line in self._opening))):
+            return None
+        shown = (line for line in self._opening if view.zone(line.block) == "main" and own_size(line.block))
+        lines = {line.text: line for line in (*self.headlines, *(line.wording for line in shown))}.values()
+        readings = [reading for line in lines for reading in line.readings]
+        hints = [reading for reading in readings if sum(reading[kind] for kind in _STANDALONE) > _A_HINT]
+        totals = {kind: sum(reading[kind] for reading in hints) for kind in _STANDALONE}
+        advice = max((reading["advice"] for reading in readings), default=0)
+        content = sum(size_of(line.text) for line in lines if line.probability(*WALLS, "advice") < _A_HINT / 2)
+        kind = max(totals, key=totals.__getitem__)
+        if totals[kind] + advice / 4 < _ENOUGH_HINTS or content > _BARE:
+            return None
+        best = max(lines, key=lambda line: line.probability(kind))
+        is_error_of_an_app = kind == "outage" and view.has_empty_slot
+        return None if is_error_of_an_app else (kind, best.text)
+
+    def _says(self, wording: Wording, kind: str) -> bool:
+        """An app says that something went wrong until its scripts have run."""
+        if not wording.says(kind) or wording.text.strip(" .").isdigit():
+            return False
+        may_start = kind == "outage" and self._view.scripts and not self._view.response.rendered
+        return not (may_start and wording.says("app error") and _has_one_outage(wording))
+
+    def _announces(self, line: _Line, kind: str) -> bool:
+        wording, block = line.wording, line.block
+        if size_of(block.text) > _MAX_NOTICE or block in self._view.headings or not self._says(wording, kind):
+            return False
+        is_aside = wording.says("explanation") or (kind == "login" and wording.says("participation"))
+        return not is_aside and not self._view.is_entry(block)
+
+    def _is_borne_out(self, headline: Wording) -> bool:
+        """A title of a few words is easily misread, so the text below it must not be about something else."""
+        below = [line.wording for line in self._opening if line.block not in self._view.headings]
+        below = [wording for wording in below if size_of(wording.text) > 30]
+        probability = headline.probability(*WALLS)
+        if self._is_error or probability > _CERTAIN or (not below and self._view.prose <= _BARE):
+            return True
+        if self._view.prose > _PROSE_BESIDE_A_LABEL and probability < _SURE:
+            return False
+        return any(wording.probability(*WALLS, "advice", "script") > _A_HINT for wording in below)
+
+    def _is_convincing(self, wording: Wording, kind: str) -> bool:
+        """A line without a headline to match must be surer beside other text."""
+        if kind not in WALLS:
+            return True
+        is_slight = self._view.prose > _BARE or (len(wording.words) < 3 and self._view.headline_at is not None)
+        if is_slight and wording.probability(*WALLS) < _SURE and not self._is_error:
+            return False
+        return self._is_strongest(wording, kind)
+
+    def _is_strongest(self, wording: Wording, kind: str) -> bool:
+        """Whether no other line names another kind of wall more surely."""
+        rivals = [*self.headlines, *(line.wording for line in self._opening)]
+        others = [other for other in WALLS if other not in (kind, *_GOES_WITH.get(kind, ()))]
+        strongest = max(
+            (reading[other] for rival in rivals for reading in rival.readings for other in others), default=0
+        )
+        return wording.probability(kind) >= min(strongest, _SURE)
+
     def _is_top(self, headline: Wording) -> bool:
         """Whether this is the title or the first heading. A later one may head a section, as in a list of errors."""
         return headline in self.headlines[:2]
 
     def _outweighs_headline(self, is_sentence: bool) -> bool:
         room = _PROSE_BESIDE_A_HEADLINE if is_sentence else _BARE
-        return self._view.prose <= room and not self._has_own_subject
+        return self._view.prose <= room and not self.has_own_subject
 
     def _is_an_article(self, headline: Wording) -> bool:
         """News and forum questions have headlines such as "The post has been deleted" too."""
@@ -118,9 +195,9 @@ class Notices:
         if labels and self._view.prose <= _PROSE_BESIDE_A_LABEL and kind != "challenge":
             # In a table or a list, "404" is an entry.
             first = [line for line in self._opening[:8] if line.block.tag not in ("td", "th", "li", "dt", "dd")]
-            lines = lines + [line for line in first if line.wording.is_label(kind) and not self._has_own_subject]
+            lines = lines + [line for line in first if line.wording.is_label(kind) and not self.has_own_subject]
         line = next((line for line in lines if line.prose_before <= _PROSE_BEFORE_A_LINE), None)
-        if line is None or (self._view.prose > _BARE and self._has_own_subject and kind != "login"):
+        if line is None or (self._view.prose > _BARE and self.has_own_subject and kind != "login"):
             return None
         return None if self._is_explained and self._view.prose > 2 * size_of(line.wording.text) else line.wording.text
 
@@ -147,7 +224,7 @@ class Notices:
         return any(not label.isdisjoint(wording.words) and not wording.says("visitor") for wording in sentences)
 
     @cached_property
-    def _has_own_subject(self) -> bool:
+    def has_own_subject(self) -> bool:
         """Whether the `h1` is the one that the address promised."""
         at = self._view.headline_at
         headline = None if at is None else Wording(self._view.blocks[at].text)
@@ -162,11 +239,8 @@ class Notices:
         return 2 * len(shared) > len(first_part) or any(word.isdigit() and len(word) == 3 for word in shared)
 
 
-def _announces(line: _Line, kind: str) -> bool:
-    wording = line.wording
-    if size_of(line.block.text) > _MAX_NOTICE or not wording.says(kind):
-        return False
-    return not wording.says("explanation") and not (kind == "login" and wording.says("participation"))
+def _has_one_outage(wording: Wording) -> bool:
+    return sum(reading["outage"] > 0.5 for reading in wording.readings) < 2
 
 
 def _max_prose_beside(kind: str, headlines: int, is_stated: bool, is_addressed: bool) -> int:

@@ -12,6 +12,7 @@ from agentwebsearch.extracting.html.structured import paid_parts
 from agentwebsearch.extracting.walls.view import size_of
 
 _LETTERS_PER_WORD = 6
+_SLOW_WORDS_PER_MINUTE = 120
 _MAX_SELECTORS = 5
 _MAX_NODES = 200
 _MAX_NAMES = 300
@@ -29,6 +30,14 @@ _IN_A_NAME = re.compile(r"""\s(?:class|id)=["'][^"'<>]*$""")
 _PREVIEW_NAME = re.compile(r"snippet|preview|truncat|fade|excerpt|reduced|teaser|(?<![a-z])locked", re.IGNORECASE)
 _ONE_NAME = re.compile(r"[a-z]*[.#]([-\w]+)")
 _PAID_NAME = re.compile(r"pay-?wall|premium|subscriber|(?<![a-z])(?:paid|locked|gated)(?![a-z])", re.IGNORECASE)
+_READING_TIME = re.compile(r"(\d{1,3}) ?min", re.IGNORECASE)
+_GATE_NAME = re.compile(
+    r"(?:pay|reg|regi|registration|login|subscription|content)[-_]?(?:wall|gate|barrier)|no[-_]access"
+    r"|(?:access|content)[-_]restrict|restrict(?:ed|ion)[-_](?:content|message)|(?:subscriber|member)s?[-_]only",
+    re.IGNORECASE,
+)
+_PAID_META = re.compile(r"paid|premium|paywall|locked|subscriber")
+_PAID_VALUES = frozenset({"true", "yes", "1", "paid", "premium", "hard", "locked", "subscription", "subscribers"})
 
 
 class PaywallMarkup:
@@ -39,7 +48,18 @@ class PaywallMarkup:
     @cached_property
     def is_paid(self) -> bool:
         source = self._page.source
-        return any(_FLAG.match(source, at) for at in _places("isAccessibleForFree", source)) or self._tier == "locked"
+        if any(_FLAG.match(source, at) for at in _places("isAccessibleForFree", source)) or self._tier == "locked":
+            return True
+        # Publishers have names of their own for the flag.
+        return any(
+            value.lower() in _PAID_VALUES and _PAID_META.search(name) and "free" not in name
+            for name, value in self._page.meta.items()
+        )
+
+    @cached_property
+    def has_paywall_code(self) -> bool:
+        """Whether the site has a paywall at all."""
+        return "aywall" in self._page.source
 
     @property
     def _tier(self) -> str:
@@ -51,15 +71,17 @@ class PaywallMarkup:
         source = self._page.source
         return any(_IN_A_NAME.search(source[max(0, at - _MAX_NAMES) : at]) for at in _places("aywall", source))
 
-    @cached_property
-    def is_article(self) -> bool:
-        """A paper's front page and its videos carry the flag too."""
-        types = self._page.declared_types
-        return "Article" in types or "Posting" in types or self._page.meta.get("og:type") == "article"
+    def is_gate(self, box: Box) -> bool:
+        """Whether the box is named as a paywall, or as its offer."""
+        return bool(_GATE_NAME.search(box.names[:_MAX_NAMES]))
 
     def declared_size(self) -> int:
         """How long the page says its article is. The text in its data is measured, and never returned."""
         sizes = [0]
+        for name in ("twitter:data1", "twitter:data2"):
+            # The time is rounded up, and some sites reckon with slow readers.
+            if minutes := _READING_TIME.match(self._page.meta.get(name, "")):
+                sizes.append((int(minutes[1]) - 1) * _SLOW_WORDS_PER_MINUTE * _LETTERS_PER_WORD)
         for item in self._page.json_ld:
             count, body = str(item.get("wordCount")), item.get("articleBody")
             if count.isdecimal() and len(count) < 7:
@@ -70,7 +92,10 @@ class PaywallMarkup:
 
     def lacks_its_paid_part(self) -> bool:
         """Whether the sections that the markup names as paid are absent or empty."""
-        return bool(self._selectors) and not any(node.text(strip=True) for node in self._sections)
+        return bool(self._selectors) and not self.shows_its_paid_part()
+
+    def shows_its_paid_part(self) -> bool:
+        return any(node.text(strip=True) for node in self._sections)
 
     def marks_as_preview(self, box: Box) -> bool:
         """Whether this paragraph is named as a preview, or stands outside the paid part of a locked page."""

@@ -11,6 +11,7 @@ from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.document import Content
 from agentwebsearch.extracting.html import ParsedPage, TextBlock
 from agentwebsearch.extracting.html.blocks import HEADINGS, Box
+from agentwebsearch.extracting.walls import protocol
 from agentwebsearch.extracting.walls.detections import Detection, quoted
 from agentwebsearch.extracting.walls.notices import own_wording
 from agentwebsearch.extracting.walls.paywall_markup import PaywallMarkup
@@ -32,6 +33,10 @@ _MAX_LINES = 40
 _MAX_LINES_WHEN_PAID = 400
 _MAX_REPEATS = 2
 _MAX_FRAGMENT = 40
+_A_HINT = 0.15
+_LIKELY = 0.5
+_VERY_LIKELY = 0.65
+_SURE = 0.8
 
 _ELLIPSIS = re.compile(r"(?:\.\.\.|…|\. \. \.)[\])»”\"]?$")
 _RUN = 4
@@ -49,8 +54,7 @@ class Cut:
 
 
 def find(view: PageView) -> Detection | None:
-    cut = Article(view).cut()
-    return cut.detection if cut else None
+    return Article(view).wall()
 
 
 class Article:
@@ -62,6 +66,27 @@ class Article:
 
     def cut(self) -> Cut | None:
         return self._at_prompt() or self._without_prompt()
+
+    def wall(self) -> Detection | None:
+        cut = self.cut()
+        return cut.detection if cut else None
+
+    def doubt(self) -> Detection | None:
+        """Marks of a teaser that are too weak for a verdict."""
+        if not self._may_be_a_teaser or self._shown > _LONG_TEASER:
+            return None
+        markup = self._markup
+        if self._is_short_of_declared_length:
+            evidence = "The article is much shorter than the page declares"
+        elif markup.is_paid and self._shown <= _SHORT_TEASER:
+            evidence = "The article is short and marked as paid"
+        elif self._shown <= _SHORT_TEASER and self._ends_in_ellipsis:
+            evidence = "The article is short and ends in an ellipsis"
+        elif markup.has_paywall_code and self._is_lead_only:
+            evidence = "The article has only its first lines, on a site with a paywall"
+        else:
+            return None
+        return Detection("maybe_teaser", evidence)
 
     def readable(self) -> list[TextBlock]:
         """The blocks before the cut that a visitor can read."""
@@ -96,16 +121,27 @@ class Article:
         if not size_of(block.text[: _MAX_PROMPT + 1]) >= _MIN_PROMPT or len(block.text) > _MAX_PROMPT:
             return None
         wording = own_wording(block)
-        if wording.says("remainder"):
+        if wording.probability("remainder") > _SURE:
             return wording
         if read > _LONG_TEASER * 2:
             return None
-        if wording.says("paywall"):
+        # The more the page looks whole, the plainer its words must be.
+        is_suspect = (self._markup.is_paid or self._markup.has_gate) and read <= _SHORT_TEASER
+        least = _LIKELY if is_suspect else _VERY_LIKELY if read <= _MORE_TEXT else _SURE
+        if wording.probability("paywall", "remainder") > least:
             return wording
+        # After the first lines of an article, a request to sign in withholds the rest.
+        if (
+            read
+            and wording.probability("login") > _SURE
+            and self._view.is_article
+            and not wording.says("participation")
+        ):
+            return wording if self._view.zone(block) == "main" else None
         # A prompt is often a heading, which the buttons below it complete.
-        if len(block.text) <= _MAX_FRAGMENT and wording.says("reading on"):
+        if len(block.text) <= _MAX_FRAGMENT and wording.probability("paywall") > _A_HINT:
             joined = Wording(" ".join(line.text[:_MAX_FRAGMENT] for line in self._blocks[at : at + 3]))
-            return joined if joined.says("paywall") else None
+            return joined if joined.probability("paywall") > least else None
         return None
 
     def _stops_here(self, at: int, last: int | None, read: int, prompt: Wording, is_near: bool) -> bool:
@@ -113,6 +149,8 @@ class Article:
         # On a front page, every paid story has the same badge.
         repeats = sum(other.text == block.text for other in self._blocks[:_MAX_LINES_WHEN_PAID])
         if repeats > _MAX_REPEATS or prompt.says("explanation") or self._goes_on_after(at, last):
+            return False
+        if self._is_front_page or self._view.is_entry(block):
             return False
         is_broken = last is not None and _breaks_off(self._blocks[last].text)
         if not is_near:
@@ -148,36 +186,100 @@ class Article:
         return at
 
     def _without_prompt(self) -> Cut | None:
-        """A script often adds the prompt later. If the page is marked as paid, see whether the text is all there."""
-        markup = self._markup
-        if not (markup.is_paid or markup.has_gate) or self._view.prose > MAX_PROSE_MEASURED or not markup.is_article:
+        """A script often adds the prompt later, or its words are new to us. See whether the text is all there."""
+        if not self._may_be_a_teaser or self._shown > _LONG_TEASER:
             return None
-        paragraphs = [self._blocks[at] for at in self._paragraphs]
-        shown = sum(map(own_size, paragraphs))
-        end = self._paragraphs[-1] + 1 if paragraphs else len(self._blocks)
-        sign = self._sign_of_a_cut(paragraphs, shown) if shown <= _LONG_TEASER else None
-        if sign is None and markup.is_paid and shown <= _SHORT_TEASER:
-            sign = self._sign_of_a_teaser(paragraphs, shown, end)
-        return Cut(Detection("paywall", f"The article is marked as paid and {sign}"), end) if sign else None
+        markup = self._markup
+        is_marked = markup.is_paid or markup.has_gate
+        sign = self._sign_of_a_cut() if is_marked or self._offer_follows else None
+        if sign is None and self._shown <= _SHORT_TEASER:
+            sign = self._sign_of_a_teaser() if markup.is_paid else self._sign_without_the_flag()
+        premise = "is marked as paid" if is_marked else "is on a site that sells access"
+        return Cut(Detection("paywall", f"The article {premise} and {sign}"), self._end) if sign else None
 
-    def _sign_of_a_cut(self, paragraphs: list[TextBlock], shown: int) -> str | None:
-        if paragraphs and _breaks_off(paragraphs[-1].text):
+    def _sign_of_a_cut(self) -> str | None:
+        if self._paragraphs and _breaks_off(self._blocks[self._end - 1].text):
             return "its text breaks off in mid-sentence"
-        if self._markup.withheld_size() > max(shown / 2, _LEAD_PARAGRAPH):
+        if self._markup.withheld_size() > max(self._shown / 2, _LEAD_PARAGRAPH):
             return "it keeps the rest of its text from visitors"
-        if self._markup.declared_size() > 2 * max(shown, self._view.prose / 2) + _LEAD_PARAGRAPH:
-            return "it shows a fraction of its declared length"
-        return None
+        return "it shows a fraction of its declared length" if self._is_short_of_declared_length else None
 
-    def _sign_of_a_teaser(self, paragraphs: list[TextBlock], shown: int, end: int) -> str | None:
+    def _sign_of_a_teaser(self) -> str | None:
         """Weaker evidence that a short text is a teaser. Shortness alone is none: short news is marked as paid too."""
         if self._markup.lacks_its_paid_part():
             return "the paid part is missing"
-        if any(own_wording(block).says("offer") for block in self._blocks[end : end + _NEARBY_LINES]):
+        if self._offer_follows or self._gate_follows:
             return "an offer follows its first lines"
-        is_lead_only = len(paragraphs) < 2 and shown <= _LEAD_PARAGRAPH and self._view.prose <= _SHORT_TEASER
-        is_preview = 0 < len(paragraphs) <= _FEW_PARAGRAPHS and self._markup.marks_as_preview(paragraphs[-1].box)
-        return "it shows only its first lines" if is_lead_only or is_preview else None
+        has_few = 0 < len(self._paragraphs) <= _FEW_PARAGRAPHS
+        is_preview = has_few and self._markup.marks_as_preview(self._blocks[self._end - 1].box)
+        # Even a brief has more than this, unless the markup shows that this is the paid text.
+        is_scant = 0 < len(self._paragraphs) < _FEW_PARAGRAPHS and self._shown <= _MORE_TEXT
+        is_scant = is_scant and not self._markup.shows_its_paid_part()
+        return "it shows only its first lines" if self._is_lead_only or is_preview or is_scant else None
+
+    def _sign_without_the_flag(self) -> str | None:
+        if not self._paragraphs:
+            return None
+        if self._gate_follows or (self._offer_follows and (self._markup.has_gate or self._is_lead_only)):
+            return "an offer follows its first lines"
+        if not self._markup.has_paywall_code:
+            return None
+        return self._sign_of_a_cut() if self._ends_in_ellipsis or self._is_short_of_declared_length else None
+
+    @cached_property
+    def _may_be_a_teaser(self) -> bool:
+        """A paper's front page and its videos carry the flag too."""
+        return self._view.prose <= MAX_PROSE_MEASURED and self._view.is_article and not self._is_front_page
+
+    @cached_property
+    def _is_front_page(self) -> bool:
+        return protocol.is_home(self._view.response.url) and self._view.prose > _MORE_TEXT and not self._markup.is_paid
+
+    @cached_property
+    def _shown(self) -> int:
+        return sum(own_size(self._blocks[at]) for at in self._paragraphs)
+
+    @property
+    def _end(self) -> int:
+        return self._paragraphs[-1] + 1 if self._paragraphs else len(self._blocks)
+
+    @property
+    def _is_lead_only(self) -> bool:
+        return len(self._paragraphs) < 2 and self._shown <= _LEAD_PARAGRAPH and self._view.prose <= _SHORT_TEASER
+
+    @property
+    def _ends_in_ellipsis(self) -> bool:
+        if not self._paragraphs:
+            return False
+        last = self._blocks[self._end - 1]
+        # The excerpts in a list of other articles end so too.
+        cut_short = sum(bool(_ELLIPSIS.search(self._blocks[at].text[-8:])) for at in self._paragraphs)
+        return bool(_ELLIPSIS.search(last.text[-8:])) and cut_short <= _MAX_REPEATS and not self._view.is_entry(last)
+
+    @cached_property
+    def _is_short_of_declared_length(self) -> bool:
+        return self._markup.declared_size() > 2 * max(self._shown, self._view.prose / 2) + _LEAD_PARAGRAPH
+
+    @cached_property
+    def _following(self) -> list[TextBlock]:
+        return self._blocks[self._end : self._end + _NEARBY_LINES]
+
+    @cached_property
+    def _offer_follows(self) -> bool:
+        """In a menu or a footer, an offer counts only on a page that is marked as paid."""
+        lines = (block for block in self._following if self._markup.is_paid or self._view.zone(block) == "main")
+        return any(own_wording(block).probability("offer", "paywall") > _LIKELY for block in lines)
+
+    @property
+    def _gate_follows(self) -> bool:
+        """In any language: a box named as a paywall shows right after the text, with something to click."""
+        for block in self._following[:_FEW_PARAGRAPHS]:
+            box: Box | None = block.box
+            while box is not None and box.first >= self._end:
+                if self._markup.is_gate(box) and self._view.zone(block) == "main" and box.node.css_first("a, button"):
+                    return True
+                box = box.parent
+        return False
 
     @cached_property
     def _paragraphs(self) -> list[int]:

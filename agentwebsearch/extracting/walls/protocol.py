@@ -69,6 +69,10 @@ def redirected_to(response: Response) -> Kind | None:
     return kind if was_redirected or _RETURN_TO.search(response.url.lower()) else None
 
 
+def is_home(url: str) -> bool:
+    return bool(absolute(url)) and not URL(url).search and bool(_HOME.fullmatch(URL(url).pathname.lower()))
+
+
 def redirected_home(response: Response) -> Detection | None:
     """Many sites answer a dead link with a redirect to their home page."""
     if not response.redirected_from or not absolute(response.redirected_from[0]) or not absolute(response.url):

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 from agentwebsearch.exchange import Response
 from agentwebsearch.extracting.walls.detections import Detection, Kind
+from agentwebsearch.extracting.walls.phrases import Wording
 from agentwebsearch.extracting.walls.view import PageView
 
 _MAX_WALL_PROSE = 2500
 _MAX_SOURCE = 400_000
+_MAX_WALL_LIBRARIES = 5
+_A_REQUEST_FOR_SCRIPTS = 200
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,13 @@ MARKS = (
     Mark("Google", "challenge", ("google.com/sorry/",), 1500),
     Mark("Yandex", "challenge", ("/checkcaptcha",), 800),
     Mark("Amazon", "challenge", ("/errors/validateCaptcha",), 800),
+    Mark("AWS WAF", "challenge", ("AwsWafIntegration", "challenge-container"), 400),
+    Mark("Bunny", "challenge", ("/.bunny-shield/",), 400),
+    Mark("Hostinger", "challenge", ("/hcdn-cgi/jschallenge",), 400),
+    Mark("Imunify360", "challenge", ("wsidchk",), 400),
+    Mark("Jiasule", "challenge", ("__jsl_clearance",), 0),
+    Mark("Reblaze", "challenge", ("window.rbzns",), 0),
+    Mark("SafeLine", "challenge", ("/.safeline/", "challenge"), 400),
     Mark("LinkedIn", "login", ("linkedin", "/authwall"), 0),
 )
 
@@ -96,15 +106,26 @@ def by_marks(view: PageView) -> Detection | None:
         return None
     source = f"{view.response.url} {view.page.source[:_MAX_SOURCE]}"
     for mark in MARKS:
-        if mark.max_text is not None and view.size > mark.max_text:
+        if mark.max_text is not None and view.size > max(mark.max_text, _A_REQUEST_FOR_SCRIPTS):
             continue
-        # An app that is yet to start has no text either, and may load the vendor's script in the background.
-        if mark.max_text == 0 and view.has_empty_slot:
+        if not all(text in source for text in mark.texts) or _is_dormant(mark, view):
             continue
         # A mark in the visible text means that the page discusses the vendor.
-        if all(text in source for text in mark.texts) and not (mark.kind == "challenge" and view.shows(mark.texts[0])):
+        if not (mark.kind == "challenge" and view.shows(mark.texts[0])):
             return _detection(mark.vendor, mark.kind)
     return None
+
+
+def _is_dormant(mark: Mark, view: PageView) -> bool:
+    """Whether the mark rides along on the site's own page. An app that is yet to start has no text either."""
+    if mark.max_text is None:
+        return False
+    if view.size > mark.max_text and not all(Wording(block.text).says("script_needed") for block in view.blocks):
+        return True
+    if mark.max_text == 0 and view.has_empty_slot:
+        return True
+    is_app = view.response.status == 200 and not view.response.rendered and len(view.libraries) > _MAX_WALL_LIBRARIES
+    return is_app and not any(Wording(block.text).says(mark.kind) for block in view.blocks)
 
 
 def _detection(vendor: str, kind: Kind) -> Detection:

@@ -26,6 +26,9 @@ _MAX_HEADINGS = 3
 _MAX_NODES = 200
 _MAX_NAMES = 300
 _MAX_FRAME_TEXT = 800
+_ENTRY_DEPTH = 5
+_LEAST_ENTRIES = 3
+_SHORT_LINK = 10
 
 _FRAME_TAGS = frozenset({"nav", "footer", "aside", "header", "menu", "search"})
 _FRAME_NAME = re.compile(
@@ -33,7 +36,8 @@ _FRAME_NAME = re.compile(
     r"|nav(?<![a-z]nav)(?![a-z])|menu(?<![a-z]menu)(?![a-z])|header(?<![a-z]header)(?![a-z])"
 )
 _BANNER_NAME = re.compile(r"cookie|consent|gdpr|onetrust|didomi|usercentrics|cmpbox|cmpwrapper")
-_OVERLAY_NAME = re.compile(r"modal|dialog|popup|drawer|offcanvas")
+_OVERLAY_NAME = re.compile(r"modal|dialog|popup")
+_PANEL_NAME = re.compile(r"drawer|off-?canvas")
 _SLOTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #application, #mount, [id$=-root], [id$=-app], "
     "[id^=app-], [id^=react], app-root, [ng-app], [ng-view], [ui-view], router-outlet, router-view, [data-reactroot], "
@@ -81,13 +85,16 @@ class PageView:
         # A wrapper round the whole page is often named for its state, such as `has-sidebar`.
         if box.end - box.first > 0.8 * len(self.blocks):
             return "main"
+        chars = self._chars_before[box.end] - self._chars_before[box.first] if named else 0
+        # The page that a menu slides over is named for that menu.
+        if named == "panel":
+            return "main" if 2 * chars > max(self._chars_before[-1], 4 * _SENTENCE) else "overlay"
         if box.tag == "dialog" or named == "overlay":
             return "overlay"
         if named != "frame":
             return "main"
         # Layouts name the content for its neighbour, as in `sidebar-right`.
-        is_small = self._chars_before[box.end] - self._chars_before[box.first] <= _MAX_FRAME_TEXT
-        return "frame" if is_small or "footer" in names else "main"
+        return "frame" if chars <= _MAX_FRAME_TEXT or "footer" in names else "main"
 
     @cached_property
     def _chars_before(self) -> list[int]:
@@ -157,6 +164,35 @@ class PageView:
         return [node for node in nodes if re.split("[-/]", node.attrs.sget("type").lower())[-1] in runnable]
 
     @cached_property
+    def libraries(self) -> list[str]:
+        """The addresses of the scripts that it loads."""
+        return [source for node in self.scripts if (source := node.attrs.sget("src"))]
+
+    @cached_property
+    def is_article(self) -> bool:
+        """By what the page declares of itself."""
+        types = self.page.declared_types
+        return "Article" in types or "Posting" in types or self.page.meta.get("og:type") == "article"
+
+    def is_entry(self, block: TextBlock) -> bool:
+        """Whether the block lies in one of a row of like boxes, each a link with some text: a result, or a card."""
+        box = block.box
+        for _ in range(_ENTRY_DEPTH):
+            if (parent := box.parent) is None:
+                break
+            if self._is_link_with_text(box):
+                following = self.page.layout.boxes[parent.index : parent.index + _MAX_NODES]
+                alike = (other for other in following if other.parent is parent and other.tag == box.tag)
+                if sum(map(self._is_link_with_text, alike)) >= _LEAST_ENTRIES:
+                    return True
+            box = parent
+        return False
+
+    def _is_link_with_text(self, box: Box) -> bool:
+        first, *rest = self.blocks[box.first : min(box.end, box.first + _MAX_HEADINGS + 2)]
+        return not own_size(first) and first.link_chars > _SHORT_LINK and any(own_size(block) > 30 for block in rest)
+
+    @cached_property
     def has_empty_slot(self) -> bool:
         """Whether an element that is named as the place for an app, or for the content, shows no text."""
         filled = {box.node.mem_id for box in self.page.layout.boxes}
@@ -174,7 +210,7 @@ class PageView:
 
 @lru_cache(maxsize=1024)
 def _kind_by_name(names: str) -> str | None:
-    patterns = (("banner", _BANNER_NAME), ("overlay", _OVERLAY_NAME), ("frame", _FRAME_NAME))
+    patterns = (("banner", _BANNER_NAME), ("overlay", _OVERLAY_NAME), ("panel", _PANEL_NAME), ("frame", _FRAME_NAME))
     return next((kind for kind, pattern in patterns if pattern.search(names)), None)
 
 

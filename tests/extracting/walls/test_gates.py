@@ -58,3 +58,42 @@ def test_a_consent_form_in_place_of_the_content(html):
 )
 def test_a_banner_over_content_is_no_wall(html):
     assert status(html) == "ok"
+
+
+BIRTHDAY = '<form><select name="day"></select><select name="month"></select><input name="birth_year"></form>'
+YES_OR_NO = "<button>Ndiyo</button><button>Hapana</button>"
+SMALL_PRINT = "<p>Our ales are brewed and bottled by the Harbour Brewing Company, of Quay Street in Westhaven.</p>"
+AGE_GATES = {
+    "birthday": page(f"<h1>Cheers</h1><p>What is your date of birth?</p>{BIRTHDAY}"),
+    "birthday, German": framed(f"<h1>Prost</h1><p>Verrate uns bitte dein Geburtsdatum.</p>{BIRTHDAY}"),
+    "birthday, unknown language": page(f"<p>Lazima uwe na miaka 18 au zaidi.</p>{BIRTHDAY}"),
+    "named box, unknown language": page(f'<div class="age-gate"><p>Je, una miaka 18?</p>{YES_OR_NO}</div>'),
+    "links": page('<p>あなたは18歳以上ですか？</p><a href="/in">はい</a> <a href="/out">いいえ</a>'),
+    "dialog over nothing": page(f'<div role="dialog"><p>¿Tienes más de 18 años?</p>{YES_OR_NO}</div>{BUNDLE}'),
+    "much small print": page(f"<h1>Are you of legal drinking age?</h1>{YES_OR_NO}{SMALL_PRINT * 6}"),
+}
+NO_AGE_GATES = {
+    "dialog over content": article(extra=f'<div class="age-gate modal"><p>Are you over 18?</p>{YES_OR_NO}</div>'),
+    "entry form": framed(f'<h1>Regatta</h1><p>Crews must be 18 or older.</p><input type="email">{BIRTHDAY}'),
+    "date": framed(f"<h1>Regatta</h1><p>The race starts on 18 May.</p>{YES_OR_NO}"),
+}
+
+
+@pytest.mark.parametrize("name", AGE_GATES)
+def test_an_age_gate_in_place_of_the_content(name):
+    assert status(AGE_GATES[name]) == "consent_required"
+
+
+@pytest.mark.parametrize("name", NO_AGE_GATES)
+def test_an_age_beside_content_is_no_gate(name):
+    assert status(NO_AGE_GATES[name]) == "ok"
+
+
+def test_an_age_calculator_is_no_gate():
+    html = framed(f"<h1>Age calculator</h1><p>Enter your date of birth.</p>{BIRTHDAY}", "Age calculator")
+    assert status(html, "https://tools.example/age-calculator") == "ok"
+
+
+def test_a_consent_page_is_no_app_even_if_a_script_draws_it():
+    html = page(f'<div id="app"></div>{BUNDLE}', "Cookie consent")
+    assert status(html, "https://consent.harbour.example/ask?site=1") == "consent_required"

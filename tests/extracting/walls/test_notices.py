@@ -85,6 +85,21 @@ def test_the_same_words_beside_an_article_are_not(text):
     assert status(article(texts=[text, *paragraphs()])) == "ok"
 
 
+@pytest.mark.parametrize(
+    "text", ["This domain is for sale.", "Welcome to nginx!", "Hier entsteht eine neue Website.", "网站建设中"]
+)
+def test_a_placeholder_is_no_site(text):
+    found = verdict(page(f"<h1>{text}</h1>", title=""))
+    assert found.status == "unavailable"
+    assert "placeholder" in found.detail
+
+
+def test_a_notice_in_one_of_several_results_is_a_quotation():
+    texts = ["Please verify that you are a human to continue.", *["High water at the quay is at six today."] * 3]
+    results = "".join(f'<div><h2><a href="/r">A result of the search</a></h2><p>{text}</p></div>' for text in texts)
+    assert status(page(results)) == "ok"
+
+
 def test_suggestions_may_outweigh_a_not_found_notice():
     cards = "".join(f"<div><h3>Story</h3><p>{text}</p></div>" for text in paragraphs(10))
     assert status(framed(f"<h1>Page not found</h1>{cards}", title="Page not found | Harbour Desk")) == "not_found"

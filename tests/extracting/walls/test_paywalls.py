@@ -68,7 +68,34 @@ def test_only_the_visible_teaser_is_returned(name, form):
     assert not any(text in page.content for text in [*TEXTS[2:], "Subscribe", "Cancel anytime"])
 
 
+ARTICLE = '<meta property="og:type" content="article">'
+METER = '<script src="/paywall.js"></script>'
+LEAD = prose(
+    f"The harbour office counted {count} boats at the quay, and expects more by the weekend." for count in (3, 4)
+)
+UNWORDED = {
+    "flag and a lead": story(LEAD, paid(hasPart=None)),
+    "the publisher's own flag": story(LEAD, f'{ARTICLE}<meta name="desk:is-premium" content="true">'),
+    "gate in an unknown language": story(f'{TEASER}<div class="regwall"><a href="/j">Jisajili sasa</a></div>', ARTICLE),
+    "reading time": story(TEASER, f'{ARTICLE}{METER}<meta name="twitter:data1" content="12 min read">'),
+    "ellipsis on a site with a paywall": story(f"{TEASER}<p>{TEXTS[0][:150]}…</p>", ARTICLE + METER),
+    "ellipsis and an offer": story(f"{TEASER}<p>{TEXTS[0][:150]}…</p><div>See our plans. Cancel anytime.</div>", ARTICLE),
+    "request to sign in": story(f"{TEASER}<div>Please log in to continue</div>", ARTICLE),
+}
+
+
+@pytest.mark.parametrize("name", UNWORDED)
+def test_a_teaser_needs_no_request_to_subscribe(name):
+    assert status(UNWORDED[name]) == "paywall"
+
+
+def test_a_home_page_with_a_dormant_offer_is_no_teaser():
+    assert status(story(prose(TEXTS[:4]) + PROMPT), "https://harbour.example/") == "ok"
+
+
 WHOLE = {
+    "paywall code alone": story(TEASER, ARTICLE + METER),
+    "donation": story(f"{TEASER}<div>Our news is free to read. Please support it with a donation.</div>", ARTICLE),
     "flag": story(f'{TEASER}<section class="rest">{REST}</section>', paid()),
     "flagged brief": story(f'<section class="rest">{TEASER}</section>', paid()),
     "dormant prompt": story(TEASER + PROMPT + REST, paid()),

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentwebsearch.extracting.walls.phrases import Wording, tables
+from agentwebsearch.extracting.walls.phrases import WALLS, Wording, tables
 from support.walls import LOGIN_FORM, page, verdict
 
 PHRASES = {
@@ -34,9 +34,16 @@ def test_choices_are_not_nested():
     assert [phrase for phrase in everything if re.search(r"[()|]", re.sub(r"\([^()]*\)", "", phrase))] == []
 
 
-def test_a_phrase_matches_whole_words_only():
-    assert Wording("Are you a bot?").says("challenge")
+def test_the_classifier_knows_every_kind_of_wall_and_takes_strange_words_for_none():
+    (reading,) = Wording("Zorp blenth quaffle").readings
+    assert set(WALLS) < set(reading)
+    assert reading["none"] > 0.9
     assert not Wording("Are you a botanist?").says("challenge")
+
+
+def test_a_phrase_matches_whole_words_only():
+    assert Wording("Our cookie policy").says("policy")
+    assert not Wording("Our cookie policyholders").says("policy")
 
 
 PIECES = [
@@ -55,6 +62,6 @@ PIECES = [
 )
 def test_any_page_gets_a_coherent_verdict(pieces, code, url, rendered):
     found = verdict(page("".join(pieces)), url, status=code, rendered=rendered)
-    assert (found.status == "ok") == (found.detail is None)
+    assert found.status == "ok" or found.detail
     assert code < 400 or found.status != "ok"
     assert not found.browser_may_help or found.status in ("needs_javascript", "partial", "blocked")

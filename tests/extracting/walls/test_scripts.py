@@ -98,3 +98,28 @@ def test_a_page_still_unfinished_after_rendering_says_so(html, expected):
     assert found.status == expected
     assert "after its scripts ran" in found.detail
     assert "headless_browser" not in found.detail
+
+
+LIBRARIES = "".join(f'<script src="/assets/{number}.js"></script>' for number in range(8))
+
+
+def test_a_challenge_in_an_unknown_language_is_no_app():
+    check = '<div class="captcha"><p>Hatua moja zaidi</p><p>Tatua fumbo hili ili kuendelea</p></div>'
+    found = verdict(page(f'{check}{LIBRARIES}<script src="https://challenges.example/api.js"></script>'))
+    assert (found.status, found.browser_may_help) == ("captcha", False)
+
+
+def test_a_vendors_challenge_that_only_asks_for_scripts_is_no_app():
+    script = '<script>window["bobcmn"] = "1"</script><script src="/TSPD/1"></script>'
+    assert verdict(page(f"{script}<p>Please enable JavaScript to view this page.</p>")).status == "captcha"
+
+
+def test_a_dormant_vendor_mark_in_an_app_is_no_challenge():
+    html = page(f'<div id="root"></div><div id="sec-if-cpt-container" hidden></div>{LIBRARIES}')
+    assert verdict(html).status == "needs_javascript"
+
+
+def test_content_in_a_wrapper_named_for_a_menu_is_content():
+    text = prose(f"Berth {number} takes boats of up to twelve metres, and has water and power." for number in range(8))
+    html = page(f'{NAVIGATION * 9}<div class="row-offcanvas">{text}</div>{FOOTER}<script>{"let a;" * 9000}</script>')
+    assert verdict(html).status == "ok"

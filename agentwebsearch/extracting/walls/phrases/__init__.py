@@ -1,4 +1,5 @@
-"""What walls say, in many languages. The `.ini` files beside this one hold the phrases, by kind and language.
+"""What a line says, in many languages. A classifier knows the sentences of notices, which vary without end. The
+`.ini` files beside this one hold fixed phrases, such as the labels of buttons, by kind and language.
 
 Semicolons separate phrases. In a phrase, `(a|b)` is a choice, `(a|)` is optional, `word*` takes any ending and `…`
 skips a few words. Case, accents and punctuation do not count, and English contractions are spelt out.
@@ -20,12 +21,15 @@ _MAX_LINE = 700
 _MAX_LABEL = 70
 _MAX_TITLE = 200
 _KEY_LENGTH = 4
+_MAX_SENTENCES = 6
+_LIKELY = 0.5
 _GAP = r"(?:\S+ ){0,9}?"
 
 _OWN_WORD = re.compile(f"(?<={DENSE.pattern})(?=.)")
 _CONTRACTION = re.compile(r"\b(?:cannot|can['’]t)\b|n['’]t\b|['’](?:re|ve|m)\b|(?<=\bit)['’]s\b|(?<=here)['’]s\b", re.I)
 _SPELT_OUT = {"cannot": "can not", "can't": "can not", "n't": " not", "'re": " are", "'ve": " have", "'m": " am"}
 _TITLE_BREAK = re.compile(r" [-/] |[|:·•–—»«‹›!.,()\[\]_，。！：｜]|(?<=[^\x00-\x7f])-")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?؟।])\s|(?<=[。！？])| [-–—|·•»] |[|｜]")
 # Stand-ins that carry a table's syntax through `terms`, which drops punctuation.
 _SYNTAX = {"(": " 0open ", ")": " 0close ", "|": " 0or ", "…": " 0gap ", ";": " 0end ", "*": "0any"}
 
@@ -83,6 +87,14 @@ def _index(kind: str) -> dict[str, list[_Phrase]]:
     return dict(index)
 
 
+WALLS = (
+    *("challenge", "rate_limit", "region", "ban", "refusal", "browser", "login"),
+    *("paywall", "remainder", "consent", "age", "missing", "outage", "parked"),
+)
+"""The classifier's kinds of sentence that announce a wall. Its others are `offer`, `appeal` (for a donation or the
+like), `script` (asking for JavaScript), `advice` ("try again later") and `none`."""
+
+
 class Wording:
     """One line of a page, ready for matching. Only its beginning is looked at, which bounds the work."""
 
@@ -92,12 +104,42 @@ class Wording:
         self._spaced = f" {' '.join(self.words)} "
         self._keys = {word[:_KEY_LENGTH] for word in self.words}
 
+    @functools.cached_property
+    def sentences(self) -> list[list[str]]:
+        """The words of each sentence, or of each part of a title."""
+        parts = _SENTENCE_BREAK.split(self.text)
+        sentences = [self.words] if len(parts) == 1 else map(words_of, parts)
+        return [words for words in sentences if words][:_MAX_SENTENCES]
+
+    @functools.cached_property
+    def readings(self) -> list[dict[str, float]]:
+        """For each sentence, the probability of each kind."""
+        from agentwebsearch.extracting.walls import classifier
+
+        return list(map(classifier.shipped_classifier().probabilities, self.sentences))
+
+    def probability(self, *kinds: str) -> float:
+        """That the likeliest sentence is of one of these kinds."""
+        return max((sum(map(reading.__getitem__, kinds)) for reading in self.readings), default=0.0)
+
+    @functools.cached_property
+    def _kinds(self) -> set[str]:
+        """A sentence may be surely a wall, and unsure of its kind. It then counts as the likeliest."""
+        found = set()
+        for reading in self.readings:
+            if reading["none"] < _LIKELY:
+                is_wall = sum(map(reading.__getitem__, WALLS)) >= _LIKELY
+                found.add(max(WALLS if is_wall else reading, key=reading.__getitem__))
+        return found
+
     def says(self, kind: str) -> bool:
-        """Whether a phrase of this kind stands anywhere in the line.
+        """Whether a sentence of this kind, or a phrase from its table, stands anywhere in the line.
 
         >>> Wording("Désolé, cette page n’existe plus.").says("missing")
         True
         """
+        if kind in WALLS or kind == "offer":
+            return kind in self._kinds
         return any(pattern.search(self._spaced) for pattern in self._patterns(kind))
 
     def is_label(self, kind: str) -> bool:
