@@ -2,7 +2,7 @@
 
     python scripts/bench_walls.py DATA [--catalogs DIR] [--already-split] [--set-aside] [--every N] [--verbose]
 
-DATA and the catalogs are those of scripts/train_notice_model.py. With `--catalogs`, five classifiers are trained, and
+DATA and the catalogs are those of scripts/train_notice_model.py. With `--catalogs`, three classifiers are trained, and
 each page is judged by the one that never saw its site. The rules about a page's structure are written, not trained, so
 only `--set-aside` measures them on unseen sites.
 """

@@ -19,7 +19,7 @@ from agentwebsearch.extracting.walls.phrases import WALLS, words_of
 from training.catalogs import Translation
 from training.notice_examples import PageLines, Template, Words
 
-FOLDS = 5
+FOLDS = 3
 
 _KINDS_OF_LABEL = {
     "captcha": ("challenge",),

@@ -29,7 +29,7 @@ _ENOUGH_HINTS = 0.55
 # The kinds that need neither a form nor a teaser.
 _STANDALONE = ("challenge", "rate_limit", "region", "ban", "refusal", "missing", "outage", "parked")
 # The general notices that come with a more telling one.
-_GOES_WITH = dict.fromkeys(("challenge", "rate_limit", "region", "ban", "login"), ("refusal", "ban", "consent"))
+_GOES_WITH = dict.fromkeys(("challenge", "rate_limit", "region", "ban", "login"), ("refusal", "ban"))
 
 _QUOTATION = re.compile(
     r'"[^"]{1,200}"|“[^”]{1,200}”|„[^“]{1,200}“|«[^»]{1,200}»|「[^」]{1,200}」|[\'‘](?<!\w.)[^\'‘’]{1,200}[\'’](?!\w)'
@@ -83,17 +83,15 @@ class Notices:
         prose = self._view.prose
         if prose > MAX_PROSE_MEASURED and not self._is_error:
             return None
-        stated = [headline for headline in self.headlines if self._says(headline, kind)]
-        stated = [
-            headline for headline in stated if self._is_borne_out(headline) and self._is_strongest(headline, kind)
-        ]
+        stated = [line for line in self.headlines if self._says(line, kind)]
+        stated = [line for line in stated if self._is_borne_out(line) and self._is_strongest(line, kind)]
         named = [headline for headline in self.headlines if labels and headline.has_label(kind)]
         prominent = stated + [headline for headline in named if headline not in stated]
         if not prominent and (headline_only or (prose > _PROSE_BESIDE_A_LINE and not self._is_error)):
             return None
         lines = [line for line in self._opening if self._announces(line, kind)]
         if not prominent:
-            lines = [line for line in lines if self._is_convincing(line.wording, kind)]
+            lines = [line for line in lines if self._is_convincing(line, kind)]
             return self._in_first_lines(kind, lines, labels)
         if not self._is_error:
             if prose > _max_prose_beside(kind, len(prominent), bool(stated), bool(lines)):
@@ -112,7 +110,7 @@ class Notices:
         view = self._view
         if view.prose > _PROSE_BESIDE_A_LABEL or view.is_article or self.has_own_subject or self._is_explained:
             return None
-        if len(view.fields) > 1 or any(map(view.is_entry, (line.block for line in self._opening))):
+        if len(view.fields) > 1 or self._is_list_of_links or any(view.is_entry(line.block) for line in self._opening):
             return None
         shown = (line for line in self._opening if view.zone(line.block) == "main" and own_size(line.block))
         lines = {line.text: line for line in (*self.headlines, *(line.wording for line in shown))}.values()
@@ -125,8 +123,9 @@ class Notices:
         if totals[kind] + advice / 4 < _ENOUGH_HINTS or content > _BARE:
             return None
         best = max(lines, key=lambda line: line.probability(kind))
-        is_error_of_an_app = kind == "outage" and view.has_empty_slot
-        return None if is_error_of_an_app else (kind, best.text)
+        # An app that is yet to start has its site's title, which may name any subject.
+        is_excused = self._may_be_an_app and (kind == "outage" or best is self.headlines[0])
+        return None if is_excused else (kind, best.text)
 
     def _says(self, wording: Wording, kind: str) -> bool:
         """An app says that something went wrong until its scripts have run."""
@@ -144,28 +143,47 @@ class Notices:
 
     def _is_borne_out(self, headline: Wording) -> bool:
         """A title of a few words is easily misread, so the text below it must not be about something else."""
-        below = [line.wording for line in self._opening if line.block not in self._view.headings]
-        below = [wording for wording in below if size_of(wording.text) > 30]
+        view = self._view
+        lines = (line for line in self._opening if line.block not in view.headings and view.zone(line.block) == "main")
+        below = [line.wording for line in lines if size_of(line.wording.text) > 30]
         probability = headline.probability(*WALLS)
-        if self._is_error or probability > _CERTAIN or (not below and self._view.prose <= _BARE):
+        if self._is_error or probability > _CERTAIN:
             return True
+        if not below and view.prose <= _BARE:
+            return probability > _SURE or not (self._may_be_an_app or self._is_list_of_links)
         if self._view.prose > _PROSE_BESIDE_A_LABEL and probability < _SURE:
             return False
         return any(wording.probability(*WALLS, "advice", "script") > _A_HINT for wording in below)
 
-    def _is_convincing(self, wording: Wording, kind: str) -> bool:
-        """A line without a headline to match must be surer beside other text."""
+    def _is_convincing(self, line: _Line, kind: str) -> bool:
+        """A line without a headline to match must be surer beside other text, or outside the page's main part."""
+        view, wording = self._view, line.wording
         if kind not in WALLS:
             return True
-        is_slight = self._view.prose > _BARE or (len(wording.words) < 3 and self._view.headline_at is not None)
+        is_aside = view.zone(line.block) != "main" or not own_size(line.block)
+        # An app keeps dialogs ready for every failure, and a list of links may name any subject.
+        if is_aside and kind not in ("challenge", "age") and (self._may_be_an_app or self._is_list_of_links):
+            return False
+        is_slight = is_aside or view.prose > _BARE or (len(wording.words) < 3 and view.headline_at is not None)
         if is_slight and wording.probability(*WALLS) < _SURE and not self._is_error:
             return False
         return self._is_strongest(wording, kind)
 
+    @cached_property
+    def _may_be_an_app(self) -> bool:
+        view = self._view
+        return not self._is_error and not view.response.rendered and bool(view.scripts) and view.has_empty_slot
+
+    @cached_property
+    def _is_list_of_links(self) -> bool:
+        view = self._view
+        linked = sum(block.link_chars for block in view.blocks if view.zone(block) == "main")
+        return not self._is_error and linked > _PROSE_BESIDE_A_HEADLINE
+
     def _is_strongest(self, wording: Wording, kind: str) -> bool:
         """Whether no other line names another kind of wall more surely."""
         rivals = [*self.headlines, *(line.wording for line in self._opening)]
-        others = [other for other in WALLS if other not in (kind, *_GOES_WITH.get(kind, ()))]
+        others = [other for other in _STANDALONE if other not in (kind, *_GOES_WITH.get(kind, ()))]
         strongest = max(
             (reading[other] for rival in rivals for reading in rival.readings for other in others), default=0
         )

@@ -79,7 +79,7 @@ UNWORDED = {
     "gate in an unknown language": story(f'{TEASER}<div class="regwall"><a href="/j">Jisajili sasa</a></div>', ARTICLE),
     "reading time": story(TEASER, f'{ARTICLE}{METER}<meta name="twitter:data1" content="12 min read">'),
     "ellipsis on a site with a paywall": story(f"{TEASER}<p>{TEXTS[0][:150]}…</p>", ARTICLE + METER),
-    "ellipsis and an offer": story(f"{TEASER}<p>{TEXTS[0][:150]}…</p><div>See our plans. Cancel anytime.</div>", ARTICLE),
+    "ellipsis and an offer": story(f"{TEASER}<p>{TEXTS[0][:150]}…</p><div>Cancel anytime.</div>", ARTICLE),
     "request to sign in": story(f"{TEASER}<div>Please log in to continue</div>", ARTICLE),
 }
 

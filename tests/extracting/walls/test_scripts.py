@@ -123,3 +123,8 @@ def test_content_in_a_wrapper_named_for_a_menu_is_content():
     text = prose(f"Berth {number} takes boats of up to twelve metres, and has water and power." for number in range(8))
     html = page(f'{NAVIGATION * 9}<div class="row-offcanvas">{text}</div>{FOOTER}<script>{"let a;" * 9000}</script>')
     assert verdict(html).status == "ok"
+
+
+def test_a_dialog_that_an_app_keeps_ready_is_no_wall():
+    dialog = '<div class="modal"><p>Your session has expired, please log in again.</p></div>'
+    assert verdict(page(f'<div id="root"></div>{dialog}{BUNDLE}')).status == "needs_javascript"
