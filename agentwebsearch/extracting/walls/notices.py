@@ -22,6 +22,7 @@ _PROSE_BESIDE_BOTH = 3000
 _PROSE_BEFORE_A_LINE = 150
 _BARE = 200
 _SENTENCE = 80
+_FEW_WORDS = 3
 _SURE = 0.75
 _CERTAIN = 0.9
 _A_HINT = 0.15
@@ -125,7 +126,8 @@ class Notices:
         best = max(lines, key=lambda line: line.probability(kind))
         # An app that is yet to start has its site's title, which may name any subject.
         is_excused = self._may_be_an_app and (kind == "outage" or best is self.headlines[0])
-        return None if is_excused else (kind, best.text)
+        is_fragment = len(hints) == 1 and len(best.words) < _FEW_WORDS
+        return None if is_excused or is_fragment else (kind, best.text)
 
     def _says(self, wording: Wording, kind: str) -> bool:
         """An app says that something went wrong until its scripts have run."""
@@ -164,7 +166,7 @@ class Notices:
         # An app keeps dialogs ready for every failure, and a list of links may name any subject.
         if is_aside and kind not in ("challenge", "age") and (self._may_be_an_app or self._is_list_of_links):
             return False
-        is_slight = is_aside or view.prose > _BARE or (len(wording.words) < 3 and view.headline_at is not None)
+        is_slight = is_aside or view.prose > _BARE or (len(wording.words) < _FEW_WORDS and view.headline_at is not None)
         if is_slight and wording.probability(*WALLS) < _SURE and not self._is_error:
             return False
         return self._is_strongest(wording, kind)

@@ -127,4 +127,4 @@ def test_content_in_a_wrapper_named_for_a_menu_is_content():
 
 def test_a_dialog_that_an_app_keeps_ready_is_no_wall():
     dialog = '<div class="modal"><p>Your session has expired, please log in again.</p></div>'
-    assert verdict(page(f'<div id="root"></div>{dialog}{BUNDLE}')).status == "needs_javascript"
+    assert verdict(page(f'<div id="root"></div>{dialog}{FOOTER}{BUNDLE}')).status == "needs_javascript"

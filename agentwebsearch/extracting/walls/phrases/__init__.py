@@ -23,6 +23,7 @@ _MAX_TITLE = 200
 _KEY_LENGTH = 4
 _MAX_SENTENCES = 6
 _LIKELY = 0.5
+_LEAST_FOR_A_KIND = 0.35
 _GAP = r"(?:\S+ ){0,9}?"
 
 _OWN_WORD = re.compile(f"(?<={DENSE.pattern})(?=.)")
@@ -124,12 +125,13 @@ class Wording:
 
     @functools.cached_property
     def _kinds(self) -> set[str]:
-        """A sentence may be surely a wall, and unsure of its kind. It then counts as the likeliest."""
+        """A sentence may be a wall, and lie between two kinds. It then counts as the likelier."""
         found = set()
         for reading in self.readings:
             if reading["none"] < _LIKELY:
                 is_wall = sum(map(reading.__getitem__, WALLS)) >= _LIKELY
-                found.add(max(WALLS if is_wall else reading, key=reading.__getitem__))
+                kind = max(WALLS if is_wall else reading, key=reading.__getitem__)
+                found.update([kind] if reading[kind] >= _LEAST_FOR_A_KIND else [])
         return found
 
     def says(self, kind: str) -> bool:
