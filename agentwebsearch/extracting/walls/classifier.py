@@ -49,7 +49,8 @@ class Classifier:
     kinds: tuple[str, ...]
     rows: dict[str, int]
     weights: NDArray[np.float32]
-    bias: NDArray[np.float32]
+    """Whole numbers, so that their sum is the same in any order."""
+    bias: NDArray[np.float64]
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
@@ -58,15 +59,16 @@ class Classifier:
         weights = np.zeros((len(rows), len(data["kinds"])), np.float32)
         for column, kind in enumerate(data["kinds"].values()):
             weights[np.cumsum(kind["steps"], dtype=np.intp), column] = kind["weights"]
-        bias = np.array([kind["bias"] for kind in data["kinds"].values()], np.float32)
-        return cls(tuple(data["kinds"]), rows, weights / np.float32(UNITS), bias)
+        bias = np.array([kind["bias"] for kind in data["kinds"].values()], np.float64)
+        return cls(tuple(data["kinds"]), rows, weights, bias)
 
     def probabilities(self, words: Sequence[str]) -> dict[str, float]:
         features = features_of(words)
-        # Sorted, since a sum of floats depends on its order, and a set's order on the process.
-        known = sorted(map(self.rows.__getitem__, features & self.rows.keys()))
-        odds = np.exp(self.weights.take(known, axis=0).sum(axis=0, dtype=float) * scale_of(len(features)) + self.bias)
-        return dict(zip(self.kinds, (odds / odds.sum()).tolist(), strict=True))
+        known = [row for row in map(self.rows.get, features) if row is not None]
+        scale = scale_of(len(features)) / UNITS
+        odds = np.exp(np.add.reduce(self.weights.take(known, axis=0)) * scale + self.bias).tolist()
+        total = sum(odds)
+        return {kind: odd / total for kind, odd in zip(self.kinds, odds, strict=True)}
 
 
 @functools.cache

@@ -97,6 +97,8 @@ class Article:
         """Look for a request to pay that stands where the text stops."""
         is_paid = self._markup.is_paid
         is_suspect = is_paid or self._markup.has_gate
+        if not is_suspect and (self._has_long_run() or self._is_front_page):
+            return None
         last: int | None = None
         read = distance = looked_at = 0
         for at, block in enumerate(self._blocks[self._start : self._start + _MAX_LINES_WHEN_PAID], self._start):
@@ -116,9 +118,23 @@ class Article:
             looked_at += is_near or last is not None
         return None
 
+    def _has_long_run(self) -> bool:
+        """Whether one box has more text than a teaser does. That settles most pages without reading their words."""
+        runs: Counter[Box] = Counter()
+        for block in self._blocks[self._start : self._start + 3 * _MAX_LINES]:
+            if self._is_paragraph(block):
+                runs[container := _container(block)] += own_size(block)
+                if runs[container] > _UNMARKED_TEASER:
+                    return True
+        return False
+
     def _prompt_at(self, at: int, read: int) -> Wording | None:
         block = self._blocks[at]
         if not size_of(block.text[: _MAX_PROMPT + 1]) >= _MIN_PROMPT or len(block.text) > _MAX_PROMPT:
+            return None
+        # Without any mark of payment, a link in a menu, or one before the text begins, is no prompt.
+        is_marked = self._markup.is_paid or self._markup.has_gate
+        if not is_marked and not own_size(block) and (not read or self._view.zone(block) == "frame"):
             return None
         wording = own_wording(block)
         if wording.probability("remainder") > _SURE:
@@ -126,7 +142,7 @@ class Article:
         if read > _LONG_TEASER * 2:
             return None
         # The more the page looks whole, the plainer its words must be.
-        is_suspect = (self._markup.is_paid or self._markup.has_gate) and read <= _SHORT_TEASER
+        is_suspect = is_marked and read <= _SHORT_TEASER
         least = _LIKELY if is_suspect else _VERY_LIKELY if read <= _MORE_TEXT else _SURE
         if wording.probability("paywall", "remainder") > least:
             return wording
