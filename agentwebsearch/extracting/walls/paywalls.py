@@ -97,7 +97,7 @@ class Article:
         """Look for a request to pay that stands where the text stops."""
         is_paid = self._markup.is_paid
         is_suspect = is_paid or self._markup.has_gate
-        if not is_suspect and (self._has_long_run() or self._is_front_page):
+        if not is_suspect and self._is_plainly_whole():
             return None
         last: int | None = None
         read = distance = looked_at = 0
@@ -118,14 +118,17 @@ class Article:
             looked_at += is_near or last is not None
         return None
 
-    def _has_long_run(self) -> bool:
-        """Whether one box has more text than a teaser does. That settles most pages without reading their words."""
+    def _is_plainly_whole(self) -> bool:
+        """A long page that is no article, or more text in one box than a teaser has. That settles most pages."""
+        view = self._view
+        if self._is_front_page or (view.prose > MAX_PROSE_MEASURED and not view.is_article):
+            return True
         runs: Counter[Box] = Counter()
         for block in self._blocks[self._start : self._start + 3 * _MAX_LINES]:
-            if self._is_paragraph(block):
+            if self._is_running_text(block):
                 runs[container := _container(block)] += own_size(block)
                 if runs[container] > _UNMARKED_TEASER:
-                    return True
+                    return not self._markup.obscures(block.box)
         return False
 
     def _prompt_at(self, at: int, read: int) -> Wording | None:
