@@ -1,18 +1,18 @@
 """Which kind of notice a sentence is, if any: logistic regression over its words, their stems and pairs of them.
 
-`scripts/train_notice_model.py` writes the weights. This module needs numpy, so it is imported late.
+`scripts/train_notice_model.py` writes the weights.
 """
 
 import functools
 import json
+import math
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import itemgetter
 from typing import Any, Self
-
-import numpy as np
-from numpy.typing import NDArray
 
 MODEL_FILE = "classifier.json"
 UNITS = 10
@@ -46,29 +46,30 @@ def scale_of(feature_count: int) -> float:
 
 @dataclass(frozen=True)
 class Classifier:
-    kinds: tuple[str, ...]
     rows: dict[str, int]
-    weights: NDArray[np.float32]
-    """Whole numbers, so that their sum is the same in any order."""
-    bias: NDArray[np.float64]
+    weights: dict[str, Sequence[int]]
+    """For each kind, the weight in each row, and then a zero."""
+    bias: dict[str, float]
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
         """Each kind lists its weights that are not zero, and the steps from one's row to the next."""
         rows = {feature: row for row, feature in enumerate(data["features"].split("|"))}
-        weights = np.zeros((len(rows), len(data["kinds"])), np.float32)
-        for column, kind in enumerate(data["kinds"].values()):
-            weights[np.cumsum(kind["steps"], dtype=np.intp), column] = kind["weights"]
-        bias = np.array([kind["bias"] for kind in data["kinds"].values()], np.float64)
-        return cls(tuple(data["kinds"]), rows, weights, bias)
+        weights: dict[str, Sequence[int]] = {}
+        for kind, stored in data["kinds"].items():
+            weights[kind] = column = array("h", [0]) * (len(rows) + 1)
+            for row, weight in zip(accumulate(stored["steps"]), stored["weights"], strict=True):
+                column[row] = weight
+        return cls(rows, weights, {kind: stored["bias"] for kind, stored in data["kinds"].items()})
 
     def probabilities(self, words: Sequence[str]) -> dict[str, float]:
         features = features_of(words)
-        known = [row for row in map(self.rows.get, features) if row is not None]
+        # With the last row twice, the getter gives a tuple even if no feature is known.
+        known = itemgetter(-1, -1, *(row for row in map(self.rows.get, features) if row is not None))
         scale = scale_of(len(features)) / UNITS
-        odds = np.exp(np.add.reduce(self.weights.take(known, axis=0)) * scale + self.bias).tolist()
-        total = sum(odds)
-        return {kind: odd / total for kind, odd in zip(self.kinds, odds, strict=True)}
+        odds = {kind: math.exp(sum(known(column)) * scale + self.bias[kind]) for kind, column in self.weights.items()}
+        total = sum(odds.values())
+        return {kind: odd / total for kind, odd in odds.items()}
 
 
 @functools.cache

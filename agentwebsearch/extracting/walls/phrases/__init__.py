@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from importlib import resources
 
 from agentwebsearch.core.text import DENSE, terms
+from agentwebsearch.extracting.walls import classifier
 
 _MAX_LINE = 700
 _MAX_LABEL = 70
@@ -115,8 +116,6 @@ class Wording:
     @functools.cached_property
     def readings(self) -> list[dict[str, float]]:
         """For each sentence, the probability of each kind."""
-        from agentwebsearch.extracting.walls import classifier
-
         return list(map(classifier.shipped_classifier().probabilities, self.sentences))
 
     def probability(self, *kinds: str) -> float:
