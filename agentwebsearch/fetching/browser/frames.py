@@ -21,7 +21,7 @@ MAX_CHALLENGE_TEXT = 3000
 
 _MAX_FRAMES_CONSIDERED = 60
 _MAY_SHOW = ("ok", "partial", "needs_javascript")
-_PLACE = re.compile(r"<!--frame (\w+)-->(.*?)<!--/frame-->", re.DOTALL)
+_PLACE = re.compile(r"<!--frame (\w+)-->(<iframe[^<]*+</iframe>)<!--/frame-->")
 
 
 @dataclass(eq=False)
