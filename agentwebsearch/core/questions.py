@@ -36,9 +36,12 @@ _LIST = re.compile(rf"(?<!\S)({_WORD}(?:, {_WORD}){{0,6}}),? (?:{_AND}|or|vs\.?|
 _DENSE_LIST = re.compile(r"(?<![\w./-])([\w./-]+(?: ?、 ?[\w./-]+){0,6}) ?[和与及と] ?([\w./-]+)", re.ASCII)
 _LONG_NAME = r"[A-Z][A-Za-z]{1,20} (?:[A-Z][a-z]{1,20}|\d[\d.]{0,8}(?<!\.))"
 _LONG_NAMES = re.compile(rf"(?<!\S)({_LONG_NAME}) (?:{_AND}|or|vs\.?|versus) ({_LONG_NAME})\b")
+_DENSE_PAIR = re.compile(r"(\w{2,4})[和与](\w{2,4})(的.{1,20}(?:分别|各)[是有为].*)")
 _SETTING = re.compile(r"\bin ([A-Z]\w+(?: [A-Z][a-z]+)?)")
 _NAME = re.compile(r"[A-Z]|\w[_.][a-z]|^--?\w|^\\\w|\(\)|^[\"`“]")
 _PRONOUN = re.compile(r"\b(?:its?|they|their|them|he|his|she|her|es|er|sie|il|elle|sus?|он|она|его)\b|它|其")
+_POSSESSIVE_PRONOUN = re.compile(r"\b(?:its|their)\b")
+_ARTICLE = re.compile(r"\b(?:is|are|does|do|did) (?:an?|the) ")
 _SUBJECT = re.compile(r"\b(?:does|did) (?!(?:an?|the|it) )(\w+)")
 _POSSESSIVE = re.compile(r"['’]s$")
 
@@ -99,6 +102,8 @@ def _coordinated(clause: str) -> list[str]:
         first = masked.rfind(f" {joint[1]} ", 0, joint.start())
         if first > 0:
             return [clause[: joint.start()], f"{clause[:first]} {clause[joint.end() :]}"]
+    if pair := _DENSE_PAIR.fullmatch(clause):
+        return [pair[1] + pair[3], pair[2] + pair[3]]
     if (pair := _LONG_NAMES.search(masked)) and _is_name(pair[1].split()[0]) and pair.start():
         return [clause[: pair.start()] + name + clause[pair.end() :] for name in pair.groups()]
     for listed in itertools.chain(_LIST.finditer(masked), _DENSE_LIST.finditer(masked)):
@@ -114,6 +119,8 @@ def _with_subject(clause: str, first: str) -> str:
     if not _PRONOUN.search(clause) and _proper_name(clause):
         return clause
     subject = next(iter(_SETTING.findall(first)), "") or _proper_name(first) or next(iter(_SUBJECT.findall(first)), "")
+    if not subject and _POSSESSIVE_PRONOUN.search(clause):
+        subject = " ".join(_topic_words(_ARTICLE.split(first, maxsplit=1)[-1])[:2])
     return f"{clause} {subject}" if subject and fold(subject) not in fold(clause) else clause
 
 

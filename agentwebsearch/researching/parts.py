@@ -44,7 +44,7 @@ _SYNONYMS = [
         _LIMIT,
         "minimum min minimal least smallest 最小 最少",
         "default defaults 默认 缺省",
-        "cost costs price priced fee pay 价格 费用",
+        "cost costs price priced fee pay bill 价格 费用",
         "created create wrote written author founded founder invented developed 创建 创立 创始",
         "added introduced new since",
         "released release published launched",
@@ -202,11 +202,13 @@ def _callers_part(question: str, angle: ResearchAngle, angles: Sequence[Research
     asked = [word for word in _search_words(question) if not (named_in(angle) and word in others)]
     known = {fold(word) for word in asked}
     added = {fold(word): word for word in _search_words(f"{angle.name} {angle.description}") if fold(word) not in known}
+    # Chinese has no capitals, so a subject shows only by being both the angle's name and in its description.
+    subject = [Name(angle.name)] if DENSE.match(angle.name) and angle.name in angle.description[:-1] else []
     background = [one for one in (*_keywords(angle.name), *whole.keywords) if one not in own.keywords]
     return replace(
         own,
         query=as_query(" ".join([*asked[:_MAX_KEYWORDS], *list(added.values())[:_MAX_ANGLE_WORDS]]) or question),
-        names=tuple(dict.fromkeys([*own.names, *named_in(angle), *shared[:1]])),
+        names=tuple(dict.fromkeys([*own.names, *subject, *named_in(angle), *shared[:1]])),
         keywords=(*own.keywords, *(replace(one, weight=one.weight * _BACKGROUND_WEIGHT) for one in background)),
         wanted=own.wanted if len(own.keywords) <= 3 else frozenset(),
         is_loose=True,

@@ -53,6 +53,11 @@ def answers(report):
         ("defaults of a_a, b_b, c_c, d_d and e_e", [f"defaults of {letter}_{letter}" for letter in "abcde"]),
         ("quay 和 moor 的端口是多少？", ["quay 的端口是多少", "moor 的端口是多少"]),
         ("Quay 是谁写的，它有多少用户？", ["Quay 是谁写的", "它有多少用户 Quay"]),
+        ("东港和西港的潮差分别是多少？", ["东港的潮差分别是多少", "西港的潮差分别是多少"]),
+        (
+            "How deep is a tidal lock, and what is its width?",
+            ["How deep is a tidal lock", "what is its width tidal lock"],
+        ),
         ("如果端口被占用，应该怎么办？", ["如果端口被占用，应该怎么办？"]),
     ],
 )
@@ -140,6 +145,12 @@ def test_an_entry_comes_whole_with_its_code_intact(web, research):
     ((quote,),) = answers(report)
     assert quote.startswith("pool_size Connections kept open. The default is 12.")
     assert f"{code}\n````" in report.to_markdown()
+
+
+@pytest.mark.parametrize("angles", [None, ["东港: 东港的潮差", "西港: 西港的潮差"]])
+def test_chinese_subjects_are_kept_apart(web, research, angles):
+    web.publish("one", page("东港", fact := "东港的潮差是4米，春季最大，秋季稍小。"))
+    assert answers(research("东港和西港的潮差分别是多少？", angles=angles)) == [[fact], []]
 
 
 def test_further_results_are_read_until_one_answers(web, research):

@@ -63,6 +63,7 @@ _GIVES_DEFAULT = re.compile(r"(?:the |its )?default(?:s to| value| setting| is|:
 # As an index or a switch, these count nothing.
 _ZERO_OR_ONE = re.compile(r"(?<![\d,.])[01](?![\d,.]\d|\d)")
 _TITLE_DIVIDER = re.compile(r" [-–—|·:»] ")
+_CHATTER = re.compile(r"(?i)\b(?:let.s (?:explore|dive|look)|contact (?:us|our)|click here|this (?:article|post))\b")
 _HISTORY = re.compile(r"release|changelog|changes|what.s new|whatsnew|relnotes")
 
 
@@ -159,6 +160,7 @@ class _Reading:
             (1.15, "default" in part.wanted and self._matches("number", sentence)),
             (0.55, not is_valued),
             (0.6, not has_substance),
+            (0.4, _CHATTER.search(quote.text)),
             (0.7, is_anothers),
             (0.75, quote.kind == "code"),
             (0.7, not part.wanted & {"date", "version"} and _HISTORY.search(fold(self._source.label))),
