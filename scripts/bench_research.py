@@ -1,6 +1,7 @@
 """Six research angles at once, beside the slowest of them alone. The exit status is 1 unless the ratio is under 1.5.
 
 Each angle finds three synthetic pages on loopback sites of its own, which take from 1 to 2 s to answer.
+bench_answers.py measures what research finds, and bench_comparing.py how it compares sentences.
 """
 
 import statistics

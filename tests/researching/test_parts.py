@@ -107,6 +107,7 @@ def test_on_a_page_about_both_each_passage_must_name_its_subject(web, research):
         ("What is the default of pool_size in QuayDB?", "The default of pool_size_max is 30, which suits most."),
         ("default journal page size limit in moorbase", "The default journal page size limit is 8192 bytes."),
         ("When was QuayDB 3.2 released?", "QuayDB 3.2.11 was released on 4 May 2021, with two fixes."),
+        ("QuayDB 是谁创建的？", "QuayDB 的目标是创建一个自由的数据库，任何人都可以使用和修改它。"),
         ("Who founded QuayDB?", "QuayDB was founded in a garage, on a small budget and in a hurry."),
         ("QuayDB 的默认端口是多少？", "QuayDB 的默认端口可以在配置文件中修改，修改之后需要重新启动服务。"),
     ],

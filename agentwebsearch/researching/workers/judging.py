@@ -47,11 +47,13 @@ _VALUES: dict[Wanted, re.Pattern[str]] = {
     ),
     "date": re.compile(rf"(?<![\d.])(?:1\d|20)\d\d(?!\d)|\b(?:{MONTHS.pattern}) \d|\b(?:in|since) version \d"),
     "version": re.compile(r"\d\.\d|[Vv]ersion \d"),
-    "person": re.compile(r"[A-ZÀ-ÞА-Я][^\W\d_A-Z]+ (?:[A-Z]\. |v[ao]n )?[A-ZÀ-ÞА-Я]\w|\bby [A-Z]|由\w\w|\w·\w"),
+    "person": re.compile(
+        r"[A-ZÀ-ÞА-Я][^\W\d_A-Z]+ (?:[A-Z]\. |v[ao]n )?[A-ZÀ-ÞА-Я]\w|\bby [A-Z]|(?<!自)由\w{2,4}[于在创发编开]|\w·\w"
+    ),
 }
 _NO_QUANTITY = re.compile(
     r"\b(?:version|release|section|chapter|table|figure|appendix|rfc|step)s? [\d.]+"
-    r"|\[\d+\]|(?<=\w)\(\d\w?\)|^\(?[\d.]+[.)] "
+    r"|\[\d+\]|(?<=\w)\(\d\w?\)|^\(?[\d.]+[.)] |: \d\.$"
     r"|\d+(?:\.\d+){2,}|\d[\d.]{0,8} (?:and|or) (?:later|earlier|newer)",
     re.IGNORECASE,
 )
@@ -64,6 +66,7 @@ _GIVES_DEFAULT = re.compile(r"(?:the |its )?default(?:s to| value| setting| is|:
 _ZERO_OR_ONE = re.compile(r"(?<![\d,.])[01](?![\d,.]\d|\d)")
 _TITLE_DIVIDER = re.compile(r" [-–—|·:»] ")
 _CHATTER = re.compile(r"(?i)\b(?:let.s (?:explore|dive|look)|contact (?:us|our)|click here|this (?:article|post))\b")
+_AFTER_HYPHEN = re.compile(r"(?<=\w)-[A-Z]\w*")
 _HISTORY = re.compile(r"release|changelog|changes|what.s new|whatsnew|relnotes")
 
 
@@ -273,7 +276,8 @@ class _Reading:
         if not part.wanted:
             # With nothing asked but "what is X", a mere mention of X is no answer.
             opening = sentence[: _OPENING_CHARS + max((len(name.text) for name in part.names), default=0)]
-            is_defined = self._titled or self._quote.passage.is_definition or _found(part.names, opening)
+            is_opening = any(name.text in _AFTER_HYPHEN.sub("", opening) for name in self._names or part.names)
+            is_defined = self._titled or self._quote.passage.is_definition or is_opening
             return bool(part.keywords or is_defined)
         named = [*self._titled, *_found(self._names, f"{self._outer} {said}")]
         unnamed = [name for name in self._names if name not in named]

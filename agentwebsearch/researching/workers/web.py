@@ -102,8 +102,9 @@ class _Inquiry:
         results = self._search(self._part.query, as_query(question))
         yield results, _FIRST_PAGES
         yield results, _FURTHER_PAGES
-        # Other words would not mend engines that do not answer.
-        if all(response.status == "failed" for response in self._responses):
+        # Engines that refuse are left alone. One that was only slow may answer now.
+        was_slow = any(report.status == "timeout" for response in self._responses for report in response.engines)
+        if not was_slow and all(response.status == "failed" for response in self._responses):
             return
         if query := self._rarest_words():
             self._progress(f"searching again for {query}")
