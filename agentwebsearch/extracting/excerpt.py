@@ -3,20 +3,19 @@
 import copy
 import dataclasses
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
 from typing import Self
 from urllib.parse import unquote
 
 from agentwebsearch.core.deadline import Deadline
-from agentwebsearch.core.fitting import largest_fitting
 from agentwebsearch.core.questions import split_question
 from agentwebsearch.core.text import joined, one_line
 from agentwebsearch.errors import Failure
 from agentwebsearch.extracting.document import Content, Document
 from agentwebsearch.extracting.indexed_content import IndexedContent
-from agentwebsearch.extracting.links.listing import as_link_list, offered_links
+from agentwebsearch.extracting.links.listing import as_link_list, links_with_all_of, offered_links
 from agentwebsearch.extracting.options import ReadOptions
 from agentwebsearch.extracting.passages.allocation import allocate
 from agentwebsearch.extracting.passages.lookup import OUTSIDE, Lookup
@@ -32,7 +31,6 @@ _CHARS_SEARCHED_PER_SECOND = 3_000_000
 _PASSAGE_SHARE = 0.6
 _LEAST_SECONDS = 0.5
 """For looking in the pages that arrived, when a slow one used up the time."""
-_SECONDS_TO_RANK_AGAIN = 3.0
 
 
 def to_pages(
@@ -41,37 +39,33 @@ def to_pages(
     deadline: Deadline | None = None,
     *,
     by_relevance: bool = False,
-    fits: Callable[[list[Page]], bool] | None = None,
 ) -> list[Page]:
     """A page for each (URL as asked, document), in order, with `max_chars` shared fairly between them.
 
     `by_relevance` gives it instead to the passages that best answer the query, whichever page has them.
-    While `fits` rejects the pages, they are chosen anew for a lower budget.
     With little left of `deadline`, a query searches only the first part of a huge text, and the page says so.
     """
+    return pages_by_budget(documents, options, [options.max_chars], deadline, by_relevance=by_relevance)[0]
+
+
+def pages_by_budget(
+    documents: Sequence[tuple[str | None, Document]],
+    options: ReadOptions,
+    budgets: Sequence[int | None],
+    deadline: Deadline | None,
+    *,
+    by_relevance: bool = False,
+) -> list[list[Page]]:
+    """As `to_pages` for each budget, from one ranking, whose passages are sized for `options.max_chars`."""
     if deadline and deadline.remaining < _LEAST_SECONDS:
         deadline = Deadline(_LEAST_SECONDS)
     if options.style.collects_links:
         documents = [(url, as_link_list(document, options.query, deadline)) for url, document in documents]
         options = dataclasses.replace(options, query=None, start=options.start or 0)
     readable = max(1, sum(bool(document.content.blocks) for _, document in documents))
-
-    def ranked_for(max_chars: int | None) -> Callable[[int | None], list[Page]]:
-        size = _passage_size(max_chars, readable)
-        sources = [_Source(url, document, options, size, deadline) for url, document in documents]
-        return partial(_pages, sources, by_relevance and readable > 1)
-
-    pages_within = ranked_for(options.max_chars)
-    pages = pages_within(options.max_chars)
-    if fits is None or fits(pages):
-        return pages
-    too_large = options.max_chars or sum(len(page.content) for page in pages)
-    max_chars, pages = largest_fitting(pages_within, fits, too_large)
-    # Passages that were sized for a far larger budget would now be cut short.
-    are_too_long = _passage_size(max_chars, readable) < _passage_size(options.max_chars, readable) * 3 // 4
-    if options.query and are_too_long and (not deadline or deadline.remaining > _SECONDS_TO_RANK_AGAIN):
-        return largest_fitting(ranked_for(max_chars), fits, too_large)[1]
-    return pages
+    size = _passage_size(options.max_chars, readable)
+    sources = [_Source(url, document, options, size, deadline) for url, document in documents]
+    return [_pages(sources, by_relevance and readable > 1, budget) for budget in budgets]
 
 
 def _passage_size(max_chars: int | None, page_count: int) -> int:
@@ -125,7 +119,7 @@ class _Source:
     ) -> None:
         self._url = url
         self._document = document
-        self._query, self._deadline = options.query, deadline
+        self._matching_links = cache(lambda: links_with_all_of(options.query or "", document, deadline))
         self._indexed = IndexedContent(document.content)
         text = self._indexed.text
         self._fingerprint = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16] if text else None
@@ -231,7 +225,7 @@ class _Source:
     def _passages(self, lookup: Lookup, room: int | None) -> _Excerpt:
         next_start = self._searched_to if self._searched_to < len(self._indexed.text) else None
         text, notes = lookup.text_and_notes(max(QUERY_CHARS, lookup.sections.best_chars) if room is None else room)
-        if not text and (text := offered_links(self._document, self._query or "", room, self._deadline)):
+        if not text and (text := offered_links(self._matching_links(), room)):
             notes.append("Some of its links match, and are listed.")
         if next_start:
             notes.insert(0, f"Time allowed a search of only part of the text; go on with start={next_start}.")

@@ -134,8 +134,10 @@ def test_pages_with_long_titles_and_addresses_fit(call, site, script, count, max
     assert reply.count("Next page: ") == count
 
 
-@pytest.mark.parametrize("count", [1, 8])
-def test_the_best_passage_is_kept_though_it_comes_last(call, site, count):
+@pytest.mark.parametrize(("count", "in_worker"), [(1, False), (8, False), (2, True)])
+def test_the_best_passage_is_kept_though_it_comes_last(call, site, monkeypatch, count, in_worker):
+    if in_worker:
+        monkeypatch.setattr("agentwebsearch.extracting.queued_excerpt._weight", lambda _: float("inf"))
     fact = "灯塔管理员每晚十点检查港口潮汐。"
     site["*"] = lambda visit: article("chinese", 60, visit.path, also=[fact])
     urls = [site.url(f"/{number}") for number in range(count)]

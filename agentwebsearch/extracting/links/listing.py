@@ -58,12 +58,16 @@ def as_link_list(document: Document, query: str | None, deadline: Deadline | Non
     return dataclasses.replace(document, content=content, verdict=dataclasses.replace(document.verdict, detail=detail))
 
 
-def offered_links(document: Document, query: str, room: int | None, deadline: Deadline | None) -> str:
-    """The few links that have all of a query, under the line `OFFERED`; empty if there are none or none fits."""
+def links_with_all_of(query: str, document: Document, deadline: Deadline | None) -> list[Link]:
+    """Best first; none if time runs out."""
     try:
-        links = _distinct(_matching(_links_of(document, deadline), query, document.final_url, whole=True))
+        return _distinct(_matching(_links_of(document, deadline), query, document.final_url, whole=True))
     except Failure:
-        return ""
+        return []
+
+
+def offered_links(links: Sequence[Link], room: int | None) -> str:
+    """The first few, under the line `OFFERED`; empty if there are none or none fits."""
     room = _MAX_OFFERED_CHARS if room is None else min(room, _MAX_OFFERED_CHARS)
     lines = [OFFERED, ""]
     for line in map(_line, links[:_MAX_OFFERED]):
