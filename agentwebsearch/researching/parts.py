@@ -67,7 +67,7 @@ _WANTED: dict[Wanted, re.Pattern[str]] = {
     "version": re.compile(r"\b(?:what|which) (?:\S+ )?(?:version|release)\b|哪个版本"),
     "person": re.compile(r"^(?:who|wer|qui|quien|кто)\b|谁"),
 }
-_ASKS_FOR_LIMIT = re.compile(r"\bhow (?:many|much|long|large|big)\b.*\b(?:can|may|allows?|allowed)\b")
+_ASKS_FOR_LIMIT = re.compile(r"\bhow (?:many|much|long|large|big)\b.{0,100}\b(?:can|may|allows?|allowed)\b")
 _COUNTED = re.compile(r"\b(?:how many|number of) (?:\w+ (?=\w+[^is]s\b)(?<!s )(?!does))?(\w+)")
 _UNITS = re.compile(r"(?:second|minute|hour|day|week|month|year|byte|character|time)s")
 _HOW_MUCH = re.compile(r"\bhow (?:long|often|old|far)\b|\bnumber of\b", re.IGNORECASE)

@@ -54,12 +54,12 @@ _VALUES: dict[Wanted, re.Pattern[str]] = {
 _NO_QUANTITY = re.compile(
     r"\b(?:version|release|section|chapter|table|figure|appendix|rfc|step)s? [\d.]+"
     r"|\[\d+\]|(?<=\w)\(\d\w?\)|^\(?[\d.]+[.)] |: \d\.$"
-    r"|\d+(?:\.\d+){2,}|\d[\d.]{0,8} (?:and|or) (?:later|earlier|newer)",
+    r"|(?<![\d.])\d++(?:\.\d++){2,}|\d[\d.]{0,8} (?:and|or) (?:later|earlier|newer)",
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_JOINED = re.compile(r"[^\W_]+[ _-]?(?:(?!(?:in|of|to|and|or|the) )[a-z]+[ _])?")
+_JOINED = re.compile(r"[^\W_]++[ _-]?(?:(?!(?:in|of|to|and|or|the) )[a-z]++[ _])?")
 _JOINED_BACKWARDS = re.compile(r"[^\W_]+ (?:of|for|per|in|on) (?:[a-z]+ ){0,2}")
 _GIVES_DEFAULT = re.compile(r"(?:the |its )?default(?:s to| value| setting| is|:)|默认|缺省", re.IGNORECASE)
 # As an index or a switch, these count nothing.
