@@ -86,7 +86,7 @@ def test_the_same_words_beside_an_article_are_not(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["Buy this domain.", "Welcome to nginx!", "Hier entsteht eine neue Website.", "网站建设中"]
+    "text", ["This domain is for sale.", "Welcome to nginx!", "Hier entsteht eine neue Website.", "网站建设中"]
 )
 def test_a_placeholder_is_no_site(text):
     found = verdict(page(f"<h1>{text}</h1>", title=""))
