@@ -4,9 +4,11 @@ import dataclasses
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Self, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Self, get_args
 
+import agentwebsearch
 from agentwebsearch.core import arguments
+from agentwebsearch.core.annotations import NotForModels
 from agentwebsearch.core.deadline import Cancellation, Deadline, Progress, no_progress
 from agentwebsearch.core.urls import without_credentials
 from agentwebsearch.errors import UsageError
@@ -36,13 +38,14 @@ from agentwebsearch.site_search.scope import checked_site
 from agentwebsearch.sources.kagi import enriched as kagi_enriched
 
 if TYPE_CHECKING:
-    from agentwebsearch.researching.models import Report, ResearchAngle
-    from agentwebsearch.researching.workers.gemini_cli import GeminiRunner
     from agentwebsearch.site_search.searcher import SiteSearcher
 
 MAX_URLS = 10
 READ_SECONDS = 30.0
 SITE_SEARCH_SECONDS = 30.0
+
+_Cancel = Annotated[Cancellation | None, NotForModels()]
+_Progress = Annotated[Progress | None, NotForModels()]
 
 
 class _Resources:
@@ -144,9 +147,9 @@ class Client:
         max_chars: int | None = None,
         site: str | None = None,
         timeout: float | None = None,
-        cancel: Cancellation | None = None,
-        progress: Progress | None = None,
-        fits: Callable[[SearchResponse], bool] | None = None,
+        cancel: _Cancel = None,
+        progress: _Progress = None,
+        fits: Annotated[Callable[[SearchResponse], bool] | None, NotForModels()] = None,
     ) -> SearchResponse:
         """One batch of results. For the next, pass `offset=next_offset` and all URLs so far as `exclude_urls`.
 
@@ -212,9 +215,9 @@ class Client:
         backend: Backend | None = "auto",
         via: str | None = None,
         timeout: float | None = None,
-        cancel: Cancellation | None = None,
-        progress: Progress | None = None,
-        fits: Callable[[ReadResponse], bool] | None = None,
+        cancel: _Cancel = None,
+        progress: _Progress = None,
+        fits: Annotated[Callable[[ReadResponse], bool] | None, NotForModels()] = None,
     ) -> ReadResponse:
         """Read one URL, or up to ten at once. `max_chars` bounds their contents together.
 
@@ -254,17 +257,17 @@ class Client:
         self,
         question: str,
         *,
-        angles: "Iterable[ResearchAngle | Mapping[str, str] | str] | None" = None,
+        angles: "Iterable[agentwebsearch.ResearchAngle | Mapping[str, str] | str] | None" = None,
         worker: str | None = "web",
         max_concurrency: int | None = 4,
         verify: bool | None = None,
         semantic_synthesis: bool | None = False,
-        gemini: "GeminiRunner | None" = None,
+        gemini: "Annotated[agentwebsearch.GeminiRunner | None, NotForModels()]" = None,
         attempt_timeout: float | None = None,
         timeout: float | None = None,
-        cancel: Cancellation | None = None,
-        progress: Progress | None = None,
-    ) -> "Report":
+        cancel: _Cancel = None,
+        progress: _Progress = None,
+    ) -> "agentwebsearch.Report":
         """Investigate a question from several angles at once, each like "name: description", and reconcile them.
 
         The `web` worker uses no model: its angles are by default the parts of the question, and it quotes the passages
@@ -298,7 +301,7 @@ class Client:
         include_enrichment: bool | None = True,
         max_chars: int | None = None,
         timeout: float | None = None,
-        cancel: Cancellation | None = None,
+        cancel: _Cancel = None,
     ) -> dict[str, Any]:
         """One Kagi search with its answers, infoboxes, news and videos. Needs `KAGI_API_KEY`, and Kagi bills it."""
         with self._deadline(timeout, kagi_enriched.DEFAULT_TIMEOUT, cancel) as deadline:

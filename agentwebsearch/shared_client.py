@@ -5,7 +5,7 @@ import inspect
 import os
 import threading
 from collections.abc import Callable
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar, get_type_hints
 
 from agentwebsearch.client import Client
 from agentwebsearch.settings import Settings
@@ -42,7 +42,9 @@ def _on_shared_client(method: Callable[Concatenate[Client, P], T]) -> Callable[P
         return method(shared_client(), *args, **kwargs)
 
     functools.update_wrapper(function, method, assigned=("__name__", "__doc__"))
-    signature = inspect.signature(method)
+    # Frameworks read one or the other, and would look for the names in a quoted annotation in this module.
+    function.__annotations__ = get_type_hints(method, include_extras=True)
+    signature = inspect.signature(method, eval_str=True)
     vars(function)["__signature__"] = signature.replace(parameters=list(signature.parameters.values())[1:])
     function.__qualname__ = method.__name__
     return function
@@ -50,5 +52,14 @@ def _on_shared_client(method: Callable[Concatenate[Client, P], T]) -> Callable[P
 
 search = _on_shared_client(Client.search)
 read = _on_shared_client(Client.read)
-research = _on_shared_client(Client.research)
 kagi_enriched_search = _on_shared_client(Client.kagi_enriched_search)
+
+if TYPE_CHECKING:
+    research = _on_shared_client(Client.research)
+else:
+
+    def __getattr__(name: str) -> object:
+        """`research` is made on first use, because its annotations import pydantic."""
+        if name != "research":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals().setdefault(name, _on_shared_client(Client.research))

@@ -22,6 +22,7 @@ from support.web import json_reply
 PAGES = {path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in sorted(ROOT.glob("README*.md"))}
 PAGES |= {f"docs/{path.name}": path.read_text("utf-8") for path in sorted(ROOT.glob("docs/*.md"))}
 TUTORIAL = "docs/adding-an-engine.md"
+FRAMEWORKS = "docs/frameworks.md"  # Run by tests/hosts/test_frameworks.py.
 COMMAND = re.compile(r"^(?:agentwebsearch|scripts/run) ((?:search|read|research|doctor --offline).*)", re.MULTILINE)
 FACT = "A spring tide is caused by the sun and moon in line, and its range is greatest at a height of nine metres."
 
@@ -31,7 +32,7 @@ def blocks(page, language):
 
 
 def examples(language):
-    return [(page, block) for page in PAGES if page != TUTORIAL for block in blocks(page, language)]
+    return [(page, block) for page in PAGES if page not in (TUTORIAL, FRAMEWORKS) for block in blocks(page, language)]
 
 
 def run(*arguments, **variables):

@@ -1,4 +1,4 @@
-"""The one definition of the agent tools: Hermes and MCP both take their schemas, checks and replies from here.
+"""The one definition of the agent tools: Hermes, MCP and `agentwebsearch.tools` take all they offer from here.
 
 Importing it needs the standard library alone, because Hermes lists the tools before our libraries are installed.
 """
@@ -9,6 +9,6 @@ from agentwebsearch.interfaces.tools.web_read import READ
 from agentwebsearch.interfaces.tools.web_research import RESEARCH
 from agentwebsearch.interfaces.tools.web_search import SEARCH
 
-__all__ = ["TOOLS", "Host", "Reply", "Tool"]
+__all__ = ["KAGI_ENRICHED_SEARCH", "READ", "RESEARCH", "SEARCH", "TOOLS", "Host", "Reply", "Tool"]
 
 TOOLS = (SEARCH, READ, RESEARCH, KAGI_ENRICHED_SEARCH)
