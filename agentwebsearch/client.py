@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, get_args
 
 import agentwebsearch
 from agentwebsearch.core import arguments
-from agentwebsearch.core.annotations import NotForModels
+from agentwebsearch.core.annotations import NotForModels, ShownAs
 from agentwebsearch.core.deadline import Cancellation, Deadline, Progress, no_progress
 from agentwebsearch.core.urls import without_credentials
 from agentwebsearch.errors import UsageError
@@ -44,6 +44,10 @@ MAX_URLS = 10
 READ_SECONDS = 30.0
 SITE_SEARCH_SECONDS = 30.0
 
+# Left to itself, pydantic would take one string for an iterable of letters.
+_LIST = {"type": "array", "items": {"type": "string"}}
+_AS_LIST = ShownAs({"anyOf": [_LIST, {"type": "null"}]})
+_Strings = Annotated[Iterable[str] | None, _AS_LIST]
 _Cancel = Annotated[Cancellation | None, NotForModels()]
 _Progress = Annotated[Progress | None, NotForModels()]
 
@@ -133,11 +137,11 @@ class Client:
         *,
         limit: int | None = 10,
         offset: int | None = 0,
-        exclude_urls: Iterable[str] | None = (),
-        engines: Iterable[str] | None = None,
+        exclude_urls: _Strings = (),
+        engines: _Strings = None,
         backend: Backend | None = "auto",
-        include_domains: Iterable[str] | None = (),
-        exclude_domains: Iterable[str] | None = (),
+        include_domains: _Strings = (),
+        exclude_domains: _Strings = (),
         freshness: Freshness | None = None,
         language: str | None = None,
         region: str | None = None,
@@ -204,7 +208,7 @@ class Client:
 
     def read(
         self,
-        urls: str | Iterable[str],
+        urls: Annotated[str | Iterable[str], ShownAs(_LIST)],
         *,
         query: str | None = None,
         start: int | None = None,
@@ -257,7 +261,7 @@ class Client:
         self,
         question: str,
         *,
-        angles: "Iterable[agentwebsearch.ResearchAngle | Mapping[str, str] | str] | None" = None,
+        angles: "Annotated[Iterable[agentwebsearch.ResearchAngle | Mapping[str, str] | str] | None, _AS_LIST]" = None,
         worker: str | None = "web",
         max_concurrency: int | None = 4,
         verify: bool | None = None,

@@ -131,6 +131,12 @@ def test_a_schema_leaves_out_only_what_takes_a_python_object(client, name):
     assert schema["properties"].keys() == expected
 
 
+def test_pydantic_leaves_one_string_whole(reaching, site):
+    site["/"] = pages.article()
+    assert pydantic.validate_call(agentwebsearch.read)(site.url()).pages[0].status == "ok"
+    assert pydantic.validate_call(agentwebsearch.search)("tide", engines="duckduckgo").status == "ok"
+
+
 @pytest.mark.parametrize(
     ("statement", "unwanted"),
     [

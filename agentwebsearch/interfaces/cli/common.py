@@ -9,7 +9,7 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import click
@@ -26,11 +26,23 @@ _SLOW_SECONDS = 2.0
 # JSON allows these as they are, and terminals obey them.
 _UNESCAPED_CONTROL = re.compile(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+
+def completing(choices: Callable[[], Iterable[str]]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    return lambda context, parameter, typed: [choice for choice in choices() if choice.startswith(typed)]
+
+
+def one_of(*choices: str) -> dict[str, Any]:
+    """Shows and completes an option's values. Unlike `click.Choice`, it leaves checking them to the library."""
+    return {"metavar": "|".join(choices), "shell_complete": completing(lambda: choices)}
+
+
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print the whole response as JSON, whatever the outcome."
 )
 backend_option = click.option(
-    "--backend", metavar="auto|direct|headless_browser", help="auto, the default, uses the browser only when it must."
+    "--backend",
+    **one_of("auto", "direct", "headless_browser"),
+    help="auto, the default, uses the browser only when it must.",
 )
 max_chars_option = click.option("--max-chars", type=int, help="The most characters of content, for all pages together.")
 

@@ -13,7 +13,11 @@ from agentwebsearch.interfaces.cli.printing import print_result
 
 @click.command()
 @click.argument("words", nargs=-1, required=True, metavar="QUERY")
-@click.option("--workflow", metavar="search|images|videos|news|podcasts", help="What to look for; search by default.")
+@click.option(
+    "--workflow",
+    **common.one_of("search", "images", "videos", "news", "podcasts"),
+    help="What to look for; search by default.",
+)
 @click.option("--limit", type=int, help="The most items in each category; 10 by default.")
 @click.option(
     "--include-enrichment/--no-include-enrichment",

@@ -25,8 +25,10 @@ from agentwebsearch.models import STATUSES_WITH_CONTENT, ReadResponse
 @click.option("--query", help="Keep only the passages that bear on this.")
 @click.option("--start", type=int, help="Begin at this character: a next_start, or one from the outline.")
 @common.max_chars_option
-@click.option("--format", metavar="markdown|text|links", help="text has no markup; links lists the page's links.")
-@click.option("--extractor", metavar="auto|trafilatura|full", help="full keeps the whole visible page.")
+@click.option(
+    "--format", **common.one_of("markdown", "text", "links"), help="text has no markup; links lists the page's links."
+)
+@click.option("--extractor", **common.one_of("auto", "trafilatura", "full"), help="full keeps the whole visible page.")
 @click.option("--links/--no-links", default=True, help="Keep link targets (the default), or drop them.")
 @common.backend_option
 @click.option("--via", metavar="NAME", help="Read through an account-backed service, such as kagi.")

@@ -30,7 +30,10 @@ def _command(*, is_legacy: bool) -> click.Command:
     @click.option("--angle", "angles", multiple=True, metavar='"NAME: DESCRIPTION"', help="One side of it. Repeatable.")
     @click.option("--angle-file", type=Path, metavar="PATH", help="A JSON list of angles; --angle adds to them.")
     @click.option(
-        "--worker", default=worker, metavar="web|gemini|agy", help=f"{worker} by default. web needs no key or model."
+        "--worker",
+        default=worker,
+        **common.one_of("web", "gemini", "agy"),
+        help=f"{worker} by default. web needs no key or model.",
     )
     @click.option("--verify/--no-verify", default=None, help="Check a model's quotes against the pages that it cites.")
     @click.option("--semantic-synthesis", is_flag=True, help="Have the Gemini CLI (or the agy worker) write a summary.")
@@ -45,7 +48,7 @@ def _command(*, is_legacy: bool) -> click.Command:
         metavar="ARGUMENT",
         help="Replaces our arguments to it, the tool policy among them; the prompt comes last. Repeatable.",
     )
-    @click.option("--format", "form", metavar="markdown|json", help="markdown by default.")
+    @click.option("--format", "form", **common.one_of("markdown", "json"), help="markdown by default.")
     @common.json_option
     @click.option("--max-chars", type=click.IntRange(min=1), metavar="N", help="The most characters of Markdown.")
     @click.option("--output-file", type=Path, metavar="PATH", help="Write the report there instead of printing it.")

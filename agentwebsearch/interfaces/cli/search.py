@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import agentwebsearch
+from agentwebsearch import registry
 from agentwebsearch.interfaces.cli import common
 from agentwebsearch.interfaces.cli.printing import print_search
 
@@ -16,18 +17,25 @@ from agentwebsearch.interfaces.cli.printing import print_search
 @click.option("--offset", type=int, help="Where the batch begins: the last batch's next_offset.")
 @click.option("--exclude-url", "exclude_urls", multiple=True, metavar="URL", help="A result already seen. Repeatable.")
 @click.option(
-    "--engine", "engines", multiple=True, metavar="NAME", help="Ask this engine. Several run together and merge."
+    "--engine",
+    "engines",
+    multiple=True,
+    metavar="NAME",
+    shell_complete=common.completing(lambda: [*registry.keyless_names(), *registry.account_names()]),
+    help="Ask this engine. Several run together and merge.",
 )
 @click.option(
     "--include-domain", "include_domains", multiple=True, metavar="DOMAIN", help="Only this site. Repeatable."
 )
 @click.option("--exclude-domain", "exclude_domains", multiple=True, metavar="DOMAIN", help="Not this site. Repeatable.")
 @click.option("--site", metavar="URL", help="Search this site itself, below this path, with no engine.")
-@click.option("--freshness", metavar="day|week|month|year", help="Only results this recent.")
+@click.option("--freshness", **common.one_of("day", "week", "month", "year"), help="Only results this recent.")
 @click.option("--language", metavar="CODE", help="An ISO language, such as de.")
 @click.option("--region", metavar="CODE", help="An ISO country, such as AT.")
-@click.option("--safe-search", metavar="off|moderate|strict", help="moderate by default.")
-@click.option("--category", metavar="web|news|code|papers", help="Chooses the engines; web by default.")
+@click.option("--safe-search", **common.one_of("off", "moderate", "strict"), help="moderate by default.")
+@click.option(
+    "--category", **common.one_of("web", "news", "code", "papers"), help="Chooses the engines; web by default."
+)
 @click.option("--read", type=int, metavar="N", help="Also give the relevant passages of the top N readable results.")
 @common.max_chars_option
 @common.backend_option

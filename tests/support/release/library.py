@@ -21,6 +21,7 @@ PUBLIC_MODULES = (
     "agentwebsearch.searching.engine",
     "agentwebsearch.searching.query",
     "agentwebsearch.searching.scraped",
+    "agentwebsearch.tools",
 )
 _PROTOCOL_METHODS = ("__call__", "__enter__", "__exit__")
 
