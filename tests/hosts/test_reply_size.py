@@ -194,6 +194,19 @@ def test_a_search_fits_with_the_pages_it_reads(call, engines, site, script, read
     assert len(site.paths) == len(set(site.paths))
 
 
+def test_a_page_whose_result_did_not_fit_gives_its_address(call, engines, site):
+    site["*"] = lambda visit: article("english", 20, visit.path)
+    site["/robots.txt"] = Reply(status=404)
+    urls = [site.url(f"/0/{'a' * 1900}"), site.url(f"/1/{'a' * 1900}"), site.url("/2")]
+    engines["duckduckgo"].rows = [Row(url, f"tide {number}", "tide") for number, url in enumerate(urls)]
+
+    reply = call("web_search", query="tide", engines="duckduckgo", read=3).text
+
+    assert sent(reply) < 12_000
+    assert urls[2] not in result_urls(reply)
+    assert f"Final URL: {urls[2]}\n" in fenced(reply)[3]
+
+
 def test_a_site_search_fits(call, site):
     menu = "".join(f'<a href="/docs/{number}">潮汐 {number}</a> ' for number in range(12))
     site["*"] = lambda visit: (

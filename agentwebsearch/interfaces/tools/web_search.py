@@ -1,6 +1,8 @@
 """The tool `web_search`."""
 
+import dataclasses
 import math
+from functools import partial
 from typing import Any, get_args
 
 from agentwebsearch.interfaces.tools.fence import Fence
@@ -48,11 +50,14 @@ def _reply(response: SearchResponse, host: Host, limit: ReplyLimit) -> str:
     notes, skipped = _notes(response, host, fence, _MAX_NOTES_CHARS), _skipped(response)
     taken = _CHARS_AROUND_LISTING + size(notes) + size(skipped)
     labels = [_label(page, response) for page in response.pages]
-    pages = pages_text(
-        response.pages, labels, host, fence, limit=limit, room=limit.chars - taken - _LEAST_LISTING_CHARS
+    write = partial(pages_text, host=host, fence=fence, limit=limit, room=limit.chars - taken - _LEAST_LISTING_CHARS)
+    pages = write(response.pages, labels)
+    text, count = listing(response, max(DEFAULT_LIMIT.chars - taken - size(pages), _LEAST_LISTING_CHARS))
+    # A page whose result waits for the next batch has to give its own address, as one that has moved does.
+    unlisted = {result.url for result in response.results[count:]}
+    pages = write(
+        [dataclasses.replace(page, url=None) if page.url in unlisted else page for page in response.pages], labels
     )
-    room = max(DEFAULT_LIMIT.chars - taken - size(pages), _LEAST_LISTING_CHARS)
-    text, count = listing(response, room)
     return fence.reply(
         _heading(response, count),
         notes,
