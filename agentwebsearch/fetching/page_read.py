@@ -11,7 +11,7 @@ class PageRead:
     """With one, a page is scrolled and its frames are read. The functions are called off the browser's thread."""
 
     call: object
-    """Pages of one site that are open together share a context if this is the same."""
+    """Pages of one site that are open together use one context if this is the same."""
     is_frame_wanted: Callable[[str], bool]
     """Of an `iframe` tag inside the tags around it: whether it may hold text for a reader."""
     status_of_frame: Callable[[Response], str]

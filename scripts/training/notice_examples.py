@@ -71,7 +71,8 @@ def written_templates() -> list[Template]:
         parser.read(path, encoding="utf-8")
         for language in parser.sections():
             for kind, written in parser[language].items():
-                found += _templates(language, kind, written)
+                # Hermes's install scanner objects to an invisible character in a file.
+                found += _templates(language, kind, written.replace("&zwnj;", "\u200c"))
     for table, kind in _HARMLESS_TABLES.items():
         for language, written in tables().get(table, {}).items():
             found += _templates(language, kind, written)
