@@ -2,6 +2,7 @@ name: agentwebsearch
 version: 0.1.0
 description: "Web search, page reading and cited research from your own machine. No API key."
 kind: standalone
+requires_hermes: ">=0.19.0"
 provides_tools:
   - agent_web_search
   - agent_web_read

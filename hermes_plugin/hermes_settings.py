@@ -8,6 +8,13 @@ from hermes_cli.config import load_config
 from hermes_constants import get_hermes_home
 from tools.website_policy import check_website_access
 
+from agentwebsearch.core.secrets import without_secrets
+
+try:
+    from agent import secret_scope
+except ImportError:  # An older Hermes, with one profile to a process.
+    secret_scope = None
+
 BACKEND_KEYS = ("web.backend", "web.search_backend", "web.extract_backend")
 
 VENDORS_NOTE = (
@@ -16,12 +23,36 @@ VENDORS_NOTE = (
     "settings file, or AGENTWEBSEARCH_VENDORS=true."
 )
 
+# Hermes rewrites these from turn to turn, and a client made anew would forget its cool-downs and batches.
+_HERMES_VARIABLES = ("HERMES_", "_HERMES", "TERMINAL_")
 _YES = ("true", "1", "yes", "on")
 _NO = ("false", "0", "no", "off")
 
 
 def home() -> Path:
     return Path(get_hermes_home())
+
+
+def environment() -> dict[str, str]:
+    """The active profile's variables, over those of the process.
+
+    In a gateway that serves several profiles the process can hold another's keys, so keys come only from Hermes.
+    """
+    merged = {**os.environ, **((secret_scope and secret_scope.current_secret_scope()) or {})}
+    variables = {name: text for name, text in merged.items() if not name.startswith(_HERMES_VARIABLES)}
+    # A proxy is no key: going without the machine's would send requests by a way that the user has not chosen.
+    plain = without_secrets(variables, keep=[name for name in variables if name.upper().endswith("_PROXY")])
+    return plain | {name: key for name in variables if name not in plain and (key := _secret(name))}
+
+
+def _secret(name: str) -> str | None:
+    if secret_scope is None:
+        return os.environ.get(name)
+    try:
+        key: str | None = secret_scope.get_secret(name)
+    except secret_scope.UnscopedSecretError:  # Such a gateway has not said whose turn it is.
+        return None
+    return key
 
 
 def value(key: str) -> Any:

@@ -3,7 +3,6 @@
 import asyncio
 import contextvars
 import functools
-import os
 import threading
 from collections.abc import Callable
 from concurrent import futures
@@ -26,8 +25,6 @@ HOST = Host(max_seconds=120.0, prefix="agent_", command="hermes agentwebsearch")
 
 _INSTALL_WAIT_SECONDS = 75.0
 _POLL_SECONDS = 0.1
-# Hermes rewrites these from turn to turn, and a client made anew would forget its cool-downs and batches.
-_HERMES_VARIABLES = ("HERMES_", "_HERMES", "TERMINAL_")
 
 
 class Profile:
@@ -56,7 +53,7 @@ class Profile:
         settings = agentwebsearch.Settings(
             allow_hosts="*" if hermes_settings.allows_private_urls() else None,
             url_policy=self._policy,
-            environment={name: text for name, text in os.environ.items() if not name.startswith(_HERMES_VARIABLES)},
+            environment=hermes_settings.environment(),
         )
         if not settings.is_vendors_set and hermes_settings.forbids_third_parties():
             settings.vendors = False

@@ -1,12 +1,12 @@
 """Our own tools, as Hermes registers them."""
 
 import functools
-import os
 from typing import Any
 
 from agentwebsearch.core.deadline import Cancellation
 from agentwebsearch.interfaces.tools import TOOLS, Tool
 
+from . import hermes_settings
 from .runtime import HOST, interruptibly, profile
 
 SKILL_NAME = "web-research"
@@ -24,10 +24,14 @@ def register(ctx: Any) -> None:
             toolset="web",  # So that whatever allows or denies an agent the web covers us too.
             schema={"name": name, "description": description, "parameters": tool.schema},
             handler=functools.partial(_handle, tool),
-            check_fn=functools.partial(tool.is_offered, os.environ),
+            check_fn=functools.partial(_is_offered, tool),
             description=tool.title,
             emoji="🌐",
         )
+
+
+def _is_offered(tool: Tool) -> bool:
+    return tool.is_offered(hermes_settings.environment())
 
 
 def _handle(tool: Tool, arguments: object, **_: object) -> str:

@@ -95,6 +95,34 @@ def test_an_interruption_ends_each_kind_of_call(hermes, engines, site, tmp_path)
     assert all(hung_up.acquire(timeout=15) for _ in calls)
 
 
+PROFILES = """
+import json, sys
+from agent import secret_scope
+from model_tools import handle_function_call
+from tools.registry import registry
+
+secret_scope.set_multiplex_active(True)
+outcomes = []
+for scope in ({"KAGI_API_KEY": sys.argv[1]}, {}, None):
+    secret_scope.set_secret_scope(scope)
+    is_offered = registry.get_entry("kagi_enriched_search").check_fn()
+    outcomes.append([is_offered, handle_function_call("kagi_enriched_search", {"query": "tides"})])
+print(json.dumps(outcomes))
+"""
+
+
+def test_a_gateways_profile_never_uses_anothers_key(hermes, accounts):
+    hermes.reach(kagi := accounts["kagi"])
+    own_key, hermes.variables["KAGI_API_KEY"] = hermes.variables["KAGI_API_KEY"], "anothers"
+
+    with_own_key, *without = hermes.run_python(PROFILES, own_key)
+
+    assert with_own_key[0]
+    assert "Sailor" in with_own_key[1]
+    assert all(not is_offered and "KAGI_API_KEY" in reply for is_offered, reply in without), without
+    assert {visit.headers["Authorization"] for visit in kagi.visits} == {f"Bearer {own_key}"}
+
+
 LOADED = """
 import json, sys
 from model_tools import get_tool_definitions
