@@ -12,15 +12,13 @@ import pytest
 from agentwebsearch.interfaces.tools import TOOLS
 from support import pages
 from support.hosts import environments
-from support.hosts.mcp_host import Server, text_of
+from support.hosts.mcp_host import PATIENCE, Server, Stall, text_of
 from support.hosts.replies import fenced, result_urls
 from support.processes import descendants, eventually, is_running
 
 pytestmark = [pytest.mark.installs, pytest.mark.timeout(600)]
 
 PROSE = pages.paragraphs()[0]
-# Far less than any call's own deadline, which would end the same work.
-PATIENCE = 15
 
 
 @pytest.fixture(params=["2.0.0", "newest"])
@@ -31,20 +29,6 @@ def installed(request, wheel_environment):
 @pytest.fixture
 def server(installed, tmp_path, engines, site):
     return Server([environments.program(installed, "agent-web-search-mcp")], tmp_path, engines, site)
-
-
-class Stall:
-    """A route that never answers, and tells when it was asked and when its client hung up."""
-
-    def __init__(self):
-        self.asked, self.hung_up = threading.Event(), threading.Event()
-
-    def __call__(self, visit):
-        self.asked.set()
-        try:
-            visit.handler.rfile.read(1)
-        finally:
-            self.hung_up.set()
 
 
 @pytest.mark.anyio

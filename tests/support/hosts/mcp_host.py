@@ -2,11 +2,17 @@
 
 import contextlib
 import json
+import re
 import subprocess
+import threading
 
 import mcp
 
 from support.hosts import loopback
+
+HELLO = {"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}}
+# Far less than any call's own deadline, which would end the same work.
+PATIENCE = 15
 
 
 class Server:
@@ -40,13 +46,51 @@ class Server:
         ):
             try:
                 wire = Wire(process)
-                about = {"name": "tests", "version": "1"}
-                wire.send("initialize", id=0, protocolVersion="2024-11-05", capabilities={}, clientInfo=about)
+                wire.send("initialize", id=0, **HELLO)
                 assert wire.receive()["result"]["serverInfo"]["name"] == "agentwebsearch"
                 wire.send("notifications/initialized")
                 yield wire
             finally:
                 process.kill()
+
+    @contextlib.contextmanager
+    def over_http(self):
+        """On a free port of the tests' own loopback, where the guard inside Python confines it."""
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        command = [*self.command, "--http", "--port", "0"]
+        with subprocess.Popen(command, env=self.variables, cwd=self.home, encoding="utf-8", **streams) as process:
+            try:
+                yield (running := HttpServer(process))
+            finally:
+                process.terminate()
+                output = process.stdout.read()
+            running.later_output = output
+
+
+class HttpServer:
+    def __init__(self, process):
+        self.process = process
+        self.first_line = process.stdout.readline()
+        announced = re.search(r"http://127\.0\.0\.1:(\d+)/mcp", self.first_line)
+        assert announced, self.first_line
+        self.url, self.port = announced[0], int(announced[1])
+
+    def client(self, mode):
+        return mcp.Client(self.url, mode=mode)
+
+
+class Stall:
+    """A route that never answers, and tells when it was asked and when its client hung up."""
+
+    def __init__(self):
+        self.asked, self.hung_up = threading.Event(), threading.Event()
+
+    def __call__(self, visit):
+        self.asked.set()
+        try:
+            visit.handler.rfile.read(1)
+        finally:
+            self.hung_up.set()
 
 
 class Wire:
