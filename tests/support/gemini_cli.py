@@ -46,7 +46,8 @@ def _has_node():
     return int(version.lstrip("v").partition(".")[0] or 0) >= 20
 
 
-needs_gemini = pytest.mark.skipif(not _has_node() and not REQUIRED, reason="the Gemini CLI needs Node 20 or later")
+needs_node = pytest.mark.skipif(not _has_node() and not REQUIRED, reason="this host needs Node 20 or later")
+needs_gemini = needs_node
 
 
 def install():

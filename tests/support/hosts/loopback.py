@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import os
+import select
 import shutil
 import socket
 import subprocess
@@ -53,6 +54,25 @@ def confined(command, sites):
         door = f"{stack.enter_context(tempfile.TemporaryDirectory())}/door"
         serve(socket.create_server(door, family=socket.AF_UNIX), adopt_listeners)
         yield [*_ENTER, door, json.dumps(list(by_address)), *command]
+
+
+class Relay:
+    """Takes a site's place in `confined`, for a server in another process on this port of loopback."""
+
+    def __init__(self, port):
+        self.server_address = ("127.0.0.1", port)
+
+    def process_request(self, connection, _):
+        threading.Thread(target=self._relay, args=(connection,), daemon=True).start()
+
+    def _relay(self, connection):
+        with contextlib.suppress(OSError), connection, socket.create_connection(self.server_address) as server:
+            other_end = {connection: server, server: connection}
+            while True:
+                for end in select.select(list(other_end), [], [])[0]:
+                    if not (data := end.recv(65536)):
+                        return
+                    other_end[end].sendall(data)
 
 
 def _accept_all(listener, handle):
