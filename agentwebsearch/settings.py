@@ -26,7 +26,7 @@ BROWSER_USER_AGENT = (
     f"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36 {PRODUCT}"
 )
 PROJECT_URL: str | None = None
-"""The project's public address, once it has one. It then goes into the User-Agent of direct reads and APIs."""
+"""The project's public address, set by scripts/manifests.py. It goes into the User-Agent of direct reads and APIs."""
 DEFAULT_CONTACT = "open-source web search library, run by its user"
 """Stands for no contact, and is not sent: sites that want one do not count prose, and some refuse it."""
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from . import commands, providers, tools
 
-_SKILL = Path(__file__).parent / "skills" / tools.SKILL_NAME / "SKILL.md"
+_SKILL = Path(__file__).parents[1] / "skills" / tools.SKILL_NAME / "SKILL.md"
 
 
 def register(ctx: Any) -> None:

@@ -60,7 +60,8 @@ def test_a_kept_connection_that_the_server_drops_is_replaced(site, fetch):
     assert [fetch(site.url()).text for _ in range(2)] == ["there"] * 2
 
 
-def test_user_agents_name_the_product(site, fetch):
+def test_user_agents_name_the_product(site, fetch, monkeypatch):
+    monkeypatch.setattr("agentwebsearch.settings.PROJECT_URL", None)
     fetch(site.url())
     fetch(site.url(), identity="api")
     for_engines, for_apis = (visit.headers["User-Agent"] for visit in site.visits)

@@ -19,6 +19,12 @@ PRODUCT = f"agentwebsearch/{__version__}"
 DEMAND = "Please set a user-agent that identifies you, and respect our robot policy."
 
 
+@pytest.fixture(autouse=True)
+def no_project_url(monkeypatch):
+    """The project's address, once it is set, counts as a contact."""
+    monkeypatch.setattr(settings, "PROJECT_URL", None)
+
+
 @pytest.mark.parametrize(
     ("chosen", "project_url", "sent"),
     [
