@@ -137,6 +137,7 @@ def test_vitepress(site, read):
 
 COMPONENTS = f"""<h1>Mooring</h1><p>{TEXTS[0]}</p>
 <sl-alert variant="warning" open>{WARNING}</sl-alert>
+<sl-alert>Unseen: saved.</sl-alert><sl-dialog label="Cancel">Unseen: are you sure?</sl-dialog>
 <sl-card><strong slot="header">North berth</strong>{TEXTS[1]}</sl-card>
 <sl-details summary="What does it cost?">Ten a night, paid at the office.</sl-details>
 <sl-tab-group><sl-tab slot="nav" panel="summer">Summer</sl-tab><sl-tab slot="nav" panel="winter">Winter</sl-tab>
@@ -154,3 +155,4 @@ def test_shoelace(site, read, by_script):
     assert (found.status, found.detail) == ("ok", None)
     for part in (*TEXTS[:5], WARNING, "North berth", "What does it cost?", "Ten a night", "Summer", "Winter"):
         assert part in found.content
+    assert "Unseen" not in found.content

@@ -33,7 +33,13 @@ from agentwebsearch.extracting.html.blocks import HEADINGS, Box, Frame, Layout, 
 from agentwebsearch.extracting.html.builder import LayoutBuilder
 from agentwebsearch.extracting.html.classes import Hint, hints_of
 from agentwebsearch.extracting.html.listings import Listings
-from agentwebsearch.extracting.html.visibility import NEVER_SHOWN, Attributes, Visibility, is_for_screen_readers
+from agentwebsearch.extracting.html.visibility import (
+    CLOSED_UNLESS_OPEN,
+    NEVER_SHOWN,
+    Attributes,
+    Visibility,
+    is_for_screen_readers,
+)
 
 _BOX_TAGS = frozenset(
     """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption figure
@@ -74,7 +80,8 @@ _ATOM_TAGS = frozenset(
 _SPECIAL_TAGS = (
     _ATOM_TAGS
     | frames.TAGS
-    | {"br", "svg", "dialog", "code", "tt", "table", "ruby", "sup", "d-footnote", *_FOLDING_TAGS}
+    | CLOSED_UNLESS_OPEN
+    | {"br", "svg", "code", "tt", "table", "ruby", "sup", "d-footnote", *_FOLDING_TAGS}
 )
 _RARE_ATTRIBUTES = frozenset(
     {
@@ -236,7 +243,9 @@ class _TreeWalker(LayoutBuilder):
             self.take_frame(node, attributes)
             return node
         by_ancestor = tag in self.styled_tags
-        may_hide = (attributes or by_ancestor or tag == "dialog" or self.visibility.suspects) and tag != "script"
+        may_hide = (
+            attributes or by_ancestor or tag in CLOSED_UNLESS_OPEN or self.visibility.suspects
+        ) and tag != "script"
         if may_hide and self.visibility.hides(node, attributes, by_ancestor=by_ancestor):
             self.take_hidden(node, tag, attributes)
             return node

@@ -44,11 +44,19 @@ class _Looks(NamedTuple):
 
 def illegible_elements(tree: LexborHTMLParser, sheet: StyleSheet) -> set[int]:
     """The elements none of whose text can be read, by `mem_id`."""
+    return _illegible(tree, sheet, _default_looks(tree, sheet))
+
+
+def illegible_in_part(root: LexborNode, sheet: StyleSheet, *, is_on_white: bool) -> set[int]:
+    """Likewise, in a shadow tree or a frame with a sheet of its own."""
+    return _illegible(root, sheet, _Looks(background=_WHITE) if is_on_white else _Looks())
+
+
+def _illegible(tree: LexborHTMLParser | LexborNode, sheet: StyleSheet, default: _Looks) -> set[int]:
     by_style: dict[str, list[LexborNode]] = {}
     for node in tree.css(_STYLED):
         by_style.setdefault(_inline_style(node), []).append(node)
     rules = sheet.suspect_colour_rules()
-    default = _default_looks(tree, sheet)
     suspect_styles = _suspect_styles([*by_style, *(rule.declarations for rule in rules)], default)
     suspects = [node for style, nodes in by_style.items() if style in suspect_styles for node in nodes]
     if sheet.has_unread_rules:  # Reading all the rules is slow, and here they can only clear a suspect.

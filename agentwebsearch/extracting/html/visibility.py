@@ -15,6 +15,9 @@ NEVER_SHOWN = frozenset(
     {"script", "style", "template", "head", "title", "meta", "link", "noembed", "noframes", "datalist", "rp"}
 )
 
+CLOSED_UNLESS_OPEN = frozenset({"dialog", "sl-dialog", "sl-alert", "wa-dialog"})
+"""Shoelace's and Web Awesome's components follow `dialog` in this."""
+
 # The style sheets that give these classes their meaning are rarely in the page itself.
 _HIDING_CLASSES = frozenset(
     {"hidden", "hide", "d-none", "is-hidden", "u-hidden", "tw-hidden", "invisible", "display-none"}
@@ -94,7 +97,11 @@ class Visibility:
         elif "popover" in attributes:
             return not self._opens_on_request(node, attributes)
         if "hidden" not in attributes and not self._is_styled_away(node, attributes, by_ancestor):
-            return node.tag == "dialog" and "open" not in attributes and not self._is_note_dialog(node, attributes)
+            return (
+                node.tag in CLOSED_UNLESS_OPEN
+                and "open" not in attributes
+                and not self._is_note_dialog(node, attributes)
+            )
         if node.mem_id == self._loading_wrapper or self._opens_on_request(node, attributes):
             self._opened.add(node.mem_id)
             return False

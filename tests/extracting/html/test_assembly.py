@@ -56,6 +56,32 @@ SHADOW_TREES = {
         host("<style>.a{display:none}</style><p>one</p><slot></slot>", "<p class=a>two</p>") + "<p class=a>three</p>",
         "one two three",
     ),
+    "its colours hide": (host("<style>.a{color:#eee;background:#eee}</style><p class=a>no</p><p>one</p>"), "one"),
+    "white on the page": (host("<style>.a{color:#fff}</style><p class=a>no</p><p>one</p>"), "one"),
+    "white on its host": (host("<style>:host{background:navy}.a{color:#fff}</style><p class=a>one</p>"), "one"),
+    "white on a box": (
+        f"<div style='background:navy'>{host('<style>.a{color:#fff}</style><p class=a>one</p>')}</div>",
+        "one",
+    ),
+    "hides its host": (host("<style>:host{display:none}</style><p>no</p>") + "<p>one</p>", "one"),
+    "hides a closed host": (
+        host("<style>:host{display:block}:host(:not([open])){display:none}</style><p>no</p>") + "<p>one</p>",
+        "one",
+    ),
+    "host in another state": (host("<style>:host([hidden]){display:none}</style><p>one</p>"), "one"),
+    "host on paper": (host("<style>@media print{:host{display:none}}</style><p>one</p>"), "one"),
+    "host shown again": (
+        host("<style>:host{display:none}:host(:not([off])){display:block}</style><p>one</p>"),
+        "one",
+    ),
+    "hides a child": (
+        host("<style>::slotted(.a){display:none}</style><slot></slot>", "<p class=a>no</p><p>one</p>"),
+        "one",
+    ),
+    "hides another slot's child": (
+        host("<style>slot[name=b]::slotted(.a){display:none}</style><slot></slot>", "<p class=a>one</p>"),
+        "one",
+    ),
     "hidden host": (f"<div hidden>{host('<p>no</p>')}</div><p>one</p>", "one"),
 }
 BIG_PIPE = json.dumps([{"command": "insert", "method": "replaceWith", "data": "<p>two</p>"}])
@@ -127,6 +153,10 @@ def srcdoc(markup, attributes=""):
         (srcdoc("<title>no</title><p>two</p>"), "one two three"),
         (srcdoc(srcdoc("<p>two</p>")), "one two three"),
         (srcdoc("<style>.a{display:none}</style><p class=a>no</p><p>two</p>"), "one two three"),
+        (srcdoc("<style>.a{color:white}</style><p class=a>no</p><p>two</p>"), "one two three"),
+        (srcdoc("<style>body{background:navy}.a{color:white}</style><p class=a>two</p>"), "one two three"),
+        (srcdoc("<body hidden><p>no</p>"), "one three"),
+        (srcdoc("<body style='display: none'><p>no</p>"), "one three"),
         (srcdoc("<p>no</p>", "hidden"), "one three"),
         (srcdoc("<p>no</p>", 'width="1" height="1"'), "one three"),
         (srcdoc("<p>no</p>", 'title="Advertisement"'), "one three"),

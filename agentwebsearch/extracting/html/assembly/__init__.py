@@ -1,16 +1,17 @@
 """Builds the tree that a browser would show, as far as the markup alone says what belongs where."""
 
 import re
+from functools import cache
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from agentwebsearch.core.deadline import Deadline
-from agentwebsearch.extracting.html.assembly import shadow_trees, srcdoc, streaming
+from agentwebsearch.extracting.html.assembly import scoped_styles, shadow_trees, srcdoc, streaming
 from agentwebsearch.extracting.html.limits import check_markup
 
 _MAX_INNER_DOCUMENTS = 40
 _OPEN_FRAME_IN_NOSCRIPT = re.compile(r"<iframe\s[^<>]*+>(?=\s*+</noscript)")
-_UNASSEMBLED = "template:is([id], [shadowrootmode]), iframe[srcdoc]"
+_UNASSEMBLED = f"template:is([id], [shadowrootmode]), iframe[srcdoc], {streaming.OTHER_PLACEHOLDERS}"
 
 
 def build_tree(text: str, deadline: Deadline | None, max_steps: int) -> LexborHTMLParser:
@@ -19,7 +20,7 @@ def build_tree(text: str, deadline: Deadline | None, max_steps: int) -> LexborHT
     text = _OPEN_FRAME_IN_NOSCRIPT.sub(r"\g<0></iframe>", text)
     tree = _parsed(text, deadline, max_steps)
     # Few pages have any of these, and one pass over the tree tells.
-    if tree.css_first(_UNASSEMBLED) is None and not streaming.needs_no_template(text):
+    if tree.css_first(_UNASSEMBLED) is None:
         return tree
     documents_left = _MAX_INNER_DOCUMENTS
 
@@ -29,8 +30,9 @@ def build_tree(text: str, deadline: Deadline | None, max_steps: int) -> LexborHT
         return _parsed(markup, deadline, max_steps // _MAX_INNER_DOCUMENTS) if documents_left >= 0 else None
 
     changes = streaming.place_parts(tree, inner_document, deadline)
-    changes += srcdoc.inline_frames(tree, inner_document, deadline)
-    changes += shadow_trees.flatten(tree, deadline)
+    is_on_white = cache(lambda: scoped_styles.is_all_white(text))
+    changes += srcdoc.inline_frames(tree, inner_document, is_on_white, deadline)
+    changes += shadow_trees.flatten(tree, is_on_white, deadline)
     if changes and text.count("<") ** 2 > max_steps:  # Parts that were side by side may now be nested.
         check_markup(tree.html or "", max_steps=max_steps)
     return tree

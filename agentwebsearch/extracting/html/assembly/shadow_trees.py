@@ -1,5 +1,7 @@
 """Declarative shadow trees: a `template` that a browser shows in place of its parent's children, with no script."""
 
+from collections.abc import Callable
+
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from agentwebsearch.core.deadline import Deadline
@@ -11,7 +13,7 @@ _BUILT_IN_HOSTS = frozenset(
 )
 
 
-def flatten(tree: LexborHTMLParser, deadline: Deadline | None) -> int:
+def flatten(tree: LexborHTMLParser, is_on_white: Callable[[], bool], deadline: Deadline | None) -> int:
     """Give each host the children that it shows, and return the number of hosts."""
     waiting = tree.css(_ROOTS)
     hosts: set[int] = set()
@@ -25,7 +27,7 @@ def flatten(tree: LexborHTMLParser, deadline: Deadline | None) -> int:
         if (root := next(iter(template.template_fragments()), None)) is None:  # In SVG, it has no content.
             continue
         hosts.add(host.mem_id)
-        resolve_styles(root)
+        resolve_styles(root, is_on_white=is_on_white(), host=host)
         waiting += root.css(_ROOTS)
         slots += _fill_slots(host, template, root)
         for node in list(root.iter(include_text=True)):

@@ -1,10 +1,12 @@
 """Frames whose document stands in their `srcdoc` attribute."""
 
-from selectolax.lexbor import LexborHTMLParser
+from collections.abc import Callable
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.core.urls import absolute
-from agentwebsearch.extracting.html import frames
+from agentwebsearch.extracting.html import css_declarations, frames
 from agentwebsearch.extracting.html.assembly.scoped_styles import resolve_styles
 from agentwebsearch.extracting.html.assembly.streaming import ParseInner
 
@@ -12,7 +14,9 @@ _KEPT_ATTRIBUTES = ("id", "class", "style", "hidden", "slot")
 _MAX_DEPTH = 3
 
 
-def inline_frames(tree: LexborHTMLParser, parse_inner: ParseInner, deadline: Deadline | None) -> int:
+def inline_frames(
+    tree: LexborHTMLParser, parse_inner: ParseInner, is_on_white: Callable[[], bool], deadline: Deadline | None
+) -> int:
     """Replace each by a box that holds its body, and return their number."""
     inlined = 0
     for _ in range(_MAX_DEPTH):
@@ -26,7 +30,7 @@ def inline_frames(tree: LexborHTMLParser, parse_inner: ParseInner, deadline: Dea
             inner = parse_inner(frame.attrs.sget("srcdoc"))
             if inner is None or inner.root is None or inner.body is None:
                 continue
-            resolve_styles(inner.root)
+            resolve_styles(inner.root, is_on_white=is_on_white())
             _resolve_links(inner)
             inner.strip_tags(["script", "meta", "title"])
             box = tree.create_node("div")
@@ -35,12 +39,18 @@ def inline_frames(tree: LexborHTMLParser, parse_inner: ParseInner, deadline: Dea
                     box.attrs[name] = frame.attrs.sget(name)
             for node in inner.body.iter(include_text=True):
                 box.insert_child(node)
+            if _is_hidden(inner.root) or _is_hidden(inner.body):
+                box.attrs["hidden"] = ""
             frame.insert_before(box, move=True)
             frame.decompose()
             inlined += 1
         if inlined == before:
             break
     return inlined
+
+
+def _is_hidden(node: LexborNode) -> bool:
+    return "hidden" in node.attrs or css_declarations.hides(node.attrs.sget("style"), has_children=True)
 
 
 def _resolve_links(inner: LexborHTMLParser) -> None:

@@ -17,6 +17,10 @@ _MAX_ROUNDS = 10
 _MAX_PARTS = 1000
 _MAX_LOADING_LINE = 40
 _MAX_FALLBACK_NODES = 300
+_MARKO_PLACEHOLDERS = '[id^="af"][id*="ph"]'
+
+OTHER_PLACEHOLDERS = f"{_MARKO_PLACEHOLDERS}, [{_BIG_PIPE_PLACEHOLDER}]"
+"""Selects those that are no `template` element."""
 
 ParseInner = Callable[[str], LexborHTMLParser | None]
 """Parses markup that the page holds as a string. It gives None once too many were parsed."""
@@ -28,11 +32,6 @@ class _Part(NamedTuple):
     """What shows after the placeholder until the part has arrived."""
     holder: LexborNode
     """Its children are the part."""
-
-
-def needs_no_template(text: str) -> bool:
-    """Whether the markup may have parts of the kinds that use no `template` element."""
-    return "$af" in text or _BIG_PIPE_PART in text
 
 
 def place_parts(tree: LexborHTMLParser, parse_inner: ParseInner, deadline: Deadline | None) -> int:
@@ -114,7 +113,7 @@ def _until_comment(placeholder: LexborNode) -> list[LexborNode]:
 
 def _marko(tree: LexborHTMLParser) -> Iterator[_Part]:
     """The hidden element `af1` replaces `afph1` (`$af`). A name for the app may follow each `af`."""
-    placeholders = tree.css('[id^="af"][id*="ph"]')
+    placeholders = tree.css(_MARKO_PLACEHOLDERS)
     holders = {node.id: node for node in tree.css('[id^="af"][style*="none"]')} if placeholders else {}
     for placeholder in placeholders:
         if holder := holders.pop("".join((placeholder.id or "").rsplit("ph", 1)), None):
