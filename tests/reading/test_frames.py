@@ -164,3 +164,14 @@ def test_advertising_and_tracking_frames_leave_no_trace(frame):
 
 def test_an_article_does_not_fetch_its_frames(read, site):
     assert (read(article(texts=paragraphs(12), extra=FRAME)).status, site.paths) == ("ok", ["/"])
+
+
+@pytest.mark.parametrize(
+    "place",
+    [f'<div id="root"></div>{BUNDLE}', f'<div class="post-body" hidden>{prose(paragraphs())}</div>{BUNDLE}'],
+    ids=["to be filled", "to be revealed"],
+)
+def test_a_frame_beside_the_place_for_the_content_is_not_the_whole_page(read, place):
+    found = read(page(place + FRAME))
+    assert found.status in ("partial", "needs_javascript")
+    assert "browser" in found.detail

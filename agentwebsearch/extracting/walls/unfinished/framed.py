@@ -4,6 +4,7 @@ from agentwebsearch.core.urls import absolute, site_of, without_fragment
 from agentwebsearch.extracting.html import frames
 from agentwebsearch.extracting.html.blocks import Frame, TextBlock
 from agentwebsearch.extracting.walls.detections import Detection
+from agentwebsearch.extracting.walls.unfinished.late_content import has_place_for_content
 from agentwebsearch.extracting.walls.view import PageView
 
 _A_SENTENCE = 120
@@ -32,7 +33,7 @@ def content_frames(view: PageView) -> tuple[str, ...]:
             continue
         if frame.share >= _LEAST_SHARE_OF_LARGEST * largest if largest else _holds_content(view, frame, url):
             found.append(url)
-    return tuple(dict.fromkeys(found))
+    return () if found and has_place_for_content(view) else tuple(dict.fromkeys(found))
 
 
 def find(view: PageView) -> Detection | None:

@@ -76,12 +76,19 @@ def find(view: PageView) -> Detection | None:
     if len(main) > _FEW_LINKS or view.size >= _FEW_LINES or view.page.layout.frames:
         return None
     is_only_links = not view.prose and view.size < _A_SENTENCE
-    has_a_place = is_only_links or (view.prose < _FEW_WORDS and any(_empty_places(view, _NAMED_PLACES)))
+    has_a_place = is_only_links or (view.prose < _FEW_WORDS and _shows_any(view, _empty_places(view, _NAMED_PLACES)))
     if has_a_place and _loads_an_app(view):
         return Detection("unfinished", "The page has next to no text until its scripts run")
     if view.prose < _A_SENTENCE and may_navigate(view.page):
         return Detection("unfinished", "The page has next to no text, and a script that may lead to another")
     return None
+
+
+def has_place_for_content(view: PageView) -> bool:
+    """Whether a script is about to fill or reveal a place, so that a frame beside it is not all there is."""
+    if view.response.rendered or view.prose > _FEW_LINES or not view.scripts:
+        return False
+    return _hides_its_content(view) or _has_mount_point(view)
 
 
 def _hides_its_content(view: PageView) -> bool:
@@ -94,17 +101,20 @@ def _hides_its_content(view: PageView) -> bool:
         size = chars * size_of(sample := node.text(strip=True)[:1000]) // max(1, len(sample))
         if size < least or 2 * sum(len(link.text(strip=True)) for link in node.css("a")) > chars:
             continue
-        if _is_changed_by_code(view, node, _REVEALS) or (_may_be_content(view, node) and _loads_an_app(view)):
+        if _is_named_in(_scripts_with(view, _REVEALS), node) or (_may_be_content(view, node) and _loads_an_app(view)):
             return True
     return False
 
 
-def _is_changed_by_code(view: PageView, node: LexborNode, change: re.Pattern[str]) -> bool:
-    """Whether a script in the page names the element, and makes this kind of change."""
+def _scripts_with(view: PageView, change: re.Pattern[str]) -> list[str]:
+    """The code of each script in the page that makes this kind of change."""
+    return [code for script in view.scripts if len(code := script.text()) < _MAX_CODE and change.search(code)]
+
+
+def _is_named_in(codes: list[str], node: LexborNode) -> bool:
     names = [name for name in (node.id, *_classes(node)[:_MAX_CLASSES]) if name and len(name) > 2]
     names += [f"{quote}{node.tag}{quote}" for quote in "'\"" if node.tag in ("main", "article")]
-    codes = (code for script in view.scripts if len(code := script.text()) < _MAX_CODE)
-    return any(any(name in code for name in names) and change.search(code) for code in codes)
+    return any(name in code for code in codes for name in names)
 
 
 def _may_be_content(view: PageView, node: LexborNode) -> bool:
@@ -118,7 +128,9 @@ def _may_be_content(view: PageView, node: LexborNode) -> bool:
 
 def _has_empty_main(view: PageView) -> bool:
     regions = list(view.visible_nodes(_MAIN))
-    if not any(_loads_an_app(view) or _is_changed_by_code(view, region, _WRITES) for region in regions[:_MAX_HIDDEN]):
+    if not any(
+        _loads_an_app(view) or _is_named_in(_scripts_with(view, _WRITES), region) for region in regions[:_MAX_HIDDEN]
+    ):
         return False
     ids = {region.mem_id for region in regions}
     inside = (view.blocks[box.first : box.end] for box in view.page.layout.boxes if box.node.mem_id in ids)
@@ -131,18 +143,26 @@ def _has_empty_main(view: PageView) -> bool:
 
 def _has_mount_point(view: PageView) -> bool:
     """Of a page with a line or two. Beside a sentence, only a place within the main region counts."""
-    for node in _empty_places(view, _ANY_PLACES):
-        if (_is_in_main(node) or _PLACE_NAME.search(_names(node))) and _is_changed_by_code(view, node, _WRITES):
+    empty, writing = list(_empty_places(view, _ANY_PLACES)), _scripts_with(view, _WRITES)
+    for node in empty:
+        is_for_content = _is_in_main(node) or _PLACE_NAME.search(_names(node))
+        if is_for_content and _is_named_in(writing, node) and not view.page.is_hidden(node):
             return True
     if not _loads_an_app(view) and not any("customElements" in script.text() for script in view.scripts):
         return False
     pending = (node.parent for node in view.page.tree.css(_PENDING)[:_MAX_HIDDEN] if node.parent)
     places = [*_empty_places(view, _MOUNT_POINTS), *_empty_custom_elements(view)]
-    places += [node for node in _empty_places(view, _ANY_PLACES) if _PLACE_NAME.search(node.id or "")]
-    places += [node for node in pending if not _is_beside_content(node) and _is_in_main(node)]
+    places += [node for node in empty if _PLACE_NAME.search(node.id or "")]
+    if any(not _is_beside_content(node) and _is_in_main(node) for node in pending):
+        return True
     # What we took for a menu or a footer may be the content.
     is_bare = view.prose < _A_SENTENCE and sum(size for _, size in view.own_text("frame")) < _MAX_PROSE
-    return any(is_bare or _is_in_main(node) or node.id in ("root", "app") for node in places)
+    return _shows_any(view, (node for node in places if is_bare or _is_in_main(node) or node.id in ("root", "app")))
+
+
+def _shows_any(view: PageView, nodes: Iterator[LexborNode]) -> bool:
+    """The last thing to ask, since it matches the page's rules against each element around each of them."""
+    return any(not view.page.is_hidden(node) for node in nodes)
 
 
 def _empty_custom_elements(view: PageView) -> Iterator[LexborNode]:
@@ -164,7 +184,7 @@ def _is_empty_place(view: PageView, node: LexborNode) -> bool:
     texts = (text for text in inner if text.is_text_node and not text.is_empty_text_node)
     if any(text.parent and text.parent.tag not in ("script", "style", "noscript") for text in texts):
         return False
-    return node.css_first(_MEDIA) is None and not _is_beside_content(node) and not view.page.is_hidden(node)
+    return node.css_first(_MEDIA) is None and not _is_beside_content(node)
 
 
 def _loads_an_app(view: PageView) -> bool:
