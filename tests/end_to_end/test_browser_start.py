@@ -3,10 +3,13 @@
 import os
 import sys
 import tempfile
+from pathlib import Path
 
+import playwright
 import psutil
 import pytest
 
+from agentwebsearch.fetching.browser.driver_start import DriverStart
 from agentwebsearch.fetching.browser.running import RunningBrowser
 from agentwebsearch.fetching.chromium import installed_browsers
 from agentwebsearch.interfaces.diagnosis import diagnose
@@ -104,3 +107,19 @@ def test_a_frozen_browser_is_replaced_within_the_call(site, temporary, make_clie
         assert client.read(site.url(), timeout=60).pages[0].status == "ok"
         assert frozen
         assert eventually(lambda: not any(map(is_running, frozen)))
+
+
+@pytest.mark.parametrize("first_run", ["kill -STOP $$", "read line; while read line; do :; done"])
+def test_a_driver_that_freezes_as_it_starts_is_replaced(site, temporary, make_client, monkeypatch, tmp_path, first_run):
+    node, marker = tmp_path / "node", tmp_path / "ran"
+    real = Path(playwright.__file__).with_name("driver") / "node"
+    node.write_text(f"#!/bin/sh\n[ -e '{marker}' ] || {{ : > '{marker}'; {first_run}; }}\nexec '{real}' \"$@\"\n")
+    node.chmod(0o755)
+    monkeypatch.setenv("PLAYWRIGHT_NODEJS_PATH", str(node))
+    answer = DriverStart.answer
+    timeouts = iter([1])  # For the first driver alone.
+    monkeypatch.setattr(DriverStart, "answer", lambda self, work, usual: answer(self, work, next(timeouts, usual)))
+    site["/"] = SCRIPT_ONLY
+    with make_client(allow_hosts=site.address) as client:
+        assert client.read(site.url(), timeout=60).pages[0].status == "ok"
+    assert marker.exists()

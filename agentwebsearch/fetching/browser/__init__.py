@@ -18,6 +18,7 @@ from agentwebsearch.core.urls import site_of
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.fetching import chromium
+from agentwebsearch.fetching.browser.driver_start import DriverFrozen
 from agentwebsearch.fetching.browser.launch import Problems, running_chromium
 from agentwebsearch.fetching.browser.running import RunningBrowser
 from agentwebsearch.fetching.browser.tab import crashed
@@ -164,6 +165,8 @@ class _BrowserThread(threading.Thread):
                 self._running = running
                 self._started_up.set_result(running)
                 await self._watch(running)
+        except DriverFrozen:
+            self._give_up_as_frozen()
         except Exception as error:
             self._stop_accepting()
             if not self._started_up.done():

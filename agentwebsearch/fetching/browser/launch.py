@@ -15,6 +15,7 @@ from agentwebsearch.core.process import scratch_folder
 from agentwebsearch.core.text import one_line
 from agentwebsearch.fetching import chromium
 from agentwebsearch.fetching.browser.contexts import Contexts, proxy_option
+from agentwebsearch.fetching.browser.driver_start import DriverStart
 from agentwebsearch.fetching.browser.gateway import Gateway
 from agentwebsearch.fetching.browser.running import RunningBrowser
 from agentwebsearch.fetching.dialer import Dialer
@@ -26,6 +27,7 @@ Problems = dict[str | None, str]
 
 _LAUNCH_TIMEOUT = 30.0
 _LAUNCH_TIMEOUT_WITH_OTHERS = 8.0
+_DRIVER_TIMEOUT = 15.0
 _DRIVER_EXIT_TIMEOUT = 1.5
 _MAX_CAUSE_CHARS = 300
 _ERROR_OUTPUT = re.compile(r"^\[pid=\d+\]\[err\] (?:\[[^\]\n]{0,200}\] ?)?(.+)", re.MULTILINE)
@@ -35,14 +37,16 @@ _HARMLESS = re.compile(r"dbus|d-bus|to the bus|crashpad|cpufreq|^#\d|^\W*$|^ +r\
 
 @contextlib.asynccontextmanager
 async def running_chromium(settings: Settings, dialer: Dialer, problems: Problems) -> AsyncIterator[RunningBrowser]:
-    """Adds to `problems`, and tries last the browsers that are in it."""
+    """Adds to `problems`, and tries last the browsers that are in it. Raises `NoBrowser` and `DriverFrozen`."""
     gateway = Gateway(dialer)
     with scratch_folder(chromium.folder_for_sockets()) as home, contextlib.closing(await gateway.listen()):
-        playwright = await async_playwright().start()
+        driver = DriverStart()
+        playwright = await driver.answer(async_playwright().start(), _DRIVER_TIMEOUT)
         running = None
         try:
-            browser = await _launch_first_working(playwright.chromium, settings, gateway, home, problems)
-            running = await RunningBrowser.of(browser, Contexts(browser, gateway, settings.user_agent))
+            browser = await _launch_first_working(playwright.chromium, driver, settings, gateway, home, problems)
+            contexts = Contexts(browser, gateway, settings.user_agent)
+            running = await driver.answer(RunningBrowser.of(browser, contexts), _DRIVER_TIMEOUT)
             try:
                 yield running
             finally:
@@ -57,7 +61,7 @@ async def running_chromium(settings: Settings, dialer: Dialer, problems: Problem
 
 
 async def _launch_first_working(
-    kind: BrowserType, settings: Settings, gateway: Gateway, home: str, problems: Problems
+    kind: BrowserType, driver: DriverStart, settings: Settings, gateway: Gateway, home: str, problems: Problems
 ) -> Browser:
     # Older versions of Playwright choose this folder themselves, and leave it if their driver is killed.
     options: dict[str, Any] = {"artifacts_dir": home} if "artifacts_dir" in kind.launch.__annotations__ else {}
@@ -83,7 +87,8 @@ async def _launch_first_working(
     for path in paths:
         timeout = _LAUNCH_TIMEOUT if path == paths[-1] else _LAUNCH_TIMEOUT_WITH_OTHERS
         try:
-            browser = await launch(path, timeout, sandbox=not chromium.is_root())  # As root it refuses to have one.
+            launching = launch(path, timeout, sandbox=not chromium.is_root())  # As root it refuses to have one.
+            browser = await driver.answer(launching, timeout + _LAUNCH_TIMEOUT + _DRIVER_TIMEOUT)
         except PlaywrightError as error:
             cause = f"no answer in {timeout:.0f} s" if isinstance(error, PlaywrightTimeout) else _cause(error.message)
             problems[path] = f"The browser {path or 'of Playwright'} did not start ({cause})"

@@ -78,13 +78,13 @@ class RunningBrowser:
                 self.driver.resume()
         closing = asyncio.ensure_future(self.browser.close())
         await asyncio.wait([closing], timeout=_CLOSING_TIMEOUT)
-        _kill(*processes, *self.processes())
+        kill(*processes, *self.processes())
         # The driver now removes its folders.
         with contextlib.suppress(Exception):
             await asyncio.wait_for(closing, _CLEANUP_TIMEOUT)
 
     def kill_driver(self) -> None:
-        _kill(*filter(None, [self.driver]))
+        kill(*filter(None, [self.driver]))
 
     def remove_profile(self) -> None:
         if self.profile:
@@ -100,7 +100,7 @@ def _profile_of(process: psutil.Process) -> str | None:
     return None
 
 
-def _kill(*processes: psutil.Process) -> None:
+def kill(*processes: psutil.Process) -> None:
     for process in processes:
         with contextlib.suppress(psutil.Error):
             process.kill()
