@@ -35,6 +35,12 @@ def test_a_further_page_is_asked_for_once_and_keeps_its_cookies_and_fragment(kno
     ]
 
 
+@pytest.mark.parametrize("cookie", ["__Host-a=1; Path=/", "a=1; Path=b", "a=" + "1" * 5000], ids=len)
+def test_a_cookie_that_chromium_refuses_does_not_cost_the_page(known, read, cookie):
+    known["/next"] = Reply(SCRIPT_ONLY, headers={"Set-Cookie": cookie})
+    assert (read(known.url("/next")).status, known.paths) == ("ok", ["/next"])
+
+
 @pytest.mark.parametrize(
     ("answer", "status"),
     [(article(), "ok"), (json_reply({"tide": "high"}), "ok"), (pages.SELF_CLEARING_CHALLENGE, "captcha")],

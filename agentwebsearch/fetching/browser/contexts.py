@@ -59,8 +59,7 @@ class Contexts:
                 context, tab = await self._new_tab(shared)
                 is_reusable = False
                 try:
-                    if request.cookies:
-                        await context.add_cookies([_as_parameter(cookie, request) for cookie in request.cookies])
+                    await asyncio.gather(*(_add_cookie(context, cookie, request) for cookie in request.cookies or ()))
                     yield tab, shared.ticket
                     is_reusable = tab.has_settled and shared.waiting > len(shared.used_tabs)
                 finally:
@@ -144,6 +143,12 @@ class Contexts:
 def proxy_option(gateway: Gateway) -> ProxySettings:
     # Chromium goes straight to loopback addresses unless told otherwise.
     return {"server": gateway.origin, "bypass": "<-loopback>"}
+
+
+async def _add_cookie(context: BrowserContext, cookie: Cookie, request: Request) -> None:
+    """One at a time, since Chromium refuses some that our jar takes, as it would have from the site."""
+    with contextlib.suppress(PlaywrightError):
+        await context.add_cookies([_as_parameter(cookie, request)])
 
 
 def _as_parameter(cookie: Cookie, request: Request) -> Any:
