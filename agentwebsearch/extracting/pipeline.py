@@ -157,7 +157,7 @@ def _document(
         detail = f"{response.shortfall}; for the rest, look for its further pages, a feed or another source."
         verdict = Verdict(status="partial", detail=joined(detail, verdict.detail))
     elif response.lacks_answer and verdict.status == "ok" and content.blocks:
-        detail = "A request that the page made to its site was still unanswered, so late additions may be missing."
+        detail = "A request that the page made to its site failed or was still unanswered, so parts may be missing."
         verdict = dataclasses.replace(verdict, detail=joined(verdict.detail, detail))
     if verdict.status == "ok" and not verdict.detail and (target or not content.blocks):
         detail = f"The page only forwards to {one_line(target, 500)}" if target else "The page has no text."

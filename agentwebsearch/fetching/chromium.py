@@ -44,7 +44,6 @@ _FEATURES_OFF = (
     "WebUIOmniboxAimPopup",
     "WebUIOmniboxFullPopup",
     "WebUIOmniboxPopup",
-    "IsolateSandboxedIframes",  # See the flag on site isolation.
     "AutofillServerCommunication",  # It would tell Google of each form that a page has.
     # This list replaces Playwright's, so it repeats what alters navigation or makes requests of its own.
     "AimEnabled",
@@ -71,9 +70,7 @@ FLAGS = (
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    # A frame in another process would be out of our sight, and its requests would not be paused. Isolation protects
-    # one site's secrets from another, and no context here holds any.
-    "--disable-site-isolation-trials",
+    "--site-per-process",  # The headless shell would otherwise run all of a page's sites in one process.
     "--block-new-web-contents",
     "--blink-settings=imagesEnabled=false",
     "--disable-remote-fonts",

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from agentwebsearch.fetching.browser import sessions
 from support import pages
 from support.pages import article, paragraphs
 from support.web import Reply, Site, redirect
@@ -67,6 +68,28 @@ def test_a_frame_is_read_in_its_place(site, other, read, kind):
     assert is_in_place(FRAMED[1], page)
 
 
+def test_frames_of_two_sites_within_each_other_are_read(site, other, read):
+    site["/story"], other["/outer"] = STORY, frame("/middle")
+    other["/middle"] = frame(site.url("/story"))
+    assert is_in_place(FRAMED[1], rendered(site, read, frame(other.url("/outer"))))
+
+
+def test_another_sites_frame_has_its_own_process_and_the_same_rules(site, other, read, monkeypatch):
+    isolated, start = [], sessions._start
+    monkeypatch.setattr(sessions, "_start", lambda session: isolated.append(session) or start(session))
+    other["/story"] = STORY + frame("/ads/a") + "<link rel=preload as=image href=/picture>"
+    rendered(site, read, frame(other.url("/story")))
+    assert (len(isolated), other.paths) == (1, ["/story"])
+
+
+def test_a_frame_that_spins_does_not_cost_the_page_its_text(site, other, read):
+    other["/story"] = "<p>Busy.</p><script>for (;;);</script>"
+    drawn = f"<p id=late></p><script>late.textContent = {json.dumps(FRAMED[0])}</script>"
+    page = rendered(site, read, drawn + frame(other.url("/story")))
+    assert page.status == "partial"
+    assert FRAMED[0] in page.content
+
+
 def test_the_browsers_error_page_is_no_text_of_a_frame(site, other, read):
     other["/story"] = Reply(STORY, headers={"X-Frame-Options": "DENY"})
     page = rendered(site, read, frame(other.url("/story")), extractor="full")
@@ -108,10 +131,10 @@ def test_a_frame_cannot_reach_what_the_guard_forbids(site, make_client):
     assert forbidden.connections == 0
 
 
-DRAWS_A_CHALLENGE = '<div id="root"></div><script src="/app.js"></script>'
+SHELL = '<div id="root"></div><script src="/app.js"></script>'
 
 
-@pytest.mark.parametrize("wall", [pages.SELF_CLEARING_CHALLENGE, DRAWS_A_CHALLENGE], ids=["sent", "drawn"])
+@pytest.mark.parametrize("wall", [pages.SELF_CLEARING_CHALLENGE, SHELL], ids=["sent", "drawn"])
 @pytest.mark.parametrize("is_the_content", [True, False])
 def test_a_challenge_in_a_frame_is_neither_run_nor_read(site, other, read, wall, is_the_content):
     challenge = "<h1>Verify you are human</h1><p>Checking your browser before you continue.</p>"
@@ -124,6 +147,23 @@ def test_a_challenge_in_a_frame_is_neither_run_nor_read(site, other, read, wall,
     assert "Checking" not in page.content
     assert other.url("/story") in f"{page.content} {page.detail}"
     assert [path for path in other.paths if path != "/app.js"] == ["/story"]
+
+
+@pytest.mark.parametrize("leads_home", [False, True])
+def test_a_frame_that_moves_on_by_script_is_followed(site, other, read, leads_home):
+    site["/story"] = other["/story"] = STORY
+    other["/hop"] = SHELL
+    target = (site if leads_home else other).url("/story#top")
+    other["/app.js"] = Reply(f"location = '{target}'", content_type="text/javascript")
+    assert is_in_place(FRAMED[1], rendered(site, read, frame(other.url("/hop"))))
+
+
+def test_a_frame_that_draws_a_challenge_may_not_move_on(site, other, read):
+    challenge = "<h1>Verify you are human</h1><p>Checking your browser before you continue.</p>"
+    other["/story"] = SHELL
+    other["/app.js"] = Reply(f"root.innerHTML = '{challenge}'; location = '/answer'", content_type="text/javascript")
+    page = rendered(site, read, frame(other.url("/story")))
+    assert (page.status, other.paths) == ("ok", ["/story", "/app.js"])
 
 
 def test_hidden_text_stays_out_of_a_frame(site, other, read):

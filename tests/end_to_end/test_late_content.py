@@ -131,3 +131,48 @@ def test_a_part_that_is_still_loading_when_time_runs_out_is_reported(site, read)
     page = read(site.url(), backend="headless_browser", timeout=6)
     assert page.status == "partial"
     assert "still loading" in page.detail
+
+
+def with_script(script, markup="<div id=late></div>"):
+    return article(extra=f"<script>{script}</script>").replace("</article>", f"{markup}</article>")
+
+
+@pytest.mark.parametrize(
+    ("script", "markup"),
+    [
+        ("let n = 0; setInterval(() => late.textContent = `${n} ${'fish '.repeat(++n % 2 ? n + 9 : 1)}`, 500)", ""),
+        ("let n = 0; setInterval(() => late.textContent = 'Welcome to the harbour, '.repeat(n++ % 4), 200)", ""),
+        ("new Worker(URL.createObjectURL(new Blob([''])))", "<h2>Loading data</h2><pre>Loading model...</pre>"),
+    ],
+    ids=["carousel", "typed line", "section on loading"],
+)
+def test_a_finished_page_settles_whatever_else_goes_on_in_it(site, read, monkeypatch, script, markup):
+    monkeypatch.setattr("agentwebsearch.fetching.browser.settling._PATIENCE_WITH_SPINNER", 1000)
+    monkeypatch.setattr("agentwebsearch.fetching.browser.visit.SETTLING_TIMEOUT", 1000)
+    monkeypatch.delattr("agentwebsearch.fetching.browser.visit.Visit._unsettled_response")
+    site["/"] = with_script(script, f"<div id=late></div>{markup}")
+    page = read(site.url(), backend="headless_browser")
+    assert (page.status, page.detail) == ("ok", None)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        f"late.insertAdjacentHTML('beforeend', `<p>${{{ROW}}}</p>`)",
+        f"late.textContent += {ROW}",
+        f"late.lastChild?.remove(); late.innerHTML += `<p>${{{ROW}}}</p><p>${{n}} so far</p>`",
+    ],
+    ids=["rows", "one line", "rows and their count"],
+)
+def test_text_that_arrives_in_small_steps_is_not_taken_for_a_carousel(site, read, step):
+    site["/"] = with_script(f"let n = 0; setInterval(() => {{ if (++n <= 6) {{ {step} }} }}, 400)")
+    assert berths(read(site.url(), backend="headless_browser", extractor="full")) == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize(("status", "expected"), [(500, "partial"), (429, "partial"), (401, "ok")])
+def test_a_page_whose_data_failed_is_not_whole(site, read, status, expected):
+    site["/data"] = Reply("{}", status)
+    introduction = "<p>All the berths of the harbour, with their lengths, their depths and what they cost a night.</p>"
+    page = rendered(site, read, introduction + LIST, "fetch('/data')")
+    assert page.status == expected
+    assert expected == "ok" or f"HTTP {status}" in page.detail

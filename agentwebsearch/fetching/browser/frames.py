@@ -5,7 +5,7 @@ import contextlib
 import dataclasses
 import re
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from playwright.async_api import Error as PlaywrightError
 
@@ -13,7 +13,7 @@ from agentwebsearch.core.urls import absolute, without_credentials
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_HTML_BYTES, MAX_REDIRECTS, Response
 from agentwebsearch.fetching.browser.tab import Tab, in_thread, rendered_response
-from agentwebsearch.fetching.browser.world import Snapshot, World
+from agentwebsearch.fetching.browser.world import Event, Snapshot, World
 from agentwebsearch.fetching.page_read import PageRead
 
 MAX_FRAMES = 12
@@ -29,9 +29,12 @@ class _Frame:
     world: World
     hops: list[str]
     """Empty for a frame that its parent wrote."""
+    lineage: tuple[str, ...]
+    """Its id, and those of the frames around it."""
     document: Response | None = None
     wall: Response | None = None
     judged_html: str | None = None
+    may_leave_for: str | None = None
 
 
 class Frames:
@@ -64,7 +67,10 @@ class Frames:
         if self._rules is None or self.is_closed(frame_id):
             return False
         with contextlib.suppress(PlaywrightError, Failure):
-            frame = await self._wanted(frame_id, (await self._parents()).get(frame_id), url)
+            # A frame in a process of its own would not tell its parent until this very request is decided.
+            known = self._frames.get(frame_id)
+            parent_id = (*known.lineage, self._tab.frame_id)[1] if known else (await self._parents()).get(frame_id)
+            frame = await self._wanted(frame_id, parent_id, url)
             if frame and len(frame.hops) <= MAX_REDIRECTS:
                 if self._rules.before_frame:
                     await in_thread(self._rules.before_frame, url)
@@ -96,6 +102,24 @@ class Frames:
             return None
 
         return list(filter(None, await asyncio.gather(*map(watch_one, self._showing()))))
+
+    def is_leaving_unjudged(self, frame_id: str, url: str) -> bool:
+        """Whether this request for a document keeps us from seeing if the frame now shows a challenge.
+
+        One in a process of its own answers nothing for as long as it is on its way to another document.
+        """
+        frame = self._frames.get(frame_id)
+        if frame is None or frame_id not in self._tab.sessions.of_frames:
+            return False
+        allowed, frame.may_leave_for = frame.may_leave_for, None
+        return url != allowed
+
+    async def leave_unless_challenge(self, frame_id: str, url: str, referrer: str) -> None:
+        """Start again a navigation that was cancelled so that the frame could be judged."""
+        await self.look_for_challenge(frame_id)
+        if (frame := self._frames.get(frame_id)) and not frame.wall:
+            frame.may_leave_for = url.partition("#")[0]
+            await self._send(frame.lineage, "Page.navigate", frameId=frame_id, url=url, referrer=referrer)
 
     async def look_for_challenge(self, frame_id: str) -> None:
         if (frame := self._frames.get(frame_id)) and frame.document:
@@ -141,7 +165,8 @@ class Frames:
         if self._rules is None or parent is None or is_full or self._considered >= _MAX_FRAMES_CONSIDERED:
             return None
         self._considered += url is None
-        owner = await self._tab.send("DOM.getFrameOwner", frameId=frame_id)
+        outer = around.lineage if around else ()
+        owner = await self._send(outer, "DOM.getFrameOwner", frameId=frame_id)
         found = await parent.call("describeFrame", frame_id, url, nodes=(owner["backendNodeId"],))
         if not found["is_displayed"] or found["is_overlay"] or (url is None and found["has_address"]):
             return None
@@ -149,15 +174,24 @@ class Frames:
             return None
         if frame_id not in self._frames and len(self._frames) >= MAX_FRAMES:  # Others were admitted meanwhile.
             return None
-        world = World(self._tab.send, frame_id, canvas=found["canvas"])
-        return self._frames.setdefault(frame_id, _Frame(world, []))
+        lineage = (frame_id, *outer)
+        world = World(partial(self._send, lineage), frame_id, canvas=found["canvas"])
+        return self._frames.setdefault(frame_id, _Frame(world, [], lineage))
+
+    async def _send(self, lineage: tuple[str, ...], method: str, /, **parameters: object) -> Event:
+        """To the session that has the frame now: its own, or that of the nearest frame around it."""
+        sessions = self._tab.sessions.of_frames
+        send = next((sessions[frame_id] for frame_id in lineage if frame_id in sessions), self._tab.send)
+        return await send(method, **parameters)
 
     async def _parents(self) -> dict[str, str]:
         """Each frame's parent, the outer frames first."""
-        trees: list[dict[str, Any]] = [(await self._tab.send("Page.getFrameTree"))["frameTree"]]
+        sessions = (self._tab.send, *self._tab.sessions.of_frames.values())
+        answers = await asyncio.gather(*(send("Page.getFrameTree") for send in sessions), return_exceptions=True)
+        trees = [answer["frameTree"] for answer in answers if isinstance(answer, dict)]
         for tree in trees:
             trees += tree.get("childFrames", ())
-        return {tree["frame"]["id"]: tree["frame"]["parentId"] for tree in trees[1:]}
+        return {tree["frame"]["id"]: tree["frame"]["parentId"] for tree in trees if "parentId" in tree["frame"]}
 
     def _showing(self) -> list[_Frame]:
         return [frame for frame in self._frames.values() if not frame.wall and (frame.document or not frame.hops)]
@@ -166,7 +200,7 @@ class Frames:
         if snapshot.html != frame.judged_html and (response := self._rendered(frame, snapshot)):
             if await self._status_of(response) == "captcha":
                 frame.wall = response
-                await self._tab.send("Page.navigate", frameId=frame.world.frame_id, url="about:blank")
+                await self._send(frame.lineage, "Page.navigate", frameId=frame.world.frame_id, url="about:blank")
             frame.judged_html = snapshot.html
 
     def _rendered(self, frame: _Frame, snapshot: Snapshot) -> Response | None:

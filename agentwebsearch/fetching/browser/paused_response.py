@@ -9,19 +9,17 @@ from playwright.async_api import Error as PlaywrightError
 from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.exchange import SNIFF_BYTES, Ending, Response, SizeLimit
 from agentwebsearch.fetching.body import CHUNK_BYTES, Body
-from agentwebsearch.fetching.browser.tab import Tab
+from agentwebsearch.fetching.browser.world import Event, Send
 from agentwebsearch.fetching.truncation import is_html, seems_truncated, stops_within_an_element
 
 _RETURN_MARGIN_SECONDS = 0.5
 
 
-async def with_body(
-    tab: Tab, request_id: str, response: Response, size_limit: SizeLimit, deadline: Deadline
-) -> Response:
+async def with_body(paused: Event, response: Response, size_limit: SizeLimit, deadline: Deadline) -> Response:
     body = Body(response.headers, size_limit)
     try:
         async with asyncio.timeout(deadline.remaining - _RETURN_MARGIN_SECONDS):
-            ending = await _download(tab, request_id, body)
+            ending = await _download(paused["send"], paused["requestId"], body)
     except TimeoutError:
         ending = "out_of_time"
     except PlaywrightError:
@@ -38,11 +36,11 @@ def is_page(response: Response) -> bool:
     return is_html(response) and bool(response.body) and not is_attachment
 
 
-async def _download(tab: Tab, request_id: str, body: Body) -> Ending:
-    stream = (await tab.send("Fetch.takeResponseBodyAsStream", requestId=request_id))["stream"]
+async def _download(send: Send, request_id: str, body: Body) -> Ending:
+    stream = (await send("Fetch.takeResponseBodyAsStream", requestId=request_id))["stream"]
     while True:
         # A read returns only once it is full, so small ones lose little of a body that stalls.
-        piece = await tab.send("IO.read", handle=stream, size=min(max(SNIFF_BYTES, len(body) // 2), CHUNK_BYTES))
+        piece = await send("IO.read", handle=stream, size=min(max(SNIFF_BYTES, len(body) // 2), CHUNK_BYTES))
         if not body.add(base64.b64decode(piece["data"]) if piece.get("base64Encoded") else piece["data"].encode()):
             return "over_limit"
         if piece["eof"]:

@@ -37,9 +37,13 @@ class Settling:
         return any(snapshot.shows_spinner for snapshot in self._snapshots)
 
     @property
+    def looks_unfinished(self) -> bool:
+        return self.shows_spinner or self.text < _LITTLE_TEXT
+
+    @property
     def patience(self) -> float:
         """How long a request is waited for."""
-        return SETTLING_TIMEOUT if self.shows_spinner or self.text < _LITTLE_TEXT else _PATIENCE_SECONDS
+        return SETTLING_TIMEOUT if self.looks_unfinished else _PATIENCE_SECONDS
 
     @property
     def may_scroll_on(self) -> bool:
@@ -64,7 +68,7 @@ class Settling:
         if not self.may_scroll_on or not all(snapshot.parsed for snapshot in self._snapshots):
             return False
         waited = now - self.changed_at
-        patience = _PATIENCE_WITH_SPINNER if self.shows_spinner or self.text < _LITTLE_TEXT else _PATIENCE_SECONDS
+        patience = _PATIENCE_WITH_SPINNER if self.looks_unfinished else _PATIENCE_SECONDS
         timers = (timer for snapshot in self._snapshots for timer in snapshot.activity.timers)
         if any(delay <= patience and waited + max(due, 0) <= patience + _TIMER_SLACK_SECONDS for delay, due in timers):
             return False

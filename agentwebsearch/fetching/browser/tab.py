@@ -6,31 +6,30 @@ import dataclasses
 from collections.abc import Awaitable, Callable
 from typing import Any, Self, TypeVar
 
-from playwright.async_api import BrowserContext, CDPSession, Page
+from playwright.async_api import BrowserContext, Page
 from playwright.async_api import Error as PlaywrightError
 
 from agentwebsearch.core.deadline import spawn
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_HTML_BYTES, Ending, Response
-from agentwebsearch.fetching.browser.world import Event, World, script
+from agentwebsearch.fetching.browser.sessions import Sessions
+from agentwebsearch.fetching.browser.world import Event, Send, World
 
 Argument = TypeVar("Argument")
 Result = TypeVar("Result")
 
 _EMPTYING_TIMEOUT = 2.0
-_ACTIVITY_SCRIPT = script("activity")
 
 
 class Tab:
-    def __init__(self, page: Page, session: CDPSession, frame_id: str) -> None:
+    def __init__(self, page: Page, sessions: Sessions, frame_id: str) -> None:
         self.frame_id = frame_id
+        self.sessions = sessions
         self.world = World(self.send, frame_id)
         self.has_settled = False
         """Whether its visit ended with a finished page, so that the tab is fit for another."""
         self._page = page
-        self._session = session
         self._handlers: set[asyncio.Task[None]] = set()
-        self._listeners: list[tuple[str, Callable[[Event], None]]] = []
         self.stopped: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         """Set by whichever event ends the visit early: to a response, or to a failure."""
         page.on("crash", lambda page: self.stop(crashed()))
@@ -41,22 +40,15 @@ class Tab:
     async def open(cls, context: BrowserContext) -> Self:
         """A blank page whose every request will be paused."""
         page = await context.new_page()
-        session = await context.new_cdp_session(page)
-        answers = await asyncio.gather(
-            session.send("Page.getFrameTree"),
-            session.send("Page.enable"),
-            session.send("Page.addScriptToEvaluateOnNewDocument", {"source": _ACTIVITY_SCRIPT}),
-            session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),
-            session.send("Fetch.enable", {"patterns": [{"urlPattern": "*"}], "handleAuthRequests": True}),
-        )
-        return cls(page, session, answers[0]["frameTree"]["frame"]["id"])
+        sessions = Sessions(await context.new_cdp_session(page))
+        tree, _ = await asyncio.gather(sessions.send("Page.getFrameTree"), sessions.set_up())
+        return cls(page, sessions, tree["frameTree"]["frame"]["id"])
 
     async def emptied(self) -> "Tab":
         """The same page, blank again and with nothing of its last document running."""
-        for event_name, listener in self._listeners:
-            self._session.remove_listener(event_name, listener)
+        self.sessions.listeners.clear()
         await self._page.goto("about:blank", timeout=_EMPTYING_TIMEOUT * 1000)
-        return Tab(self._page, self._session, self.frame_id)
+        return Tab(self._page, self.sessions, self.frame_id)
 
     async def close(self) -> None:
         await self._page.close()
@@ -66,7 +58,7 @@ class Tab:
             self.stopped.set_result(outcome)
 
     async def send(self, method: str, /, **parameters: object) -> Event:
-        return await self._session.send(method, parameters)
+        return await self.sessions.send(method, **parameters)
 
     def on(self, event_name: str, handler: Callable[[Event], Awaitable[None]]) -> None:
         async def handle(event: Event) -> None:
@@ -83,8 +75,7 @@ class Tab:
                 self._handlers.add(task)
                 task.add_done_callback(self._handlers.discard)
 
-        self._session.on(event_name, start)
-        self._listeners.append((event_name, start))
+        self.sessions.listeners[event_name] = start
 
     def abandon(self) -> None:
         """Leave every paused request paused, so that nothing more is sent while the page closes."""
@@ -95,10 +86,11 @@ class Tab:
     async def stop_scripts(self, timeout: float) -> None:
         with contextlib.suppress(PlaywrightError, TimeoutError):
             async with asyncio.timeout(timeout):
-                await asyncio.gather(
-                    self.send("Emulation.setScriptExecutionDisabled", value=True),
-                    self.send("Runtime.terminateExecution"),
-                )
+                await asyncio.gather(*map(_stop_scripts, (self.send, *self.sessions.of_frames.values())))
+
+
+async def _stop_scripts(send: Send) -> None:
+    await asyncio.gather(send("Emulation.setScriptExecutionDisabled", value=True), send("Runtime.terminateExecution"))
 
 
 def crashed() -> Failure:

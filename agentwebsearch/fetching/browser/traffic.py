@@ -7,6 +7,7 @@ import dataclasses
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
+from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -74,11 +75,14 @@ class Traffic:
         self.document: Response | None = None
         """The main-frame response that is showing."""
         self.navigating = True
+        self.failed_data: dict[str, int] = {}
+        """By address without its query, the status of each request for the site's own data that the server failed."""
 
     def start(self) -> None:
         self._tab.on("Fetch.authRequired", self._on_credentials_wanted)
         self._tab.on("Fetch.requestPaused", self._on_paused)
         self._tab.on("Network.requestWillBeSent", self._on_asked)
+        self._tab.on("Network.responseReceived", self._on_answered)
         self._tab.on("Network.loadingFinished", self._on_finished)
         self._tab.on("Network.loadingFailed", self._on_finished)
 
@@ -94,7 +98,7 @@ class Traffic:
 
     @property
     def lacks_own_data(self) -> bool:
-        return any(awaited.is_own_data for awaited in self._awaited.values())
+        return bool(self.failed_data) or any(awaited.is_own_data for awaited in self._awaited.values())
 
     def forget_repeats(self) -> None:
         self._times_asked.clear()
@@ -122,7 +126,7 @@ class Traffic:
         answer = {"response": "CancelAuth"}
         if event["authChallenge"].get("source") == "Proxy":
             answer = {"response": "ProvideCredentials", "username": USERNAME, "password": self._ticket.password}
-        await self._tab.send("Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=answer)
+        await _answer(event, "Fetch.continueWithAuth", authChallengeResponse=answer)
 
     async def _on_asked(self, event: Event) -> None:
         """This comes in order with our measurements, which a paused request does not."""
@@ -136,6 +140,14 @@ class Traffic:
                 is_own = kind in ("XHR", "Fetch") and bool(self._hops) and site_of(url) == site_of(self._hops[-1])
                 self._awaited.setdefault(event["requestId"], _Awaited(time.monotonic(), is_own))
 
+    async def _on_answered(self, event: Event) -> None:
+        """Other errors are routine: they tell an app that nobody is signed in, or that an optional file is missing."""
+        address, status = event["response"]["url"].partition("?")[0], event["response"]["status"]
+        if status < HTTPStatus.INTERNAL_SERVER_ERROR and status != HTTPStatus.TOO_MANY_REQUESTS:
+            self.failed_data.pop(address, None)
+        elif (awaited := self._awaited.get(event["requestId"])) and awaited.is_own_data:
+            self.failed_data[address] = status
+
     async def _on_finished(self, event: Event) -> None:
         if self._awaited.pop(event["requestId"], None):
             self._arrived.set()
@@ -147,20 +159,37 @@ class Traffic:
     async def _on_paused(self, event: Event) -> None:
         kind, frame_id = event["resourceType"], event["frameId"]
         is_main = kind == "Document" and frame_id == self._tab.frame_id
+        is_new = "redirectedRequestId" not in event
         if "responseStatusCode" in event:
             await (self._on_main_response(event) if is_main else self._on_frame_response(event))
         elif "responseErrorReason" in event:
-            await self._tab.send("Fetch.continueRequest", requestId=event["requestId"])
+            await _answer(event, "Fetch.continueRequest")
         elif kind in _NOT_NEEDED or _is_icon(event):
             await self._abort(event)
         elif is_main and self._fetched:
             await self._start_from(event, self._fetched)
+        elif kind == "Document" and is_new and self._frames.is_leaving_unjudged(frame_id, event["request"]["url"]):
+            await self._judge_leaving_frame(event)
         else:
             self.navigating |= is_main
-            if kind in _MAY_ANSWER_A_CHALLENGE and self.document and "redirectedRequestId" not in event:
+            is_judged = kind == "Document" and frame_id in self._tab.sessions.of_frames
+            if kind in _MAY_ANSWER_A_CHALLENGE and self.document and is_new and not is_judged:
                 await self._look_for_challenge(frame_id)
             if not self._tab.stopped.done():
                 await self._send_or_abort(event, is_main)
+
+    async def _judge_leaving_frame(self, event: Event) -> None:
+        """A form that the frame posts by itself cannot be sent again, so then it stays where it is."""
+        request = event["request"]
+        self._awaited[event["frameId"]] = _Awaited(time.monotonic(), is_own_data=False)
+        try:
+            await self._abort(event)
+            if request["method"] == "GET":
+                url, referrer = request["url"] + request.get("urlFragment", ""), request["headers"].get("Referer", "")
+                await self._frames.leave_unless_challenge(event["frameId"], url, referrer)
+        finally:
+            self._awaited.pop(event["frameId"], None)
+            self._arrived.set()
 
     async def _send_or_abort(self, event: Event, is_main: bool) -> None:
         changes: dict[str, object] = {}
@@ -172,7 +201,7 @@ class Traffic:
             changes = {"interceptResponse": True}
         elif self._frames.is_closed(event["frameId"]):
             return await self._abort(event)
-        await self._tab.send("Fetch.continueRequest", requestId=event["requestId"], **changes)
+        await _answer(event, "Fetch.continueRequest", **changes)
         return None
 
     async def _start_from(self, event: Event, fetched: Response) -> None:
@@ -206,9 +235,9 @@ class Traffic:
         response = _without_body(event, self._hops)
         if response.status in REDIRECT_STATUSES and (location := response.headers.get("location")):
             self._guard.check_url(redirect_target(response.url, location))
-            await self._tab.send("Fetch.continueResponse", requestId=event["requestId"])
+            await _answer(event, "Fetch.continueResponse")
             return
-        response = await with_body(self._tab, event["requestId"], response, self._request.size_limit, self._deadline)
+        response = await with_body(event, response, self._request.size_limit, self._deadline)
         if self.document and not is_page(response):  # The page started a download; it is the page that was asked for.
             self.navigating = False
             await self._abort(event)
@@ -222,17 +251,18 @@ class Traffic:
             return await self._abort(event)
         response = _without_body(event, hops)
         if response.status in REDIRECT_STATUSES and response.headers.get("location"):
-            await self._tab.send("Fetch.continueResponse", requestId=event["requestId"])
+            await _answer(event, "Fetch.continueResponse")
             return None
         if response.status < 400 and "html" not in (response.media_type or "html"):  # A file, for the reader to fetch.
             return await self._abort(event)
-        response = await with_body(self._tab, event["requestId"], response, html_size_limit, self._deadline)
+        response = await with_body(event, response, html_size_limit, self._deadline)
         if response.ending != "over_limit" and await self._frames.may_show(event["frameId"], response):
             return await self._fulfil(event, response)
         return await self._abort(event)
 
     async def _show(self, event: Event, response: Response) -> None:
         self._awaited.clear()
+        self.failed_data.clear()
         self._frames.clear()
         self._tab.world.reset(response.body)
         self.document = response
@@ -242,9 +272,9 @@ class Traffic:
 
     async def _fulfil(self, event: Event, response: Response) -> None:
         headers = [header for header in event["responseHeaders"] if header["name"].lower() not in _FRAMING_HEADERS]
-        await self._tab.send(
+        await _answer(
+            event,
             "Fetch.fulfillRequest",
-            requestId=event["requestId"],
             responseCode=response.status,
             responsePhrase=event.get("responseStatusText") or "OK",
             responseHeaders=headers,
@@ -252,7 +282,11 @@ class Traffic:
         )
 
     async def _abort(self, event: Event) -> None:
-        await self._tab.send("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
+        await _answer(event, "Fetch.failRequest", errorReason="Aborted")
+
+
+async def _answer(paused: Event, method: str, **parameters: object) -> None:
+    await paused["send"](method, requestId=paused["requestId"], **parameters)
 
 
 def _without_body(event: Event, hops: list[str]) -> Response:

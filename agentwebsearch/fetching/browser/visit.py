@@ -221,6 +221,8 @@ class Visit:
             return None
         if any(snapshot.has_lost_rows for snapshot in self._snapshots):
             shortfall = shortfall or _ROWS_LOST
+        if self._settling.looks_unfinished and (status := max(self._traffic.failed_data.values(), default=None)):
+            shortfall = shortfall or f"The site answered the page's request for its data with HTTP {status}"
         if self._frames.is_any_cut_off:
             shortfall = shortfall or "A frame of the page did not arrive whole"
         return dataclasses.replace(

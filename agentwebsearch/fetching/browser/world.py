@@ -21,7 +21,7 @@ def script(name: str) -> str:
     return resources.files(__package__).joinpath("scripts", f"{name}.js").read_text("utf-8")
 
 
-_SOURCE = "\n".join(map(script, ("tree", "hidden", "snapshot", "rows", "scrolling", "state")))
+_SOURCE = "\n".join(map(script, ("tree", "hidden", "snapshot", "rows", "scrolling", "rotation", "state")))
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Activity:
 class Snapshot:
     url: str
     text: int
-    """How many characters show."""
+    """How many characters show, leaving aside what a carousel has added or taken away."""
     checksum: int
     parsed: bool
     html: str | None

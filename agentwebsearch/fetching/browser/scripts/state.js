@@ -35,8 +35,18 @@ const isInView = (element) => {
   return isThere && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
 };
 
+// On a page with text, "Loading data" may be the name of a section, and then it never goes away.
+const saysLoading = (roots, text) => {
+  const lines = LOADING.test(text) ? text.split("\n").filter((line) => LOADING.test(line)) : [];
+  if (!lines.length || text.length < LEAST_OTHER_CHARS) return lines.length > 0;
+  const labels = roots.flatMap((root) => [...root.querySelectorAll("h1, h2, h3, h4, h5, h6, a, th, dt, summary")]);
+  const names = new Set(labels.map((label) => label.textContent.trim()));
+  const code = roots.flatMap((root) => [...root.querySelectorAll("pre")]).map((block) => block.textContent).join("\n");
+  return lines.some((line) => !code.includes(line) && (/…|\.\.\./.test(line) || !names.has(line.trim())));
+};
+
 const showsSpinner = (roots, text) =>
-  LOADING.test(text) ||
+  saysLoading(roots, text) ||
   roots.some((root) => [...root.querySelectorAll(SPINNERS)].some((found) => isInView(found) && !found.closest("nav, aside, footer, button")));
 
 // Until the page has drawn once more, and run what was waiting for that. A frame out of view never draws.
@@ -53,16 +63,19 @@ const checksum = (text) => {
   return sum;
 };
 
+let wasLoading = false;
+
 // With the markup, if it shows at most `maxText` characters.
 const measure = (maxText, maxChars) => {
-  const roots = allRoots(), text = shownText(roots);
+  const roots = allRoots(), text = shownText(roots), length = steadyLength(text, wasLoading);
+  wasLoading = showsSpinner(roots, text);
   return {
     url: location.href,
-    text: text.length,
+    text: length,
     checksum: checksum(text),
     parsed: document.readyState !== "loading",
     html: text.length <= maxText ? markup(maxChars, false) : null,
-    shows_spinner: showsSpinner(roots, text),
+    shows_spinner: wasLoading,
     is_animating: document.getAnimations().some((one) => one.playState === "running" && one.effect?.getComputedTiming().endTime < 5000),
     has_frames: roots.some((root) => root.querySelector("iframe, frame")),
     dropped_rows: droppedRows,
