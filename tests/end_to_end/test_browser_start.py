@@ -1,5 +1,6 @@
 """The browser comes up in odd surroundings, is replaced when it freezes, and says why when it cannot start."""
 
+import contextlib
 import os
 import sys
 import tempfile
@@ -54,6 +55,14 @@ def install(tmp_path, monkeypatch):
     return install
 
 
+def temporary_folders_in_use():
+    folders = set()
+    for process in descendants():
+        with contextlib.suppress(psutil.NoSuchProcess):  # Chromium's processes come and go.
+            folders.add(process.environ().get("TMPDIR"))
+    return folders
+
+
 def browser_check():
     return next(check for check in diagnose(Settings(), offline=True) if check.name == "browser")
 
@@ -61,9 +70,9 @@ def browser_check():
 def test_it_starts_under_a_long_temporary_folder(site, temporary, make_client):
     site["/"] = SCRIPT_ONLY
     with make_client(allow_hosts=site.address) as client:
-        homes = {process.environ().get("TMPDIR") for process in descendants()}
+        homes = temporary_folders_in_use()
         assert client.read(site.url()).pages[0].status == "ok"
-        homes = {process.environ().get("TMPDIR") for process in descendants()} - homes - {str(temporary), None}
+        homes = temporary_folders_in_use() - homes - {str(temporary), None}
     assert homes
     assert not any(map(os.path.exists, homes))
 
