@@ -285,7 +285,7 @@ class Traffic:
         await _answer(event, "Fetch.failRequest", errorReason="Aborted")
 
 
-async def _answer(paused: Event, method: str, **parameters: object) -> None:
+async def _answer(paused: Event, method: str, /, **parameters: object) -> None:
     await paused["send"](method, requestId=paused["requestId"], **parameters)
 
 
