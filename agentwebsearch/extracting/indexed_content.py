@@ -15,6 +15,8 @@ from agentwebsearch.models import OutlineEntry
 MAX_OUTLINE_ENTRIES = 40
 MAX_OUTLINE_TITLE = 80
 
+_MAX_LIST_LABEL_CHARS = 120
+
 # The stops of Latin, Arabic, Indic, Armenian, Ethiopic, Burmese, Khmer and CJK writing.
 _STOP = """[.!?…؟۔।॥։።။។。！？]["'”’»)\\]」』）]{0,2}"""
 _LINE = re.compile(r"\n")
@@ -48,6 +50,41 @@ class IndexedContent:
 
     def end_of(self, index: int) -> int:
         return self.starts[index] + len(self.blocks[index].text)
+
+    def section_around(self, offset: int) -> tuple[int, int]:
+        """From the last heading before an offset to the next one, of any level."""
+        edges = [0, *(self.starts[at] for at in self._heading_blocks), len(self.text)]
+        after = min(bisect.bisect_right(edges, offset), len(edges) - 1)
+        return edges[after - 1], edges[after]
+
+    def page_marker_of(self, index: int) -> int | None:
+        """The block that says which page of a PDF a block is on."""
+        count = bisect.bisect_right(self._page_markers, index)
+        return self._page_markers[count - 1] if count else None
+
+    def list_label_of(self, index: int) -> int | None:
+        """Of a list item, the short line with a closing colon that says what its list is of."""
+        return self._list_labels.get(index)
+
+    @cached_property
+    def _heading_blocks(self) -> list[int]:
+        return [at for at, block in enumerate(self.blocks) if block.kind == "heading"]
+
+    @cached_property
+    def _page_markers(self) -> list[int]:
+        return [at for at in self._heading_blocks if any(name.startswith("page=") for name in self.blocks[at].anchors)]
+
+    @cached_property
+    def _list_labels(self) -> dict[int, int]:
+        labels: dict[int, int] = {}
+        label = None
+        for at, block in enumerate(self.blocks):
+            if block.kind != "list_item":
+                is_short = block.kind == "paragraph" and len(block.text) <= _MAX_LIST_LABEL_CHARS
+                label = at if is_short and block.text.rstrip("*").endswith((":", "：")) else None
+            elif label is not None:
+                labels[at] = label
+        return labels
 
     def cut(self, start: int, room: int) -> int:
         """Where a piece of at most `room` characters from `start` should end. The gap stays with the piece."""

@@ -148,3 +148,29 @@ def test_whatever_is_returned_is_verbatim_and_in_order(markdown, query, max_char
     position = 0
     for part in page.content.split(GAP):
         position = whole.index(part.strip(), position) + len(part.strip())
+
+
+def test_an_item_keeps_the_label_of_its_list():
+    others = "".join(f"<li>Part {number}: the usual kind, as the maker describes it at length" for number in range(50))
+    lists = "".join(
+        f"<p><b>{label}:</b></p><ul>{others}<li>Ballast: {ballast}<li>Draught: 2 m</ul>"
+        for label, ballast in (("Sloop", "1 t"), ("Ketch", "3 t"))
+    )
+    content = extract(f"<main><h2>Boats</h2>{lists}</main>", query="ballast draught", extractor="full").content
+    lines = [line for line in content.splitlines() if line and line != GAP]
+    sloop, ketch = ["**Sloop:**", "- Ballast: 1 t"], ["**Ketch:**", "- Ballast: 3 t"]
+    assert lines == ["## Boats", *sloop, "- Draught: 2 m", *ketch, "- Draught: 2 m"]
+
+
+def test_a_label_keeps_its_value():
+    line = "Condition:\n\nUsed, with scratches"
+    assert line in ask(f"{FILLER}\n\n{line}\n\n{FILLER}", "condition").content
+
+
+def test_spare_room_closes_a_gap_in_the_best_section():
+    between = "After that nobody climbed the stairs at dusk, and the cottage was sold. " * 8
+    section = f"## History\n\n{LAMP}\n\n{between.strip()}\n\n{KEEPER}"
+    text = f"# Guide\n\n{FILLER}\n\n{section}\n\n## Sailing\n\n{FILLER}"
+    assert section in ask(text, "lighthouse lamp").content
+    tight = ask(text, "lighthouse lamp", max_chars=400).content
+    assert f"{LAMP}\n\n{GAP}\n\n{KEEPER}" in tight

@@ -4,6 +4,7 @@ import bisect
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from agentwebsearch.extracting.indexed_content import IndexedContent, break_before
 from agentwebsearch.extracting.passages.retrieval import Passage
@@ -12,7 +13,11 @@ from agentwebsearch.extracting.passages.units import Extent
 GAP = "[…]"
 
 _MAX_ANNOUNCED_CHARS = 400
+_MAX_LABEL_CHARS = 40
 _MAX_LOOK_BACK = 4000
+_SHORT_GAP_CHARS = 300
+_SHORT_SECTION_CHARS = 5000
+_GAP_IN_BEST_SECTION_CHARS = 1500
 _GAP_COST = len(f"\n\n{GAP}\n\n")
 _FENCED = re.compile(r"[ >]*(`{3,}|~{3,}).{0,100}(?=\n)")
 _LINE = re.compile(r"^(?P<indent>[ \t]*+)\S.*", re.MULTILINE)
@@ -49,12 +54,37 @@ class Selection:
                 return cost + len(label)
         return None
 
+    def close_gaps(self, best: Passage, room: int) -> None:
+        """Spend spare room on the blocks between two chosen parts of a section, the shortest stretch first.
+
+        What stands there often carries on the thought in other words, or changes the subject of what follows.
+        """
+        indexed = self._indexed
+        first, last = indexed.section_around(best.start)
+        gaps = []
+        for (_, begin), (end, _) in pairwise(self.spans):
+            is_in_best = first <= begin and end <= last and last - first <= _SHORT_SECTION_CHARS
+            if end - begin > (_GAP_IN_BEST_SECTION_CHARS if is_in_best else _SHORT_GAP_CHARS):
+                continue
+            before, after = indexed.index_at(begin - 1), indexed.index_at(end)
+            is_whole_blocks = begin == indexed.end_of(before) and end == indexed.starts[after]
+            if is_whole_blocks and all(block.kind != "heading" for block in indexed.blocks[before : after + 1]):
+                gaps.append((begin, end))
+        closed = []
+        for begin, end in sorted(gaps, key=lambda gap: gap[1] - gap[0]):
+            room -= end - begin
+            if room >= 0:
+                closed.append((begin, end))
+        self.spans = _merged([*self.spans, *closed])
+
     def _ways_to_show(self, passage: Passage) -> Iterator[list[Extent]]:
         """Fullest first. The best passage, if it must, does without its headings, terms and frame."""
         indexed, own = self._indexed, (passage.start, passage.end)
         titles = [(indexed.starts[index], indexed.end_of(index)) for index in passage.heading_blocks]
-        titles = sorted([*titles, *passage.term_extents])
         index = indexed.index_at(passage.start)
+        labels = (indexed.page_marker_of(index), indexed.list_label_of(index))
+        titles += [(indexed.starts[at], indexed.end_of(at)) for at in labels if at is not None]
+        titles = sorted({*titles, *passage.term_extents})
         framed = [*_frame(indexed, index), own]
         announced = _announced(indexed, own)
         if passage.entry:
@@ -75,7 +105,9 @@ class Selection:
         return end - begin - sum(min(end, stop) - max(begin, start) for start, stop in self.spans[first:last])
 
 
-def digest(indexed: IndexedContent, passages: Sequence[Passage], start: int, room: int) -> Digest:
+def digest(
+    indexed: IndexedContent, passages: Sequence[Passage], start: int, room: int, *, closes_gaps: bool = False
+) -> Digest:
     """As many of the best passages as fit in `room` characters. `start` is where the search began."""
     chosen = Selection(indexed)
     left, shown = room - len(GAP), 0
@@ -90,6 +122,8 @@ def digest(indexed: IndexedContent, passages: Sequence[Passage], start: int, roo
                 else break_before(indexed.text, passage.start, passage.start + room)
             )
             return Digest(indexed.text[passage.start : end], int(end > passage.start))
+    if shown and closes_gaps:
+        chosen.close_gaps(passages[0], left)
     return Digest(_joined(indexed, chosen, start), shown) if shown else Digest()
 
 
@@ -113,13 +147,14 @@ def _introduction(indexed: IndexedContent, index: int) -> list[Extent]:
 
 
 def _announced(indexed: IndexedContent, span: Extent) -> list[Extent]:
-    """The short block of code or table that follows a closing colon."""
+    """The short block of code or table that follows a closing colon, or the value of a label such as "Colour:"."""
     index = indexed.index_at(span[0])
     if span[1] != indexed.end_of(index) or index + 1 == len(indexed.blocks):
         return []
     block, after = indexed.blocks[index : index + 2]
     announces = block.kind == "paragraph" and block.text.rstrip("*").endswith((":", "："))
-    is_short = after.kind in ("code", "table") and len(after.text) <= _MAX_ANNOUNCED_CHARS
+    is_value = after.kind == "paragraph" and len(block.text) <= _MAX_LABEL_CHARS
+    is_short = (is_value or after.kind in ("code", "table")) and len(after.text) <= _MAX_ANNOUNCED_CHARS
     return [(indexed.starts[index + 1], indexed.end_of(index + 1))] if announces and is_short else []
 
 

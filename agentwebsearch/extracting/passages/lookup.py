@@ -239,7 +239,7 @@ class Lookup:
         most = min(self.room_besides_main(), room) if self._is_allotted else room // 2
         reserved = self._outside_digest(passages[: self._needed_outside], most) if self._main else Digest()
         kept = len(reserved.text) + len(_BREAK) if reserved.text else 0
-        main = digest(self._indexed, self._main, self._start, room - kept)
+        main = digest(self._indexed, self._main, self._start, room - kept, closes_gaps=True)
         left = room - len(main.text) - len(_BREAK) if main.text else room
         fitting = [
             passage for at, passage in enumerate(passages) if at < self._needed_outside or len(passage.text) < left - 50

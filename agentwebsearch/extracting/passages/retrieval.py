@@ -309,8 +309,11 @@ class _Ranker:
         distinct: dict[tuple[str | None, ...], Passage] = {}
         for index in good[:_MAX_PASSAGES]:
             passage = self._passage(self._units[index], scores[index] / best, is_definition=index in defining)
+            at = self._indexed.list_label_of(self._units[index].block)
+            label = None if at is None else self._indexed.blocks[at].text
             # Tabs repeat whole sections.
-            distinct.setdefault((passage.text, passage.path, *passage.headings[-1:], *passage.terms[-1:]), passage)
+            key = (passage.text, passage.path, label, *passage.headings[-1:], *passage.terms[-1:])
+            distinct.setdefault(key, passage)
         return tuple(distinct.values())
 
     def _passage(self, unit: Unit, score: float, *, is_definition: bool) -> Passage:

@@ -106,3 +106,10 @@ def test_bookmarks_count_on_every_page_of_a_longer_document():
     pages = [section(680, "Swarms", font="F1"), *[column(60, 600, PROSE)] * 11]
     assert text_of(pdf(*pages, bookmark=("Swarms", 1))).startswith("# Swarms\n")
     assert "[Page 12]\n\n# Swarms\n" in text_of(pdf(*pages[::-1], bookmark=("Swarms", 12)))
+
+
+def test_a_passage_under_a_new_heading_says_which_page_it_is_on():
+    first = section(680, "1 Hives", 14) + column(60, 500, ["A smoker calms the colony."])
+    second = section(680, "2 Tools", 14) + column(60, 500, ["Fill the smoker with dry grass."])
+    text = text_of(pdf(first, second), query="smoker")
+    assert text.index("calms") < text.index("[Page 2]") < text.index("dry grass")
