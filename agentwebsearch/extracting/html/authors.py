@@ -10,7 +10,7 @@ from agentwebsearch.extracting.html.blocks import TextBlock
 from agentwebsearch.extracting.html.credits import Credits, names_of
 from agentwebsearch.extracting.html.metadata import site_keys
 from agentwebsearch.extracting.html.page import ParsedPage
-from agentwebsearch.extracting.html.structured import listed, text_of, unescaped
+from agentwebsearch.extracting.html.structured import has_type, listed, text_of, unescaped
 
 _MAX_NAME_LENGTH = 80
 _MAX_AUTHORS = 10
@@ -55,8 +55,10 @@ def author_of(credits: Credits) -> str | None:
         if letters_of(name) not in site_keys(page):
             return name
         site = site or name
+    if site or any(has_type(item, "Product") for item in (*page.json_ld, *page.microdata)):
+        return site  # On a product's page, a box named after an author is a customer's review.
     guesses = (_joined([_by_class_name(page.blocks[at])]) for at in credits.opening)
-    return site or next(filter(None, guesses), None)
+    return next(filter(None, guesses), None)
 
 
 def _candidates(credits: Credits) -> Iterator[Iterable[str | None]]:

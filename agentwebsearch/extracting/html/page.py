@@ -23,6 +23,7 @@ _SHELL_CHARS = 600
 _OPENING_CHARS = 100_000
 _MAX_ENTRIES = 500
 _MAX_PROPERTIES = 100
+_MAX_ITEM_DEPTH = 12
 _POSTS = 'article, [itemtype*="DiscussionForumPosting"], [itemtype*="Comment"], [class*="post" i]'
 
 
@@ -74,13 +75,16 @@ class ParsedPage:
 
     @cached_property
     def meta(self) -> dict[str, str]:
-        """The first `content` for each `name`, `property`, `itemprop` and `http-equiv`, keyed in lower case."""
+        """The first `content` for each `name`, `property`, `itemprop` and `http-equiv`, keyed in lower case.
+
+        A review's or a comment's own properties are not the page's.
+        """
         found: dict[str, str] = {}
         for node in self.data_elements.metas:
             attributes = node.attributes
             if content := attributes.get("content"):
                 for naming in ("name", "property", "itemprop", "http-equiv"):
-                    if key := attributes.get(naming):
+                    if (key := attributes.get(naming)) and not (naming == "itemprop" and _is_in_review(node)):
                         found.setdefault(key.strip().lower(), content.strip())
         return found
 
@@ -173,3 +177,14 @@ def _shows_posts(layout: Layout, posts: list[threads.Post]) -> bool:
 def _holds_posts(noscript: LexborNode, shown_chars: int) -> bool:
     """Tell a copy of the content for readers without scripts from a plea to turn them on."""
     return noscript.css_first(_POSTS) is not None and len(noscript.text(strip=True)) > shown_chars
+
+
+def _is_in_review(node: LexborNode) -> bool:
+    """Whether the nearest item around a node is a review or a comment that belongs to another item."""
+    for _ in range(_MAX_ITEM_DEPTH):
+        if node.parent is None:
+            break
+        node = node.parent
+        if "itemscope" in node.attributes:
+            return node.attributes.get("itemprop") in ("review", "reviews", "comment")
+    return False

@@ -152,3 +152,15 @@ def test_of_several_articles_the_pages_own_gives_the_dates():
     own = {"@type": "Article", "headline": "Slack water", "datePublished": "2024-05-03", "dateModified": "2024-06-09"}
     page = read(json_ld([other, own]))
     assert (page.published, page.facts) == ("2024-05-03", {"modified": "2024-06-09"})
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        '<div itemprop="review" itemscope><meta itemprop="author" content="rower7">',
+        '<div><p class="review-author">rower7</p>',
+    ],
+)
+def test_a_customer_is_not_the_author_of_a_product_page(review):
+    product = f'<div itemscope itemtype="https://schema.org/Product"><h1 itemprop="name">Oar</h1>{review}</div></div>'
+    assert read(json_ld({"@type": "Product", "name": "Oar"}), product).author is None
