@@ -86,7 +86,7 @@ def _unread(site: Site, crawl: Crawl) -> str | None:
     notices = _count_notices(site)
     return joined(
         f"Read only in part: {cut}." if cut else None,
-        f"Only a sentence or two: {notices} more." if notices else None,
+        f"Further pages that hold only a sentence or two: {notices}." if notices else None,
         f"Not readable: {listed}." if listed else None,
     )
 

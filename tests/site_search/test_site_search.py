@@ -289,4 +289,4 @@ def test_a_mere_notice_is_searched_but_not_counted_as_read(search, site):
     response = search("glazes printer")
     assert response.results[0].url == site.url("/docs/note.html")
     assert "Read 1 of the 2 pages" in response.engines[0].detail
-    assert "Only a sentence or two: 1 more." in response.engines[0].detail
+    assert "Further pages that hold only a sentence or two: 1." in response.engines[0].detail
