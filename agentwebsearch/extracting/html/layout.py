@@ -27,6 +27,7 @@ from agentwebsearch.extracting.html import (
     roles,
     siblings,
     spacing,
+    variants,
 )
 from agentwebsearch.extracting.html.appearance import PLAIN, Appearance, Appearances
 from agentwebsearch.extracting.html.blocks import HEADINGS, Box, Frame, Layout, SpanKind
@@ -596,6 +597,8 @@ class _TreeWalker(LayoutBuilder):
             self.add_state(node, attributes)
         elif tag in ("progress", "meter") and (fallback := one_line(node.text(deep=False), 30)):
             self.parts.append(fallback)
+        elif tag == "select" and (choices := variants.variants_of(node, attributes, self.visibility)):
+            self.parts.append(f" {choices} ")
         elif self.is_within("td", "th") and (value := icons.value_of(node, attributes)):
             self.add_label(value, "icon", node)
 
