@@ -26,6 +26,7 @@ Judge = Callable[[Response], bool]
 _POLL_SECONDS = 0.05
 _MAX_POLL_SECONDS = 0.3
 _SCROLLING_TIMEOUT = 6.0
+_SECONDS_PER_REDIRECT = 2.0
 _SNAPSHOT_TIMEOUT = 5.0
 _LAST_SNAPSHOT_SECONDS = 1.0
 _RECENT_SECONDS = 2.0
@@ -103,6 +104,7 @@ class Visit:
         while (timeout := self._deadline.remaining - _LAST_SNAPSHOT_SECONDS) > 0:
             now = time.monotonic()
             if self._traffic.document is not self._document:
+                give_up_at += _SECONDS_PER_REDIRECT if self._document else 0
                 self._start_over()
             if self._traffic.navigating:
                 scrolls = False
