@@ -108,6 +108,16 @@ def test_a_query_returns_the_whole_operation(query):
     assert "tides" not in found
 
 
+@pytest.mark.parametrize("query", ["PUT /berths/17", "PUT /berths/{id}", "put /berths/:id", "/berths/17"])
+def test_an_operation_named_with_other_values_is_whole_and_no_weak_match(query):
+    parameters = [{"name": f"p{n}", "in": "query", "description": "A filter of the list."} for n in range(60)]
+    operation = {"parameters": parameters, "responses": {"200": {"description": "The end"}}}
+    page = read(SPECIFICATION | {"paths": {"/berths/{berthId}": {"put": operation}}}, query=query)
+    assert "The end" in page.content
+    assert "weak" not in page.detail
+    assert "not in this page" not in page.detail
+
+
 def test_a_query_for_a_field_returns_the_operation_that_takes_it():
     assert REPLACE in read(query="max_draught").content
 

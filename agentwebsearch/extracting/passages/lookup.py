@@ -66,6 +66,8 @@ class Lookup:
         """How many of the passages outside say something that the main content does not."""
         self._found_share, self._missing = ranking.found_share, list(ranking.missing_words)
         self._missing_terms = list(ranking.missing_terms)
+        if self.sections.is_named:  # `/pets/7` names `/pets/{id}`, though the text has no such words.
+            self._found_share, self._missing, self._missing_terms = 1.0, [], []
         self._only_in_menus: list[str] = []
         self._terms_in_menus: list[ExactTerm] = []
         self._is_allotted = False

@@ -30,7 +30,9 @@ class WholeSections:
             for index, block in enumerate(indexed.blocks)
             if block.is_indivisible and start <= indexed.starts[index] < end
         ]
-        self._matches = self._named(query) or self._ranked(query, passages)
+        named = self._named(query)
+        self.is_named = bool(named)
+        self._matches = named or self._ranked(query, passages)
         self.best_chars = len(self._matches[0].whole.text) if self._headings and self._matches else 0
 
     def passages(self, room: int | None = None) -> list[Passage]:
