@@ -53,7 +53,7 @@ def _command(*, is_legacy: bool) -> click.Command:
     @click.option("--max-chars", type=click.IntRange(min=1), metavar="N", help="The most characters of Markdown.")
     @click.option("--output-file", type=Path, metavar="PATH", help="Write the report there instead of printing it.")
     def research(**options: Any) -> None:
-        """Investigate a question from several angles, and give one report with checkable citations.
+        """Research the parts of a question, and report cited quotes.
 
         Ctrl-C ends the run and keeps what is done. The exit status is 0 for a complete or partial report, 1 for a
         failed one, and 2 for wrong input or a file that cannot be written.

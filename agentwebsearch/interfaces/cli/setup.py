@@ -24,9 +24,9 @@ _QUESTION = (
     "--contact", metavar="ADDRESS", help="Store this e-mail address or URL, which some sites want from programs."
 )
 def setup(system_packages: bool, contact: str | None) -> None:
-    """Install the browser that script-only pages need, and offer to store a contact.
+    """Install the browser that script-only pages need.
 
-    A browser that is already there is used.
+    A browser that is already there is used. It also offers to store a contact.
     """
     from agentwebsearch.interfaces.browser_setup import set_up_browser
 
