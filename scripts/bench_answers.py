@@ -1,8 +1,8 @@
-"""What one call returns in 6,000 characters, for questions on nine manuals: research, and a search with `read=3`.
+"""What one call returns in 6,000 characters, for questions on manuals: research, and a search with `read=3`.
 
-    python scripts/bench_answers.py development|held_out [--search] [--reports FILE]
+    python scripts/bench_answers.py development|held_out [--further] [--search] [--reports FILE]
 
-The questions, in research_questions.json, are model-labelled. Improve research on `development` alone.
+The questions, in research_questions*.json, are model-labelled. Only `held_out --further` has not been tuned on.
 A part is wrongly answered when its fact is missing, or no manual has one, and the report does not say so.
 """
 
@@ -28,10 +28,12 @@ def count_found(facts: list[str | None], reply: str) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("half", choices=("development", "held_out"))
+    parser.add_argument("--further", action="store_true", help="the second set, on six other manuals")
     parser.add_argument("--search", action="store_true", help="score the search too")
     parser.add_argument("--reports", type=Path, help="write the reports there")
     args = parser.parse_args()
-    data = json.loads(Path(__file__).with_name("research_questions.json").read_text(encoding="utf-8"))
+    name = "research_questions_further.json" if args.further else "research_questions.json"
+    data = json.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
     total: Counter[str] = Counter()
     replies, loads = [], []
     with Manuals(data["manuals"]) as web:

@@ -75,15 +75,21 @@ class Manuals(contextlib.ExitStack):
         self.queries.append(query := form["q"][0])
         with self._lock:
             rows = self._index.execute(
-                "SELECT url, shown, snippet(pages, 3, '', '', '…', 24) FROM pages WHERE pages MATCH ? "
+                "SELECT url, shown, text FROM pages WHERE pages MATCH ? "
                 "ORDER BY bm25(pages, 0, 0, 5, 1) LIMIT 10 OFFSET ?",
                 (" OR ".join(f'"{term}"' for term in terms(query)), 10 * int(form.get("pageno", ["1"])[0]) - 10),
             ).fetchall()
-        results = [dict(zip(("url", "title", "content"), row, strict=True)) for row in rows]
+        results = [{"url": url, "title": title, "content": _snippet(text, query)} for url, title, text in rows]
         return json.dumps({"results": results, "unresponsive_engines": []}).encode(), "application/json"
 
     def _serve(self, address: str, handler: Handler) -> str:
         return self.enter_context(_server(address, handler))
+
+
+def _snippet(text: str, query: str) -> str:
+    """Around the query's rarest word. SQLite's own function takes many seconds on a manual that is one page."""
+    rarest = min((term for term in terms(query) if term in text), key=text.count, default="")
+    return text[max(0, (at := text.find(rarest)) - 70) : at + 90]
 
 
 @contextlib.contextmanager

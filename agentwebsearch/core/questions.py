@@ -43,6 +43,7 @@ _PRONOUN = re.compile(r"\b(?:its?|they|their|them|he|his|she|her|es|er|sie|il|el
 _POSSESSIVE_PRONOUN = re.compile(r"\b(?:its|their)\b")
 _ARTICLE = re.compile(r"\b(?:is|are|does|do|did) (?:an?|the) ")
 _SUBJECT = re.compile(r"\b(?:does|did) (?!(?:an?|the|it) )(\w+)")
+_COUNTED = re.compile(r"\b(?:many|much) \S+")
 _POSSESSIVE = re.compile(r"['’]s$")
 
 
@@ -125,9 +126,12 @@ def _with_subject(clause: str, first: str) -> str:
 
 
 def _proper_name(clause: str) -> str:
-    """The first run of capitalised words. The word that opens a sentence counts only for a capital inside it."""
+    """The first run of capitalised words, other than the "CPUs" of "how many CPUs".
+
+    The word that opens a sentence counts only for a capital inside it.
+    """
     name: list[str] = []
-    for at, word in enumerate(DENSE.sub(" ", clause).split()):
+    for at, word in enumerate(DENSE.sub(" ", _COUNTED.sub("many", clause)).split()):
         if word[0].isupper() and _is_name(word) and (at or not word.istitle() or DENSE.search(clause)):
             name.append(_POSSESSIVE.sub("", word.rstrip(",")))
             if name[-1] != word:

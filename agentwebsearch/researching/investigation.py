@@ -11,7 +11,7 @@ from agentwebsearch.core.text import counted
 from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.extracting.document import Style
 from agentwebsearch.models import Extractor
-from agentwebsearch.reading.batch import SECONDS_PER_CANDIDATE, ReadBatch, ReadResult, group_copies
+from agentwebsearch.reading.batch import SECONDS_PER_CANDIDATE, ReadBatch, group_copies
 from agentwebsearch.reading.reader import Reader, ReadPlan
 from agentwebsearch.researching.angles import DEFAULT_ANGLES
 from agentwebsearch.researching.models import (
@@ -75,12 +75,12 @@ def investigate(
 
 
 def _run_angles(request: ResearchRequest, worker: Worker, deadline: Deadline, progress: Progress) -> list[WorkerResult]:
-    angles = request.angles or DEFAULT_ANGLES
+    angles, at_once = request.angles or DEFAULT_ANGLES, request.max_concurrency
     wrap_up = min(_WRAP_UP_SECONDS, deadline.remaining * 0.1)
     working = deadline.child(deadline.remaining - wrap_up)
     runs: dict[ResearchAngle, Future[WorkerResult]] = {}
     for number, angle in enumerate(angles, 1):
-        while not working.expired and len(busy := _unfinished(runs)) >= request.max_concurrency:
+        while not working.expired and len(busy := [run for run in runs.values() if not run.done()]) >= at_once:
             working.wait_any(busy)
         if not working.expired:
 
@@ -101,10 +101,6 @@ def _run_angles(request: ResearchRequest, worker: Worker, deadline: Deadline, pr
     return [outcome(angle) for angle in angles]
 
 
-def _unfinished(runs: dict[ResearchAngle, Future[WorkerResult]]) -> list[Future[WorkerResult]]:
-    return [run for run in runs.values() if not run.done()]
-
-
 def _run_angle(worker: Worker, task: WorkerInput, seconds: float, deadline: Deadline, tell: Progress) -> WorkerResult:
     started_at, started = now(), time.monotonic()
     try:
@@ -116,12 +112,8 @@ def _run_angle(worker: Worker, task: WorkerInput, seconds: float, deadline: Dead
     if result.status == "succeeded" and result.output is None:
         result = result.model_copy(update={"status": "failed", "error": "The worker gave no output."})
     elapsed = round(time.monotonic() - started, 3)
-    found = (
-        counted(len(result.output.key_findings), "finding")
-        if result.output and not result.error
-        else result.status.replace("_", " ")
-    )
-    tell(f"{found} after {elapsed:.1f} s")
+    found = result.output and not result.error and counted(len(result.output.key_findings), "finding")
+    tell(f"{found or result.status.replace('_', ' ')} after {elapsed:.1f} s")
     timing = {"started_at": started_at, "completed_at": now(), "duration_seconds": elapsed}
     return result.model_copy(update={"angle": task.angle, **timing})
 
@@ -133,7 +125,8 @@ def _with_quotes_checked(results: Sequence[WorkerResult], batch: ReadBatch, dead
     evidence = sorted((item for result in results for item in result.evidence), key=lambda item: not item.quote)
     urls = list(dict.fromkeys(item.url for item in evidence if item.url))[:MAX_CHECKED_PAGES]
     pages = batch.read_all(urls, deadline)
-    texts = {url: SearchableText(_all_text(page)) for url, page in pages.items()}
+    contents = {url: page.document.content for url, page in pages.items()}
+    texts = {url: SearchableText(f"{content.title or ''}\n{content.text}") for url, content in contents.items()}
     grace = GracePeriod(deadline, _CHECKING_GRACE_SECONDS)
 
     def checked(item: EvidenceItem) -> EvidenceItem:
@@ -163,8 +156,3 @@ def _with_copies_marked(results: Sequence[WorkerResult], batch: ReadBatch) -> li
         return item.model_copy(update={"copy_of": originals.get(item.url or "")})
 
     return [result.with_evidence([marked(item) for item in result.evidence]) for result in results]
-
-
-def _all_text(page: ReadResult) -> str:
-    content = page.document.content
-    return f"{content.title or ''}\n{content.text}"

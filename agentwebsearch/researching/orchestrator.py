@@ -60,9 +60,7 @@ class _BlockingAdapter:
     def __init__(self, runner: WorkerRunner, synthesizer: SemanticSynthesizer, loop: asyncio.AbstractEventLoop) -> None:
         self.name = runner.name if isinstance(runner, GeminiRunner) else "custom"
         self._retries = runner.retries if isinstance(runner, GeminiRunner) else Retries(first_pause=0)
-        self._runner = runner
-        self._synthesizer = synthesizer
-        self._loop = loop
+        self._runner, self._synthesizer, self._loop = runner, synthesizer, loop
 
     def investigate(self, task: WorkerInput, seconds: float, deadline: Deadline, progress: Progress) -> WorkerResult:
         progress("working")

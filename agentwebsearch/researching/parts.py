@@ -20,6 +20,7 @@ MAX_PARTS = 6
 
 _LONGEST_QUERY = 300
 _MAX_KEYWORDS = 24
+_MAX_PLACES = 1000
 _MAX_ANGLE_WORDS = 8
 _BACKGROUND_WEIGHT = 0.3
 _AS_SYNONYM = 0.85
@@ -33,6 +34,8 @@ _FRAMING = re.compile(
     r"|welche[mnrs]?|wann|wer|viele?|hat|sind|gibt|combien|quand|quels|quelles"
     r"|cuant[oa]s?|cuando|quien|како[йе]|какая|какие|кто|когда|сколько|почему"
 )
+# An answer says these in words of its own as often as not.
+_VAGUE = re.compile(r"(?:last|need|keep|stay|wait|return|contain|follow|pick)s?|called|named|measured|later|up|only")
 _DENSE_FRAMING = re.compile(
     "为什么|什么时候|是什么|有什么|是多少|什么|怎么样|怎么|怎样|如何|哪一年|哪些|哪个|哪里|多少|多久|多大|多长|几个|是否|请问|分别|作用"
     "|用途|区别|比较|可以|能够|应该|一个|这个|那个|使用|[的了吗呢是谁在和与及它被各有]|[\u3041-\u309f]+"
@@ -52,6 +55,7 @@ _SYNONYMS = [
         "size length bytes large big 大小",
         "show display print",
         "delete remove 删除 移除",
+        "name called named",
         "automatic automatically auto",
     )
 ]
@@ -68,6 +72,7 @@ _WANTED: dict[Wanted, re.Pattern[str]] = {
     "person": re.compile(r"^(?:who|wer|qui|quien|кто)\b|谁"),
 }
 _ASKS_FOR_LIMIT = re.compile(r"\bhow (?:many|much|long|large|big)\b.{0,100}\b(?:can|may|allows?|allowed)\b")
+_ASKS_FOR_DEFINITION = re.compile(r"^what is an? \w+(?: \w+)?(?: in| for)?[ ;?]*$|是什么[ ;?]*$|^什么是")
 _COUNTED = re.compile(r"\b(?:how many|number of) (?:\w+ (?=\w+[^is]s\b)(?<!s )(?!does))?(\w+)")
 _UNITS = re.compile(r"(?:second|minute|hour|day|week|month|year|byte|character|time)s")
 _HOW_MUCH = re.compile(r"\bhow (?:long|often|old|far)\b|\bnumber of\b", re.IGNORECASE)
@@ -86,8 +91,9 @@ class Name:
             return bool(re.search(rf"(?<!\d)(?<!\d\.){re.escape(self.text)}(?!\d)", folded))
         if _exact(self.text, "code").search(text, folded):
             return True
-        # An ordinary name may be inflected or shortened, as Postgres is.
-        is_ordinary = not self.is_identifier and self.text.istitle() and self.text[:3] in text
+        # An ordinary name may be inflected or shortened, as Postgres is. But "Recommended" is not "Recommends".
+        beginning = self.text if self.text.isascii() else self.text[:3]
+        is_ordinary = not self.is_identifier and self.text.istitle() and beginning in text
         return is_ordinary and _term(self.text).strength_in(folded) == 1
 
 
@@ -105,7 +111,7 @@ class Keyword:
         return max(term.strength_in(folded) * (_AS_SYNONYM if term in self.synonyms else 1) for term in self.terms)
 
     def places_in(self, folded: str) -> list[int]:
-        return [at for term in self.terms for at, _ in term.matches(folded)]
+        return [at for term in self.terms for at, _ in itertools.islice(term.matches(folded), _MAX_PLACES)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,6 +126,8 @@ class Part:
     """What "how many" asks about."""
     limit: Keyword | None = None
     """The word for a limit, if one is asked for."""
+    defined: Keyword | None = None
+    """The ordinary word that "what is a" asks about."""
     rivals: tuple[Name, ...] = ()
     """The subjects of the other parts, which this one's must not be confused with."""
     is_loose: bool = False
@@ -143,7 +151,7 @@ def angles_from(question: str) -> list[ResearchAngle]:
 
 def parts_for(question: str, angles: Sequence[ResearchAngle]) -> dict[ResearchAngle, Part]:
     is_split = list(angles) == angles_from(question)
-    parts = [_part(angle.description) if is_split else _callers_part(question, angle, angles) for angle in angles]
+    parts = [_part(one.description, question) if is_split else _callers_part(question, one, angles) for one in angles]
 
     def rivals(part: Part) -> tuple[Name, ...]:
         own = set(part.names)
@@ -159,8 +167,10 @@ def as_query(text: str) -> str:
     return (shortened or text)[:_LONGEST_QUERY]
 
 
-def _part(text: str) -> Part:
-    names = tuple(dict.fromkeys(_names(text)))[:_MAX_KEYWORDS]
+def _part(text: str, question: str = "") -> Part:
+    # The capital of a part's first word marks a name if that word stood inside a sentence of the question.
+    was_inside = re.search(rf"[\w,] {re.escape(text.partition(' ')[0])}", question)
+    names = tuple(dict.fromkeys(_names(f" {text}" if was_inside else text)))[:_MAX_KEYWORDS]
     rest = text
     for name in sorted(names, key=lambda name: -len(name.text)):
         rest = re.sub(rf"(?<![A-Za-z\d]){re.escape(name.text)}s?(?![A-Za-z\d])", ";", rest)
@@ -178,13 +188,15 @@ def _part(text: str) -> Part:
         phrases=tuple(pair for pair in itertools.pairwise(keywords) if _is_phrase(*pair, folded)),
         wanted=frozenset(kind for kind, pattern in _WANTED.items() if pattern.search(folded)),
         counted=counted,
+        defined=keywords[-1] if keywords and _ASKS_FOR_DEFINITION.search(folded) else None,
         limit=next((one for one in keywords if one.text in ("maximum", "max", "limit")), None),
     )
 
 
 def _is_phrase(first: Keyword, second: Keyword, folded: str) -> bool:
     is_joined = re.search(rf"{first.text}(?:[ -]| of (?:an? |the )?){second.text}", folded)
-    return bool(is_joined) and first.weight == 1 and not _WANTED["default"].search(f"{first.text} {second.text}")
+    is_telling = first.weight == second.weight == 1
+    return bool(is_joined) and is_telling and not _WANTED["default"].search(f"{first.text} {second.text}")
 
 
 def _callers_part(question: str, angle: ResearchAngle, angles: Sequence[ResearchAngle]) -> Part:
@@ -252,7 +264,7 @@ def _keywords(text: str) -> Iterator[Keyword]:
 def _keyword(word: str) -> Keyword:
     synonyms = next((group for group in _SYNONYMS if word in group or word.removesuffix("s") in group), [])
     terms = tuple(map(_term, dict.fromkeys([word, *synonyms])))
-    return Keyword(word, terms, synonyms=terms[1:])
+    return Keyword(word, terms, _BACKGROUND_WEIGHT if _VAGUE.fullmatch(word) else 1.0, synonyms=terms[1:])
 
 
 def _search_words(text: str) -> list[str]:

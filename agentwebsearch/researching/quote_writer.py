@@ -62,9 +62,8 @@ class QuoteWriter:
         sections: list[tuple[str, list[str]]] = []
         seen: dict[tuple[str | None, str | None], bool] = {}
         for result, entries in zip(self._results, self._entries, strict=True):
-            lines = (
-                [] if result.status == "succeeded" else [f"**Unanswered.** {as_text(result.error or '', BRIEF_CHARS)}"]
-            )
+            reason = as_text(result.error or "", BRIEF_CHARS)
+            lines = [] if result.status == "succeeded" else [f"**Unanswered.** {reason}"]
             for entry in filter(shown.__contains__, entries):
                 key = entry.item.url, entry.item.quote
                 if not seen.get(key):

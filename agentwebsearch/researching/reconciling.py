@@ -12,6 +12,7 @@ from agentwebsearch.researching.models import EvidenceItem, Report, WorkerOutput
 
 # "The default is 5" may be about anything.
 _LEAST_WORDS_IN_DISPUTE = 3
+_QUOTED = "{} of {} answered. The findings are quoted word for word, and were chosen by matching words, not by a model."
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def reconcile(question: str, results: Sequence[WorkerResult], worker: str = "cus
     return Report(
         question=question,
         status="failed" if not outputs else "complete" if succeeded == len(results) else "partial",
-        summary=_web_summary(results) if is_web and outputs else _summary(outputs),
+        summary=_QUOTED.format(succeeded, counted(len(results), "part")) if is_web and outputs else _summary(outputs),
         findings=findings,
         report_summary=confidence.summarised(findings),
         worker_results=list(results),
@@ -135,14 +136,6 @@ def _quotes_contradict(first: _Group, second: _Group) -> bool:
 def _summary(outputs: dict[str, WorkerOutput]) -> str:
     answers = dict.fromkeys(output.answer for output in outputs.values())
     return " ".join(answers) or "No angle succeeded, so there are no findings; the limitations say why."
-
-
-def _web_summary(results: Sequence[WorkerResult]) -> str:
-    answered = sum(result.status == "succeeded" for result in results)
-    return (
-        f"{answered} of {counted(len(results), 'part')} answered. The findings are quoted word for word, "
-        "and were chosen by matching words: no model judged them."
-    )
 
 
 def _limitations(results: Sequence[WorkerResult], *, is_web: bool) -> list[str]:

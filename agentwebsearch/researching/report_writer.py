@@ -16,7 +16,9 @@ _CUT = "\n\n[Cut to fit.]"
 
 def render(report: ReportFields, max_chars: int | None) -> str:
     room = arguments.whole_number("max_chars", max_chars, None, low=1)
-    is_quoted = report.worker == "web" and report.synthesis_method != "semantic" and report.worker_results
+    # A report stored by version 0.1.0 did not judge whether its parts were answered.
+    is_judged = all(item.is_answer is not None for result in report.worker_results for item in result.evidence)
+    is_quoted = report.worker == "web" and report.synthesis_method != "semantic" and report.worker_results and is_judged
     text = QuoteWriter(report).text(room) if is_quoted else _findings_text(report, room)
     if room is None or len(text) <= room:
         return text
@@ -84,16 +86,15 @@ class _ReportWriter:
         report, counts = self._report, self._report.report_summary
         succeeded = sum(result.status == "succeeded" for result in report.worker_results)
         levels = ", ".join(f"{number} {level}" for level, number in counts.confidence_counts.items() if number)
-        facts = [
+        left_out = len(report.findings) - len(self._shown)
+        return [
             f"Status: {report.status}",
             f"{report.worker} worker",
             f"{succeeded} of {counted(len(report.worker_results), 'angle')}",
             counted(len(report.findings), "finding") + (f" (confidence: {levels})" if self._levels_differ else ""),
             counted(counts.contradiction_count, "contradiction") if counts.contradiction_count else "",
+            f"{counted(left_out, 'finding')} left out to fit" if left_out else "",
         ]
-        if left_out := len(report.findings) - len(self._shown):
-            facts.append(f"{counted(left_out, 'finding')} left out to fit")
-        return facts
 
     def _contradictions(self) -> Iterator[str]:
         for dispute in _disputes(self._report.findings):
@@ -110,6 +111,7 @@ class _ReportWriter:
             others = [item for item in finding.evidence if item not in quoted]
             marks = "".join(dict.fromkeys(self._citations.cite(item) for item in quoted[:_EVIDENCE_SHOWN]))
             notes = facts if len(finding.evidence) > 1 else []
+            notes += ["related only"] if all(item.is_answer is False for item in quoted) else []
             notes += [f"under “{as_text(quoted[0].section)}”"] if quoted[0].section else []
             yield f"- “{as_text(finding.finding)}” {marks}" + (f" — {', '.join(notes)}" if notes else "")
         else:

@@ -12,7 +12,7 @@ from agentwebsearch.core.url_identity import page_key
 from agentwebsearch.errors import Failure
 from agentwebsearch.researching import confidence
 from agentwebsearch.researching.comparing import compare, parse
-from agentwebsearch.researching.models import EvidenceItem, Finding, Report
+from agentwebsearch.researching.models import Finding, Report
 from agentwebsearch.researching.quoting import SearchableText
 
 _log = logging.getLogger(__name__)
@@ -87,11 +87,8 @@ def _addresses(text: str) -> Iterator[str]:
 
 def _is_basis(finding: Finding, drafted: Finding) -> bool:
     """Whether the draft rewrites this finding, which it shows by citing the same evidence."""
-    return bool(set(map(_identity, finding.evidence)) & set(map(_identity, drafted.evidence)))
-
-
-def _identity(item: EvidenceItem) -> tuple[str | None, ...]:
-    return item.claim, item.url, item.quote
+    own, cited = ({(item.claim, item.url, item.quote) for item in one.evidence} for one in (finding, drafted))
+    return bool(own & cited)
 
 
 def _may_replace(text: str, basis: Sequence[Finding]) -> bool:

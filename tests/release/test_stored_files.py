@@ -88,6 +88,7 @@ def test_a_report_opens_whole(samples):
     report = agentwebsearch.Report.model_validate(stored)
     assert breaking_changes(by_index(stored), by_index(report.to_dict())) == []
     assert stored["findings"][0]["finding"] in report.to_markdown()
+    assert "answered" not in report.to_markdown()  # That version did not judge this.
 
 
 def test_an_angle_file_gives_the_same_angles(samples, tmp_path):

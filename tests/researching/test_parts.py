@@ -5,9 +5,11 @@ from collections import Counter
 
 import pytest
 
+from agentwebsearch.models import SearchResponse
 from agentwebsearch.researching.parts import angles_from
 from agentwebsearch.researching.workers import web as web_worker
 from agentwebsearch.researching.workers.searches import REQUESTS_PER_SITE_SEARCH
+from agentwebsearch.searching.searcher import Searcher
 from support.pages import article, paragraphs
 from support.research_web import Web
 
@@ -58,6 +60,7 @@ def answers(report):
             "How deep is a tidal lock, and what is its width?",
             ["How deep is a tidal lock", "what is its width tidal lock"],
         ),
+        ("How many CPUs does Quay need, and what is a_b?", ["How many CPUs does Quay need", "what is a_b Quay"]),
         ("如果端口被占用，应该怎么办？", ["如果端口被占用，应该怎么办？"]),
     ],
 )
@@ -108,6 +111,15 @@ def test_on_a_page_about_both_each_passage_must_name_its_subject(web, research):
         ("default journal page size limit in moorbase", "The default journal page size limit is 8192 bytes."),
         ("When was QuayDB 3.2 released?", "QuayDB 3.2.11 was released on 4 May 2021, with two fixes."),
         ("QuayDB 是谁创建的？", "QuayDB 的目标是创建一个自由的数据库，任何人都可以使用和修改它。"),
+        ("What is the default row format in QuayDB?", "You can set a default row format, for one table or for all."),
+        ("Who founded the QuayDB project?", "The QuayDB project takes its icons from the Common Picture Library."),
+        ("What is a berth in QuayDB?", "The nightly job checks every table, and then each berth, for damaged pages."),
+        ("QuayDB 的泊位是什么？", "为了保证每天夜里的检查能够顺利完成，您可以为泊位指定一个校验和，然后重新启动。"),
+        ("What does moor_at do in QuayDB?", "If moor_at does not seem right, a plain insert may serve you better."),
+        (
+            "When should I use QuayDB triggers instead of calling a function directly?",
+            "Calling a function directly is allowed, and the function then runs in the caller's transaction.",
+        ),
         ("Who founded QuayDB?", "QuayDB was founded in a garage, on a small budget and in a hurry."),
         ("QuayDB 的默认端口是多少？", "QuayDB 的默认端口可以在配置文件中修改，修改之后需要重新启动服务。"),
     ],
@@ -125,6 +137,10 @@ def test_a_passage_without_the_value_asked_for_is_no_answer(web, research, quest
         ("What is the default page size in QuayDB?", "The size of a page is 8192 bytes by default."),
         ("When was QuayDB 3.2 released?", "QuayDB 3.2 was released on 4 May 2021, with two fixes."),
         ("Who founded QuayDB?", "QuayDB was founded by Example Author, on a small budget."),
+        ("What is the default row format in QuayDB?", "The default row format is packed, which suits most tables."),
+        ("How long does an idle session last in QuayDB?", "An idle session is closed after 20 minutes."),
+        ("What is a berth in QuayDB?", "A berth is a group of pages that are always written to the disk together."),
+        ("What does moor_at do in QuayDB?", "The function moor_at ties a row to its page, so that it is never moved."),
         ("Why does QuayDB lock its journal?", "QuayDB locks the journal so that two writers never mix their records."),
         ("QuayDB 的默认端口是多少？", "QuayDB 的默认端口是 7400，可以在配置文件中修改。"),
     ],
@@ -152,6 +168,33 @@ def test_an_entry_comes_whole_with_its_code_intact(web, research):
 def test_chinese_subjects_are_kept_apart(web, research, angles):
     web.publish("one", page("东港", fact := "东港的潮差是4米，春季最大，秋季稍小。"))
     assert answers(research("东港和西港的潮差分别是多少？", angles=angles)) == [[fact], []]
+
+
+def test_a_field_named_by_an_ordinary_word_is_not_that_word(web, research):
+    field = "Requires names a package that has to be installed before this one can be used."
+    web.publish("one", page("QuayDB terms", "Required steps are those that an installation may on no account omit."))
+    web.publish("two", page("QuayDB fields", field, seed=1))
+    assert answers(research("What is the difference between Requires and Suggests in QuayDB?")) == [[field], []]
+
+
+def test_a_short_paragraph_comes_with_its_example(web, research):
+    said = "<p>An import can be paused and resumed at any time, and loses no rows.</p>"
+    web.publish("one", manual("QuayDB imports", f"{said}<p>For example:</p><pre>quay --state DIR</pre>"))
+    assert "quay --state DIR" in research("How is an import paused in QuayDB?").to_markdown()
+
+
+def test_release_notes_are_read_after_the_manual(web, research):
+    for number in range(5):
+        web.publish(f"site{number}", page("QuayDB", QUAY.replace("1,200", "99"), seed=number + 1), "/changelog")
+    web.publish("late", page("QuayDB limits", QUAY))
+    assert answers(research("How many columns can a table have in QuayDB?"))[0][0] == QUAY
+
+
+def test_a_constant_is_searched_for_alone(web, research):
+    news = web.publish("news", page("Units and how they are measured"))
+    entry = web.publish("docs", manual("Variables", "<dl><dt>MOORWAIT</dt><dd>A unit of time, in seconds.</dd></dl>"))
+    web.ranking = lambda words: [entry] if words == "MOORWAIT" else [news]
+    assert "in seconds" in research("In which unit is MOORWAIT measured?").to_markdown()
 
 
 def test_further_results_are_read_until_one_answers(web, research):
@@ -199,6 +242,20 @@ def test_a_page_that_is_slower_than_its_step_still_counts(web, research, monkeyp
     web.publish("slow", lambda visit: asked_again.wait(30) and page("QuayDB limits", QUAY))
     web.ranking = lambda words: web.urls if "many" in words else asked_again.set() or []
     assert answers(research("How many columns can a table have in QuayDB?")) == [[QUAY]]
+
+
+def test_a_part_whose_searches_fail_reads_what_the_others_found(web, research, monkeypatch):
+    web.publish("one", page("QuayDB limits", QUAY, rows := "A table can have at most 900 indexes, of any kind."))
+    search = Searcher.search
+
+    def refusing(self, query, deadline):
+        return (
+            SearchResponse(query=query.text, status="failed") if "ndex" in query.text else search(self, query, deadline)
+        )
+
+    monkeypatch.setattr(Searcher, "search", refusing)
+    question = "How many columns can a table have in QuayDB, and how many indexes can a table have?"
+    assert answers(research(question, max_concurrency=1)) == [[QUAY], [rows]]
 
 
 def test_a_mere_notice_is_not_a_page_read(web, research):

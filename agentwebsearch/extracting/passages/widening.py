@@ -9,6 +9,8 @@ from agentwebsearch.extracting.passages.retrieval import Passage
 _MOST_CHARS = 1200
 _USUAL_CHARS = 900
 _SHORT_SECTION_CHARS = 600
+_CONTINUED_CHARS = 700
+_GOES_ON = re.compile(r"(?:It|They|This|These|However|For example|(?:The )?[Dd]efaults?)\b|[它这该]|例如|默认")
 _LEANS_BACK = re.compile(r"(?:It|Its|They|This|These|That|Otherwise|However)\b|[它这该]")
 
 
@@ -47,7 +49,21 @@ def widened(indexed: IndexedContent, passage: Passage, folded_query: str) -> tup
         if before.kind == "paragraph" and (announces(before.text) or _LEANS_BACK.match(passage.text)):
             start = indexed.starts[first - 1]
     is_announcing = end == indexed.end_of(last) and announces(blocks[last].text)
-    return start, _with_announced(indexed, last, start, end) if is_announcing else end
+    return start, _with_announced(indexed, last, start, end) if is_announcing else _with_continuation(
+        indexed, start, end
+    )
+
+
+def _with_continuation(indexed: IndexedContent, start: int, end: int) -> int:
+    """A short paragraph goes on with its example, its list, or a paragraph that refers back to it."""
+    last = indexed.index_at(end - 1)
+    if end == indexed.end_of(last) and indexed.blocks[last].kind == "paragraph":
+        for at, block in enumerate(indexed.blocks[last + 1 : last + 9], last + 1):
+            goes_on = block.kind == "paragraph" and (announces(block.text) or _GOES_ON.match(block.text))
+            if not (goes_on or block.kind in ("code", "list_item")) or indexed.end_of(at) - start > _CONTINUED_CHARS:
+                break
+            end = end if announces(block.text) else indexed.end_of(at)
+    return end
 
 
 def _with_announced(indexed: IndexedContent, index: int, start: int, end: int) -> int:

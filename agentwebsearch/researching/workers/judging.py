@@ -3,7 +3,6 @@
 import itertools
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,13 +30,19 @@ _INTRODUCTION_CHARS = 1500
 _IN_QUOTE, _IN_OUTER_TITLE = 0.75, 0.75
 _IN_QUOTE_OF_VALUE = 0.6
 _CHARS_PER_MENTION = 4000
-_OPENING_CHARS = 30
+_WORDS_PER_ABSENT = 4
+_ARTICLE_CHARS = 12
 _SCRAP_CHARS = 60
 _FACTOR_PER_RANK = 0.97
 _SMALL = "|".join(["zero", "one", *NUMBER_WORDS, r"\w+teen", "twenty", "thirty", "forty", "fifty", "sixty"])
 _UNITS = r"\w*second|minute|hour|day|week|month|year|time|\w*byte|character|percent|\w*met(?:er|re)|mile|dollar|euro"
 _VALUES: dict[Wanted, re.Pattern[str]] = {
-    "default": re.compile(r"(?i)(?<![\w.-])default(?!: see)|默认|缺省|standardwert|défaut|defecto|умолчанию"),
+    # "You can set a default" states none.
+    "default": re.compile(
+        r"(?i)\b(?:by|as|(?:is|are|was|be|remains) (?:\w+ )?the) default|[(,] ?(?:the )?default\W\W|\(default"
+        r"|(?<![\w.-])default(?:s|ing|ed)?(?: to\b|\s?[:=)](?! see)"
+        r"|\b[^.;]{0,80}?(?:\d|\b(?:is|are|was|be)\b|:(?! see)))|默认|缺省|standardwert|défaut|defecto|умолчанию"
+    ),
     "number": re.compile(
         rf"(?<![A-Za-z\d_.-])\d|\b(?:(?:is|default of|to|usual|most|least) (?:{_SMALL})"
         rf"|(?:{_SMALL}) (?:{_UNITS})s?|twice|hundred"
@@ -53,7 +58,7 @@ _VALUES: dict[Wanted, re.Pattern[str]] = {
 }
 _NO_QUANTITY = re.compile(
     r"\b(?:version|release|section|chapter|table|figure|appendix|rfc|step)s? [\d.]+"
-    r"|\[\d+\]|(?<=\w)\(\d\w?\)|^\(?[\d.]+[.)] |: \d\.$"
+    r"|\[\d+\]|(?<=\w)\(\d\w?\)|^\(?[\d.]+[.)] |: \d\.$|\b\d{1,4} times (?:more|as|less)"
     r"|(?<![\d.])\d++(?:\.\d++){2,}|\d[\d.]{0,8} (?:and|or) (?:later|earlier|newer)",
     re.IGNORECASE,
 )
@@ -66,7 +71,7 @@ _GIVES_DEFAULT = re.compile(r"(?:the |its )?default(?:s to| value| setting| is|:
 _ZERO_OR_ONE = re.compile(r"(?<![\d,.])[01](?![\d,.]\d|\d)")
 _TITLE_DIVIDER = re.compile(r" [-–—|·:»] ")
 _CHATTER = re.compile(r"(?i)\b(?:let.s (?:explore|dive|look)|contact (?:us|our)|click here|this (?:article|post))\b")
-_AFTER_HYPHEN = re.compile(r"(?<=\w)-[A-Z]\w*")
+_BEFORE_SUBJECT = r"\W{0,3}(?:(?i:the|an?) (?:\w+ ){0,2})?(?:\w+ )??(?<!If )(?<!When )(?<!See )"
 _HISTORY = re.compile(r"release|changelog|changes|what.s new|whatsnew|relnotes")
 
 
@@ -85,17 +90,14 @@ class Source:
         """The part's names that the whole page is about."""
         if "date" in part.wanted:  # Every page of a manual has the version in its title.
             self.subjects = [name for name in self.subjects if not name.text[0].isdigit()]
-        self.counts = {keyword: self._count(keyword) for keyword in part.keywords}
+        self.counts = {keyword: len(keyword.places_in(self._folded)) for keyword in part.keywords}
         self.length = len(self._folded)
         self.mentions = {name: self._folded.count(fold(name.text)) for name in part.names}
         sought = [name.text for name in part.names if name not in self.subjects]
         sought = [f'"{text}"' if " " in text else text for text in sought]
         sought += [term.text for keyword in part.keywords for term in keyword.terms[:1]]
-        sought += [term.text for keyword in part.keywords for term in keyword.terms[1:4] if term.text in self._folded]
+        sought += [term.text for keyword in part.keywords for term in keyword.synonyms if term.text in self._folded][:6]
         self.quotes = quotes_of(page, " ".join(dict.fromkeys(sought)) or part.query, most)
-
-    def _count(self, keyword: Keyword) -> int:
-        return sum(len(list(itertools.islice(term.matches(self._folded), 1000))) for term in keyword.terms)
 
     def has(self, name: Name) -> bool:
         return bool(self.mentions[name] or _found([name], self.label))
@@ -122,11 +124,15 @@ def judge(part: Part, sources: Sequence[Source]) -> list[Judgement]:
     return sorted(filter(None, judged), key=lambda one: (not one.is_answer, -one.score))
 
 
+def is_history(part: Part, label: str) -> bool:
+    """Whether a page lists past changes, while the part asks how things are."""
+    asks_for_history = part.wanted & {"date", "version"} or _HISTORY.search(fold(part.query))
+    return bool(_HISTORY.search(fold(label)) and not asks_for_history)
+
+
 def keyword_weights(part: Part, sources: Sequence[Source]) -> dict[Keyword, float]:
     """Rare words say more, within bounds: on pages about the question, its most telling words are common too."""
-    counts: Counter[Keyword] = Counter()
-    for source in sources:
-        counts.update(source.counts)
+    counts = {one: sum(source.counts[one] for source in sources) for one in part.keywords}
     length = sum(source.length for source in sources)
     return {one: one.weight * math.sqrt(math.log(3 + length / 1000 / (counts[one] + 1))) for one in part.keywords}
 
@@ -148,9 +154,10 @@ class _Reading:
         # A question is no answer, and a list of them is a table of contents.
         if not subject or len(statements) * 2 < len(quote.sentences):
             return None
+        titles = "" if part.wanted else self._outer  # A title explains nothing, but may hold a value.
         coverage, is_valued, sentence = max(
             ((self._coverage(one, weights), self._has_value(one), one) for one in statements),
-            key=lambda rated: rated[0] * (1 if rated[1] else 0.55) * (0.8 if rated[2] in self._outer else 1),
+            key=lambda rated: rated[0] * (1 if rated[1] else 0.55) * (0.8 if rated[2] in titles else 1),
         )
         if coverage < (_RELATED * 0.7 if part.is_loose else _RELATED):
             return None
@@ -161,26 +168,34 @@ class _Reading:
             (1 + 0.6 * fit, True),
             (1.15, quote.text.startswith(quote.title) if self._titled else quote.start < _INTRODUCTION_CHARS and fit),
             (1.15, "default" in part.wanted and self._matches("number", sentence)),
+            (1.3, not part.wanted and part.keywords and 0 in part.keywords[-1].places_in(fold(sentence))),
             (0.55, not is_valued),
             (0.6, not has_substance),
             (0.4, _CHATTER.search(quote.text)),
             (0.7, is_anothers),
             (0.75, quote.kind == "code"),
-            (0.7, not part.wanted & {"date", "version"} and _HISTORY.search(fold(self._source.label))),
+            (0.7, is_dated := is_history(part, self._source.label)),
         )
         score = subject * coverage**2 * (0.6 + 0.4 * quote.passage.score) * _FACTOR_PER_RANK**self._source.rank
         is_covered = coverage >= (_ANSWERING_LOOSELY if part.is_loose else _ANSWERING)
         is_answer = subject == 1 and is_covered and is_valued and not (is_anothers and part.wanted)
+        is_answer = is_answer and (part.is_loose or bool(self._titled) or self._has_telling_words())
         # An identifier has an entry of its own somewhere, and so has a setting that a manual's page merely mentions.
         lacks_entry = not self._titled and any(self._source.subjects or _is_identifier(name) for name in self._names)
-        is_plain = coverage >= (_SURE if self._titled or fit >= _FITTING_TITLE else _SURE_UNTITLED) or not part.wanted
+        is_titled = self._titled or fit >= _FITTING_TITLE
+        is_plain = coverage >= (_SURE if is_titled else _SURE_UNTITLED) or bool(is_titled and not part.wanted)
         return Judgement(
             quote=quote,
             sentence=sentence,
             score=score * math.prod(factor for factor, applies in factors if applies),
             is_answer=is_answer,
-            is_sure=is_answer and is_plain and not lacks_entry and quote.page.document.counts_as_read,
+            is_sure=is_answer and is_plain and not (lacks_entry or is_dated) and quote.page.document.counts_as_read,
         )
+
+    def _has_telling_words(self) -> bool:
+        """However well the rest matches, a short question needs each of its words in the quote or above it."""
+        found = [strength > 0 for one, strength in self._strengths_around.items() if one.weight == 1]
+        return found.count(False) <= (len(found) - 1) // _WORDS_PER_ABSENT or not found
 
     def _share_of_phrases(self, text: str) -> float:
         """How far the part's phrases are here too, as "page size" is in "the size of a page"."""
@@ -210,17 +225,15 @@ class _Reading:
 
     def _is_title(self, name: Name) -> bool:
         """Whether the quote is from the entry, section or page that is named after it."""
-        quote, member = self._quote, self._member(name)
+        quote, forms = self._quote, [name]
         titles = [quote.title, *quote.passage.terms]
         if name.is_identifier:
             titles += [*quote.passage.headings[-2:], quote.page.document.content.title or ""]
-        return any(_found([name, member], title[:200]) for title in titles)
-
-    def _member(self, name: Name) -> Name:
-        """A manual lists `Quay.moor` as `moor`, under `Quay`."""
-        qualified = ExactTerm(name.text, "code").qualified if name.is_identifier else None
-        is_owned = qualified and qualified[0] in fold(f"{self._outer} {self._source.label}")
-        return Name(qualified[1].text, is_identifier=True) if qualified and is_owned else name
+            # A manual lists `Quay.moor` as `moor`, under `Quay`.
+            qualified = ExactTerm(name.text, "code").qualified
+            if qualified and qualified[0] in fold(f"{self._outer} {self._source.label}"):
+                forms.append(Name(qualified[1].text, is_identifier=True))
+        return any(_found(forms, title[:200]) for title in titles)
 
     def _subject_certainty(self) -> float:
         """1 if it is about all that the part names, less if it may be, and 0 if it is about something else."""
@@ -273,12 +286,14 @@ class _Reading:
         """Whether the sentence gives what is asked for, and gives it of the right thing."""
         part = self._part
         said = f"{self._quote.title} {self._said_by(sentence)}"
+        # With nothing asked but "what is X", a mere mention of X is no answer.
+        if part.defined and not part.wanted:
+            places, texts = part.defined.places_in, (fold(sentence), fold(self._quote.title))
+            return any(at + 2 * dense_chars(one[:at]) <= _ARTICLE_CHARS for one in texts for at in places(one))
         if not part.wanted:
-            # With nothing asked but "what is X", a mere mention of X is no answer.
-            opening = sentence[: _OPENING_CHARS + max((len(name.text) for name in part.names), default=0)]
-            is_opening = any(name.text in _AFTER_HYPHEN.sub("", opening) for name in self._names or part.names)
-            is_defined = self._titled or self._quote.passage.is_definition or is_opening
-            return bool(part.keywords or is_defined)
+            openings = (_BEFORE_SUBJECT + re.escape(name.text) for name in self._names or part.names)
+            is_defined = self._titled or self._quote.passage.is_definition
+            return bool(part.keywords or is_defined or any(re.match(one, sentence) for one in openings))
         named = [*self._titled, *_found(self._names, f"{self._outer} {said}")]
         unnamed = [name for name in self._names if name not in named]
         if any(name.is_identifier or _found([name], self._quote.text) for name in unnamed):
@@ -286,6 +301,8 @@ class _Reading:
         if _found(part.rivals, sentence) and not _found(part.names, said):
             return False
         if part.wanted & {"date", "person"} and not all(_is_whole_in(name, said) for name in part.names):
+            return False
+        if "person" in part.wanted and not all(one.strength_in(fold(said)) for one in part.keywords if one.synonyms):
             return False
         if part.limit and not self._titled and not part.limit.strength_in(fold(f"{self._quote.columns} {said}")):
             return False

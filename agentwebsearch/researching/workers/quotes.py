@@ -49,9 +49,8 @@ class Quote:
         told = f"{one_line(self.text[: 2 * _LONGEST_TITLE])}\n{one_line(self.page.document.content.title or '')}"
         titles = [one_line(title, _LONGEST_TITLE) for title in (*self.passage.headings[-1:], *self.passage.terms[-2:])]
         columns = one_line(self.columns.replace("\t", " | "), _LONGEST_TITLE)
-        return (
-            " › ".join(filter(None, [*(title for title in titles if title.rstrip("…") not in told), columns])) or None
-        )
+        untold = [title for title in titles if title.rstrip("…") not in told]
+        return " › ".join(filter(None, [*untold, columns])) or None
 
     def overlaps(self, other: "Quote") -> bool:
         return self.page.url == other.page.url and self.start < other.end and other.start < self.end

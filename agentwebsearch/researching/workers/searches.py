@@ -28,7 +28,7 @@ class Searches:
         self._searcher, self._site_searcher, self._deadline = searcher, site_searcher, deadline
         self._lock = threading.Lock()
         self._started: dict[tuple[str, ...], Future[SearchResponse]] = {}
-        self._site_searches = 0
+        self._site_searches = threading.Semaphore(MAX_SITE_SEARCHES)
 
     def check_settings(self) -> None:
         """Raises `UsageError` if the setting `engines` is wrong."""
@@ -42,12 +42,14 @@ class Searches:
                 self._started[key] = spawn(self._searcher.search, query, deadline)
             return self._started[key]
 
+    def finished(self) -> list[SearchResponse]:
+        with self._lock:
+            return [search.result() for search in self._started.values() if search.done()]
+
     def in_site(self, text: str, urls: Sequence[str], deadline: Deadline) -> list[SearchResult]:
         """Searches the folder that holds all these pages of one site, unless the run has had its share of that."""
-        with self._lock:
-            self._site_searches += 1
-            if self._site_searches > MAX_SITE_SEARCHES:
-                return []
+        if not self._site_searches.acquire(blocking=False):
+            return []
         folder = posixpath.commonpath([posixpath.dirname(urlsplit(url).path) or "/" for url in urls])
         site = f"{origin_of(urls[0]).rstrip('/')}{folder.rstrip('/')}/"
         query = SearchQuery(text=text, limit=_SITE_RESULTS)

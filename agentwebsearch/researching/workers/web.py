@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -21,10 +22,10 @@ from agentwebsearch.researching.models import (
     WorkerStatus,
 )
 from agentwebsearch.researching.parts import Name, Part, as_query
-from agentwebsearch.researching.workers.judging import Judgement, Source, judge, keyword_weights
+from agentwebsearch.researching.workers.judging import Judgement, Source, is_history, judge, keyword_weights
 from agentwebsearch.researching.workers.quotes import CHARS_SEARCHED
 from agentwebsearch.researching.workers.searches import Searches
-from agentwebsearch.researching.workers.selection import Choice, select
+from agentwebsearch.researching.workers.selection import select
 
 ANGLE_SECONDS = 60.0
 PAGE_SECONDS = 35.0
@@ -32,6 +33,7 @@ PAGE_SECONDS = 35.0
 
 _FIRST_PAGES, _FURTHER_PAGES = 5, 3
 _RAREST_WORDS = 3
+_CONSTANT = re.compile(r"[A-Z]{6,}")
 _ENOUGH_SITES = 3
 _GRACE_SECONDS = 0.8
 _CHARS_SEARCHED_LATE = 100_000
@@ -83,10 +85,6 @@ class _Inquiry:
         sites = {site_of(one.quote.page.url) for one in self._judged if one.is_answer}
         return len(sites) >= _ENOUGH_SITES or any(one.is_sure for one in self._judged[:1])
 
-    @property
-    def _pages_read(self) -> int:
-        return sum(source.page.document.counts_as_read for source in self._sources.values())
-
     def run(self, question: str) -> None:
         for results, count in self._steps(question):
             self._read(results, count)
@@ -125,7 +123,9 @@ class _Inquiry:
         self._responses += responses
         scores: Counter[str] = Counter()
         results: dict[str, SearchResult] = {}
-        for number, response in enumerate(responses):
+        # When the engines fail this part, what they gave the others is often about the same subject.
+        has_failed = all(response.status == "failed" for response in responses)
+        for number, response in enumerate(self._searches.finished() if has_failed else responses):
             for rank, result in enumerate(self._searches.readable(response)):
                 results.setdefault(key := page_key(result.url), result)
                 scores[key] += 1000 // (rank + 3) // (2 * number + 1)
@@ -136,7 +136,7 @@ class _Inquiry:
             listed = f"{label} {results[key].snippet}"
             named = sum(name.is_in(text, fold(text)) for name in self._part.names for text in (label, listed))
             is_rivals = any(name.is_in(label, fold(label)) for name in self._part.rivals)
-            return scores[key] * (1 + named) * (0.3 if is_rivals else 1)
+            return scores[key] * (1 + named) * (0.3 if is_rivals or is_history(self._part, label) else 1)
 
         return [results[key] for key in sorted(results, key=promise, reverse=True)]
 
@@ -166,7 +166,7 @@ class _Inquiry:
     def _rarest_words(self, left_out: Sequence[Name] = ()) -> str:
         part = self._part
         weights = keyword_weights(part, list(self._sources.values()))
-        has_identifier = any(name.is_identifier for name in part.names)
+        has_identifier = any(name.is_identifier or _CONSTANT.fullmatch(name.text) for name in part.names)
         rarest = sorted(weights, key=lambda one: -weights[one])[: 0 if has_identifier else _RAREST_WORDS]
         words = [name.text for name in part.names if name not in left_out]
         words += [one.text for one in weights if one in rarest or one is part.counted]
@@ -198,24 +198,24 @@ class _Inquiry:
         notes = [note for page in self._pages.values() if (note := _limitation(page))] + self._notes
         notes += [response.detail for response in self._responses[:1] if response.results and response.detail]
         judged = [one for one in self._judged if one.is_answer or one.quote.page.document.counts_as_read]
-        output = _output(angle, select(judged), self._pages_read) if self._pages_read or judged else None
+        read = sum(source.page.document.counts_as_read for source in self._sources.values())
+        output = _output(angle, select(judged), read) if read or judged else None
         if self._is_answered:
             return WorkerResult(angle=angle, status="succeeded", output=output, limitations=notes)
         status: WorkerStatus = "timed_out" if self._deadline.expired else "failed"
-        return WorkerResult(angle=angle, status=status, output=output, error=self._why_unanswered(), limitations=notes)
+        reason = self._why_unanswered(read)
+        return WorkerResult(angle=angle, status=status, output=output, error=reason, limitations=notes)
 
-    def _why_unanswered(self) -> str:
-        results = [result for response in self._responses for result in response.results]
+    def _why_unanswered(self, pages_read: int) -> str:
+        results = [result for response in self._responses for result in response.results] or self._found
         if self._deadline.expired and (self._deadline.cancelled or results or not self._responses):
             return self._deadline.failure("looking for an answer" if results else "searching").detail
-        if self._pages_read:
-            sources = self._sources.values()
+        if pages_read:
+            sources, words = self._sources.values(), [one for one in self._part.keywords if one.weight == 1]
             absent = [name.text for name in self._part.names if not any(one.has(name) for one in sources)]
-            absent += [
-                one.text for one in self._part.keywords if one.weight == 1 and not any(s.counts[one] for s in sources)
-            ]
+            absent += [word.text for word in words if not any(one.counts[word] for one in sources)]
             lack = f" None has “{one_line(', '.join(absent), 100)}”." if absent else ""
-            return f"No passage of the {counted(self._pages_read, 'page')} read clearly answers this.{lack}"
+            return f"No passage of the {counted(pages_read, 'page')} read clearly answers this.{lack}"
         if self._pages:
             return f"None of the {counted(len(self._pages), 'page')} tried could be read."
         if results:
@@ -227,15 +227,15 @@ class _Inquiry:
         return response.detail or "The search gave no pages."
 
 
-def _output(angle: ResearchAngle, chosen: Sequence[Choice], pages_read: int) -> WorkerOutput:
-    answers = [choice.judgement for choice in chosen if choice.judgement.is_answer]
-    best = max((choice.judgement.score for choice in chosen), default=1.0)
-    evidence = [_evidence(choice.judgement, choice.judgement, best) for choice in chosen]
-    evidence += [_evidence(other, choice.judgement, best) for choice in chosen for other in choice.confirmations]
+def _output(angle: ResearchAngle, chosen: Mapping[Judgement, list[Judgement]], pages_read: int) -> WorkerOutput:
+    answers = [one for one in chosen if one.is_answer]
+    best = max((one.score for one in chosen), default=1.0)
+    evidence = [_evidence(one, one, best) for one in chosen]
+    evidence += [_evidence(other, one, best) for one, confirmations in chosen.items() for other in confirmations]
     return WorkerOutput(
         angle_name=angle.name,
         answer=answers[0].sentence if answers else f"No answer on the {counted(pages_read, 'page')} read.",
-        key_findings=[choice.judgement.quote.text for choice in chosen],
+        key_findings=[one.quote.text for one in chosen],
         evidence=evidence[:MAX_EVIDENCE],
         open_questions=[] if answers else [angle.description],
         confidence=0.8 if answers else 0.0,
@@ -268,4 +268,5 @@ def _limitation(page: ReadResult) -> str | None:
     if verdict.status == "ok":
         return None
     outcome = "Read only in part" if page.is_readable else "Not read"
-    return f"{outcome} ({verdict.status}): {one_line(page.asked_url, 300)} {one_line(verdict.detail or '', 200)}"
+    detail = "" if verdict.status == "timeout" else verdict.detail or ""  # Each part's would be worded otherwise.
+    return f"{outcome} ({verdict.status}): {one_line(page.asked_url, 300)} {one_line(detail, 200)}"
