@@ -25,7 +25,7 @@ _NEXT_CLAUSE = re.compile(
 )
 _COMPARISON = re.compile(r"compare (.+?) (?:with|to|against) (.+)", re.IGNORECASE)
 _CONTRAST = re.compile(
-    r"^(?:(?:what(?:'s| is| are) )?(?:the )?(?:\w+ )?differences? between|compare) (?=\S)"
+    r"^(?:(?:what(?:'s| is| are) |explain |describe )?(?:the )?(?:\w+ )?differences? between|compare) (?=\S)"
     r"|(?<=.)(?:有什么|的)区别(?:是什么)?$",
     re.IGNORECASE,
 )
@@ -36,6 +36,7 @@ _LIST = re.compile(rf"(?<!\S)({_WORD}(?:, {_WORD}){{0,6}}),? (?:{_AND}|or|vs\.?|
 _DENSE_LIST = re.compile(r"(?<![\w./-])([\w./-]+(?: ?、 ?[\w./-]+){0,6}) ?[和与及と] ?([\w./-]+)", re.ASCII)
 _LONG_NAME = r"[A-Z][A-Za-z]{1,20} (?:[A-Z][a-z]{1,20}|\d[\d.]{0,8}(?<!\.))"
 _LONG_NAMES = re.compile(rf"(?<!\S)({_LONG_NAME}) (?:{_AND}|or|vs\.?|versus) ({_LONG_NAME})\b")
+_CONTRASTED_WORDS = re.compile(r"ifferences? between ([a-z]{1,30}) and ([a-z]{1,30})(?=\??$| in )")
 _DENSE_PAIR = re.compile(r"(\w{2,4})[和与](\w{2,4})(的.{1,20}(?:分别|各)[是有为].*)")
 _SETTING = re.compile(r"\bin ([A-Z]\w+(?: [A-Z][a-z]+)?)")
 _NAME = re.compile(r"[A-Z]|\w[_.][a-z]|^--?\w|^\\\w|\(\)|^[\"`“]")
@@ -103,6 +104,8 @@ def _coordinated(clause: str) -> list[str]:
         first = masked.rfind(f" {joint[1]} ", 0, joint.start())
         if first > 0:
             return [clause[: joint.start()], f"{clause[:first]} {clause[joint.end() :]}"]
+    if (pair := _CONTRASTED_WORDS.search(masked)) and all(map(_topic_words, pair.groups())):
+        return [clause[: pair.start(1)] + clause[slice(*pair.span(side))] + clause[pair.end() :] for side in (1, 2)]
     if pair := _DENSE_PAIR.fullmatch(clause):
         return [pair[1] + pair[3], pair[2] + pair[3]]
     if (pair := _LONG_NAMES.search(masked)) and _is_name(pair[1].split()[0]) and pair.start():

@@ -50,6 +50,7 @@ def answers(report):
     [
         ("Why do tides lag?", ["Why do tides lag?"]),
         ("What is the difference between moor_at and moor_by in Quay?", ["moor_at in Quay", "moor_by in Quay"]),
+        ("What is the difference between moor and dock in quay?", ["moor in quay", "dock in quay"]),
         ("Is Quay or Moorbase faster", ["Is Quay faster", "Is Moorbase faster"]),
         ("a_b and c_d in Quay and Moor", ["a_b in Quay", "a_b in Moor", "c_d in Quay", "c_d in Moor"]),
         ("defaults of a_a, b_b, c_c, d_d and e_e", [f"defaults of {letter}_{letter}" for letter in "abcde"]),
