@@ -24,6 +24,7 @@ Kind = Literal[
     "shell",
     "unfinished",
     "maybe_teaser",
+    "maybe_notice",
 ]
 
 _OUTCOMES: dict[Kind, tuple[Status, str]] = {
@@ -41,6 +42,7 @@ _OUTCOMES: dict[Kind, tuple[Status, str]] = {
     "shell": ("needs_javascript", "read it with the headless_browser backend"),
     "unfinished": ("partial", "read it with the headless_browser backend for the rest"),
     "maybe_teaser": ("ok", "it may be only a teaser, so check another source if it seems to stop short"),
+    "maybe_notice": ("ok", "check that it is the page you wanted"),
 }
 _BROWSER_MAY_HELP = ("refusal", "shell", "unfinished")
 

@@ -45,7 +45,7 @@ def _is_sign_in_page(view: PageView, notices: Notices) -> bool:
     is_titled = bool(named) and named[0] is notices.headlines[0]
     # A heading further down belongs to a box beside the content.
     is_headed = view.headline_at is not None and own_wording(view.blocks[view.headline_at]).has_label("login")
-    sentences = sum(size for _, size in view.own_text() if size >= _SENTENCE)
+    sentences = sum(size for block, size in view.own_text() if size >= _SENTENCE and not view.is_entry(block))
     if "password" in view.fields:
         is_mentioned = sentences <= _PROSE_OF_A_FORM and any(line.says("account") for line in notices.headlines[:2])
         if is_titled or is_headed or has_login_address or (is_mentioned and _leads_with_form(view, notices)):

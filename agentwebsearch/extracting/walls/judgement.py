@@ -93,6 +93,7 @@ def _in_place_of_content(view: PageView, notices: Notices) -> Detection | None:
         or _announced(notices, _BROWSER)
         or _hinted(notices, *_EXCLUSIONS, _MISSING, _REFUSAL, _PARKED, _OUTAGE)
         or article.doubt()
+        or _doubted(notices, _CHALLENGE, *_EXCLUSIONS, _MISSING, _REFUSAL, _PARKED, _OUTAGE)
     )
 
 
@@ -112,6 +113,13 @@ def _announced(notices: Notices, *wanted: _Notice) -> Detection | None:
     for phrases, kind, meaning in wanted:
         if words := notices.find(phrases):
             return Detection(kind, f"{meaning} ({quoted(words)})")
+    return None
+
+
+def _doubted(notices: Notices, *wanted: _Notice) -> Detection | None:
+    for phrases, _, _ in wanted:
+        if words := notices.doubted(phrases):
+            return Detection("maybe_notice", f"The page is short, and part of it reads like a notice ({quoted(words)})")
     return None
 
 

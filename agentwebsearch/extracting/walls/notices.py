@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from urllib.parse import unquote
 
 from agentwebsearch.extracting.html import TextBlock
+from agentwebsearch.extracting.html.blocks import HEADINGS
+from agentwebsearch.extracting.walls import protocol
 from agentwebsearch.extracting.walls.phrases import WALLS, Wording, words_of
 from agentwebsearch.extracting.walls.view import MAX_PROSE_MEASURED, PageView, own_size, size_of
 
@@ -69,11 +71,15 @@ class Notices:
     def _opening(self) -> list[_Line]:
         """The first lines of the page's own text; of its dialogs or its frame, when it has next to none."""
         view = self._view
-        blocks = view.own_text() if view.prose > _SENTENCE else ((block, 0) for block in view.blocks)
+        blocks = list(islice(view.own_text(), _MAX_LINES))
+        if view.prose <= _SENTENCE:
+            # A long menu must not crowd out the little that the page says.
+            shown = dict.fromkeys(chain(view.blocks[:_MAX_LINES], (block for block, _ in blocks)))
+            blocks = [(block, 0) for block in shown]
         lines: list[_Line] = []
         before = 0
         for block, size in blocks:
-            if len(lines) == _MAX_LINES or before > _PROSE_BESIDE_A_LINE:
+            if before > _PROSE_BESIDE_A_LINE:
                 break
             lines.append(_Line(own_wording(block), block, before))
             before += size if size > 30 and block not in view.headings else 0
@@ -81,6 +87,18 @@ class Notices:
 
     def find(self, kind: str, *, labels: bool = True, headline_only: bool = False) -> str | None:
         """The words in which the page announces this kind of wall, if it does."""
+        words = self._mention(kind, labels=labels, headline_only=headline_only)
+        return None if words is None or self._has_content_beside(kind) else words
+
+    def doubted(self, kind: str) -> str | None:
+        """The words that would announce this kind of wall, but for the content beside them."""
+        if self._view.prose > _PROSE_BESIDE_BOTH:
+            return None
+        # Beside a form, a line about robots or errors belongs to the form.
+        words = self._mention(kind, labels=True, headline_only=len(self._view.fields) > 1)
+        return words if words and self._has_content_beside(kind) else None
+
+    def _mention(self, kind: str, *, labels: bool, headline_only: bool) -> str | None:
         prose = self._view.prose
         if prose > MAX_PROSE_MEASURED and not self._is_error:
             return None
@@ -88,7 +106,11 @@ class Notices:
         stated = [line for line in stated if self._is_borne_out(line) and self._is_strongest(line, kind)]
         named = [headline for headline in self.headlines if labels and headline.has_label(kind)]
         prominent = stated + [headline for headline in named if headline not in stated]
-        if not prominent and (headline_only or (prose > _PROSE_BESIDE_A_LINE and not self._is_error)):
+        if not prominent and headline_only:
+            return None
+        if not prominent and (words := self._in_place_of_text(kind)):
+            return words
+        if not prominent and prose > _PROSE_BESIDE_A_LINE and not self._is_error:
             return None
         lines = [line for line in self._opening if self._announces(line, kind)]
         if not prominent:
@@ -105,6 +127,37 @@ class Notices:
                 return None
         return min(prominent, key=lambda headline: headline not in stated).text
 
+    def _in_place_of_text(self, kind: str) -> str | None:
+        """An unmistakable first line under a headline such as "Oops!", however much the site suggests further down."""
+        view = self._view
+        if kind not in ("missing", "login") or view.prose > _PROSE_BESIDE_BOTH or not view.under_headline:
+            return None
+        line = _Line(own_wording(view.under_headline[0]), view.under_headline[0], 0)
+        if line.wording.probability(kind) < _CERTAIN or not self._announces(line, kind):
+            return None
+        is_subject = kind == "missing" and (self.has_own_subject or view.is_article)
+        return None if is_subject or self._is_explained or self._plain_statements > _BARE else line.wording.text
+
+    def _has_content_beside(self, kind: str) -> bool:
+        """Whether this looks like a help page, a question or an announcement: plain statements in the site's frame."""
+        if self._is_error or kind not in _STANDALONE or not self._view.has_menu:
+            return False
+        if self.has_own_subject and not protocol.kind_of_address(self._view.response.url):
+            return self._plain_statements > _SENTENCE / 2
+        # Not-found pages joke, and parked ones advertise.
+        return kind not in ("missing", "parked") and self._plain_statements > _SENTENCE
+
+    @cached_property
+    def _plain_statements(self) -> int:
+        """How much the text under the headline says that is neither a notice nor the advice that goes with one."""
+        total = 0
+        for wording in (Wording(block.text) for block in self._view.under_headline if block.tag not in HEADINGS):
+            if wording.probability("consent") < _SURE:
+                sentences = zip(wording.sentences, wording.readings, strict=True)
+                plain = (words for words, reading in sentences if reading["none"] > _SURE and len(words) > _FEW_WORDS)
+                total += sum(len(" ".join(words)) for words in plain)
+        return total
+
     @cached_property
     def likeliest(self) -> tuple[str, str] | None:
         """The kind and the words of a notice that no one line states plainly, on a page that says little else."""
@@ -114,6 +167,7 @@ class Notices:
         if len(view.fields) > 1 or self._is_list_of_links or any(view.is_entry(line.block) for line in self._opening):
             return None
         shown = (line for line in self._opening if view.zone(line.block) == "main" and own_size(line.block))
+        shown = (line for line in shown if not self._is_in_a_subsection(line.block))
         lines = {line.text: line for line in (*self.headlines, *(line.wording for line in shown))}.values()
         readings = [reading for line in lines for reading in line.readings]
         hints = [reading for reading in readings if sum(reading[kind] for kind in _STANDALONE) > _A_HINT]
@@ -121,7 +175,7 @@ class Notices:
         advice = max((reading["advice"] for reading in readings), default=0)
         content = sum(size_of(line.text) for line in lines if line.probability(*WALLS, "advice") < _A_HINT / 2)
         kind = max(totals, key=totals.__getitem__)
-        if totals[kind] + advice / 4 < _ENOUGH_HINTS or content > _BARE:
+        if totals[kind] + advice / 4 < _ENOUGH_HINTS or content > _BARE or self._has_content_beside(kind):
             return None
         best = max(lines, key=lambda line: line.probability(kind))
         # An app that is yet to start has its site's title, which may name any subject.
@@ -219,7 +273,16 @@ class Notices:
         line = next((line for line in lines if line.prose_before <= _PROSE_BEFORE_A_LINE), None)
         if line is None or (self._view.prose > _BARE and self.has_own_subject and kind != "login"):
             return None
+        if kind == "outage" and self._is_in_a_subsection(line.block):
+            return None
         return None if self._is_explained and self._view.prose > 2 * size_of(line.wording.text) else line.wording.text
+
+    def _is_in_a_subsection(self, block: TextBlock) -> bool:
+        """As a past incident is on a status page."""
+        below = self._view.under_headline
+        above = below[: below.index(block)] if block in below else []
+        headings = [own_wording(line) for line in above if line.tag in HEADINGS]
+        return len(headings) > 1 and all(heading.probability(*WALLS, "advice") < _A_HINT for heading in headings)
 
     def _is_topic(self, headline: Wording, *, is_addressed: bool, is_stated: bool) -> bool:
         """Whether the page is about such walls, or merely shares a name with them."""

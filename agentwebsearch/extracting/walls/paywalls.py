@@ -37,6 +37,7 @@ _A_HINT = 0.15
 _LIKELY = 0.5
 _VERY_LIKELY = 0.65
 _SURE = 0.8
+_CERTAIN = 0.9
 
 _ELLIPSIS = re.compile(r"(?:\.\.\.|…|\. \. \.)[\])»”\"]?$")
 _RUN = 4
@@ -73,6 +74,9 @@ class Article:
 
     def doubt(self) -> Detection | None:
         """Marks of a teaser that are too weak for a verdict."""
+        if (at := self._closing_prompt) is not None:
+            words = quoted(self._blocks[at].text)
+            return Detection("maybe_teaser", f"The text ends at a request to subscribe ({words})")
         if not self._may_be_a_teaser or self._shown > _LONG_TEASER:
             return None
         markup = self._markup
@@ -108,14 +112,25 @@ class Article:
             is_text = self._is_running_text(block)
             if (is_near or is_paid) and (prompt := self._prompt_at(at, read)):
                 if self._stops_here(at, last, read, prompt, is_near):
-                    evidence = f"The text breaks off at a request to subscribe or register ({quoted(prompt.text)})"
-                    return Cut(Detection("paywall", evidence), self._start_of_prompt_box(at, last))
+                    return Cut(_broken_off_at(prompt), self._start_of_prompt_box(at, last))
             elif is_text and not self._markup.obscures(block.box):
                 last, read, distance = at, read + own_size(block), 0
             elif not is_text:
                 # Without a headline to start from, the menus come first.
                 distance += last is not None or own_size(block) > 0
             looked_at += is_near or last is not None
+        return None
+
+    @cached_property
+    def _closing_prompt(self) -> int | None:
+        """Where an unmistakable request to pay ends the text. After a long text, it may be dormant."""
+        if self._is_front_page or self._view.prose > MAX_PROSE_MEASURED or not self._paragraphs:
+            return None
+        for at, block in enumerate(self._blocks[self._end - 1 : self._end + 2], self._end - 1):
+            if len(block.text) <= _MAX_PROMPT and own_size(block) and self._view.zone(block) == "main":
+                wording = own_wording(block)
+                if wording.probability("paywall", "remainder") > _CERTAIN and not self._view.is_entry(block):
+                    return at
         return None
 
     def _is_plainly_whole(self) -> bool:
@@ -208,6 +223,8 @@ class Article:
         """A script often adds the prompt later, or its words are new to us. See whether the text is all there."""
         if not self._may_be_a_teaser or self._shown > _LONG_TEASER:
             return None
+        if (at := self._closing_prompt) is not None:
+            return Cut(_broken_off_at(own_wording(self._blocks[at])), min(at, self._end))
         markup = self._markup
         is_marked = markup.is_paid or markup.has_gate
         sign = self._sign_of_a_cut() if is_marked or self._offer_follows else None
@@ -248,7 +265,17 @@ class Article:
     @cached_property
     def _may_be_a_teaser(self) -> bool:
         """A paper's front page and its videos carry the flag too."""
-        return self._view.prose <= MAX_PROSE_MEASURED and self._view.is_article and not self._is_front_page
+        if self._view.prose > MAX_PROSE_MEASURED or self._is_front_page:
+            return False
+        return self._view.is_article or self._is_dated
+
+    @property
+    def _is_dated(self) -> bool:
+        """Whether the headline stands in an `article` element with a date, as on a site that declares no type."""
+        box = None if self._view.headline_at is None else self._blocks[self._view.headline_at].box
+        while box is not None and box.tag != "article":
+            box = box.parent
+        return box is not None and box.node.css_first("time") is not None
 
     @cached_property
     def _is_front_page(self) -> bool:
@@ -321,6 +348,10 @@ class Article:
         if own_size(block) < least and not (is_fragment and not Wording(block.text).is_label("loading")):
             return False
         return self._view.zone(block) == "main"
+
+
+def _broken_off_at(prompt: Wording) -> Detection:
+    return Detection("paywall", f"The text breaks off at a request to subscribe or register ({quoted(prompt.text)})")
 
 
 def _container(block: TextBlock) -> Box:

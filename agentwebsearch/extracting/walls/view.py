@@ -29,6 +29,8 @@ _MAX_FRAME_TEXT = 800
 _ENTRY_DEPTH = 5
 _LEAST_ENTRIES = 3
 _SHORT_LINK = 10
+_SITE_NAME = 25
+_LEAST_MENU = 5
 
 _FRAME_TAGS = frozenset({"nav", "footer", "aside", "header", "menu", "search"})
 _FRAME_NAME = re.compile(
@@ -102,9 +104,34 @@ class PageView:
 
     @cached_property
     def headline_at(self) -> int | None:
-        """Where the first `h1` is that is more than a logo's link."""
-        headings = [at for at, block in enumerate(self.blocks) if block.box.tag == "h1"]
-        return next((at for at in headings if own_size(self.blocks[at])), None)
+        """Where the first `h1` is that is more than a logo's link. Blogs link the headline to its own page."""
+        headings = ((at, block) for at, block in enumerate(self.blocks) if block.box.tag == "h1")
+        return next((at for at, block in headings if own_size(block) or self._is_most_of_title(block.text)), None)
+
+    def _is_most_of_title(self, text: str) -> bool:
+        title = self.page.title
+        return size_of(text) > _SITE_NAME and 2 * len(text) > len(title) and title.startswith(text[:_SHORT_LINK])
+
+    @cached_property
+    def under_headline(self) -> list[TextBlock]:
+        """The first lines of text below the `h1`, up to a list of other pages."""
+        if self.headline_at is None:
+            return []
+        found: list[TextBlock] = []
+        links = 0
+        for block in self.blocks[self.headline_at + 1 : self.headline_at + _OPENING_LINES]:
+            links = 0 if own_size(block) else links + 1
+            if links == _LEAST_ENTRIES or self.is_entry(block):
+                break
+            if not links and self.zone(block) == "main":
+                found.append(block)
+        return found
+
+    @cached_property
+    def has_menu(self) -> bool:
+        """Whether the site's links come before the headline. Firewalls and hosts answer without them."""
+        before = self.blocks[: self.headline_at or 0]
+        return sum(span.kind == "link" for block in before for span in block.spans) >= _LEAST_MENU
 
     def own_text(self, zone: Zone = "main") -> Iterator[tuple[TextBlock, int]]:
         """The zone's blocks that are not just links, each with its size."""

@@ -157,8 +157,8 @@ def test_short_honest_pages_are_content(name):
 
 def test_a_page_whose_address_names_the_words_is_about_them():
     html = framed(f"<h1>Access denied</h1>{prose(paragraphs(1))}", title="Access denied")
-    assert status(html, "https://films.example/title/access-denied") == "ok"
-    assert status(html, "https://films.example/title/spring-tides") == "blocked"
+    assert verdict(html, "https://films.example/title/access-denied").detail is None
+    assert "reads like a notice" in verdict(html, "https://films.example/title/spring-tides").detail
 
 
 def test_the_detail_quotes_little_and_nothing_that_could_pass_for_markup():
