@@ -87,9 +87,23 @@ def age(view: PageView, notices: Notices) -> Detection | None:
         return None
     if view.prose <= _PROSE_OF_A_FORM or _can_answer(view):
         words = notices.find("age", headline_only=view.prose > 2 * _PROSE_OF_A_FORM) or _age_question(view, notices)
+        if words and _is_a_condition_of_sale(view, notices):
+            return None
         if words and (_can_answer(view) or _AGE_OF_MAJORITY.search(words) or view.prose <= _PROSE_OF_A_FORM / 2):
             return Detection("consent", f"The page asks for the visitor's age ({quoted(words)})")
     return None
+
+
+def _is_a_condition_of_sale(view: PageView, notices: Notices) -> bool:
+    """A product or an event may state a least age. It has a headline of its own, and asks nothing."""
+    if not view.has_menu or any(headline.probability("age") > _A_HINT for headline in notices.headlines):
+        return False
+    lines = [own_wording(block) for block in view.under_headline]
+    about_age = [line for line in lines if line.probability("age") > _A_HINT]
+    if _asks_for_a_birthday(view) or any(mark in line.text for line in about_age for mark in "?？؟"):
+        return False
+    is_named = any(_AGE_GATE_NAME.search(box.names) for box in view.page.layout.boxes[:_MAX_BOXES])
+    return len(about_age) == 1 and not is_named and not _AGE_GATE_NAME.search(view.response.url)
 
 
 def _age_question(view: PageView, notices: Notices) -> str | None:

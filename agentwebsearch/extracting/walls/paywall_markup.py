@@ -111,6 +111,11 @@ class PaywallMarkup:
         hidden = sum(chars for node, chars in layout.hidden[:_MAX_NODES] if self._is_paid_text(node))
         return hidden + sum(len(block.text) for block in layout.blocks if self.obscures(block.box))
 
+    def hidden_size_in(self, box: Box) -> int:
+        """How much text that is named as paid lies hidden among this box's own children."""
+        hidden = ((node, chars) for node, chars in self._page.layout.hidden[:_MAX_NODES] if self._is_paid_text(node))
+        return sum(chars for node, chars in hidden if node.parent is not None and node.parent.mem_id == box.node.mem_id)
+
     def _is_paid_text(self, node: LexborNode) -> bool:
         if node.mem_id in self._section_ids or (node.parent is not None and node.parent.mem_id in self._section_ids):
             return node.tag == "p" or node.css_first("form, button") is None

@@ -86,6 +86,8 @@ class Article:
             evidence = "The article is short and marked as paid"
         elif self._shown <= _SHORT_TEASER and self._ends_in_ellipsis:
             evidence = "The article is short and ends in an ellipsis"
+        elif self._shown <= _SHORT_TEASER and self._paragraphs and self._offer_follows:
+            evidence = "The article is short and an offer follows it"
         elif markup.has_paywall_code and self._is_lead_only:
             evidence = "The article has only its first lines, on a site with a paywall"
         else:
@@ -167,7 +169,7 @@ class Article:
         # After the first lines of an article, a request to sign in withholds the rest.
         if (
             read
-            and wording.probability("login") > _SURE
+            and wording.probability("login", "refusal") > _SURE
             and self._view.is_article
             and not wording.says("participation")
         ):
@@ -258,6 +260,8 @@ class Article:
             return None
         if self._gate_follows or (self._offer_follows and (self._markup.has_gate or self._is_lead_only)):
             return "an offer follows its first lines"
+        if self._markup.hidden_size_in(_container(self._blocks[self._end - 1])) > max(self._shown / 2, _LEAD_PARAGRAPH):
+            return "it keeps the rest of its text from visitors"
         if not self._markup.has_paywall_code:
             return None
         return self._sign_of_a_cut() if self._ends_in_ellipsis or self._is_short_of_declared_length else None

@@ -91,3 +91,35 @@ def test_a_request_to_subscribe_after_a_full_length_text_is_a_doubt():
     found = extract(dated(STORY), url=URL)
     assert found.status == "ok"
     assert "ends at a request to subscribe" in found.detail
+
+
+def declared(body):
+    return framed(f"<h1>Spring tides</h1><div>{body}</div>", head='<meta property="og:type" content="article">')
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f'<div class="subscribers" style="display: none">{prose(STORY[3:9])}</div>',
+        "<div>You are not authorized to view this page.</div>",
+    ],
+    ids=["hidden paragraphs", "refusal"],
+)
+def test_a_teaser_without_a_flag_or_an_offer(rest):
+    found = extract(declared(prose(STORY[:3]) + rest), url=URL)
+    assert found.status == "paywall"
+    assert STORY[3] not in found.content
+
+
+def test_an_offer_after_a_short_article_is_a_doubt():
+    found = extract(declared(f"{prose(STORY[:3])}<div>Choose your plan</div>"), url=URL)
+    assert found.status == "ok"
+    assert "an offer follows" in found.detail
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("You must be 18 or older to enter.", "ok"), ("Are you 18 or older?", "consent_required")],
+)
+def test_a_least_age_is_a_gate_only_if_it_is_asked_for(line, expected):
+    assert status(framed(f"<h1>Regatta ball</h1><p>{line}</p><button>Go on</button>")) == expected
