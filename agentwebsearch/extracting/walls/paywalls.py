@@ -132,7 +132,7 @@ class Article:
             if len(block.text) <= _MAX_PROMPT and own_size(block) and self._view.zone(block) == "main":
                 wording = own_wording(block)
                 if wording.probability("paywall", "remainder") > _CERTAIN and not self._view.is_entry(block):
-                    return at
+                    return None if wording.says("free to read") else at
         return None
 
     def _is_plainly_whole(self) -> bool:
@@ -157,6 +157,8 @@ class Article:
         if not is_marked and not own_size(block) and (not read or self._view.zone(block) == "frame"):
             return None
         wording = own_wording(block)
+        if wording.says("free to read"):
+            return None
         if wording.probability("remainder") > _SURE:
             return wording
         if read > _LONG_TEASER * 2:
@@ -230,7 +232,7 @@ class Article:
         markup = self._markup
         is_marked = markup.is_paid or markup.has_gate
         sign = self._sign_of_a_cut() if is_marked or self._offer_follows else None
-        if sign is None and self._shown <= _SHORT_TEASER:
+        if sign is None and self._shown <= _SHORT_TEASER and not self._is_said_to_be_free:
             sign = self._sign_of_a_teaser() if markup.is_paid else self._sign_without_the_flag()
         premise = "is marked as paid" if is_marked else "is on a site that sells access"
         return Cut(Detection("paywall", f"The article {premise} and {sign}"), self._end) if sign else None
@@ -319,6 +321,11 @@ class Article:
         """In a menu or a footer, an offer counts only on a page that is marked as paid."""
         lines = (block for block in self._following if self._markup.is_paid or self._view.zone(block) == "main")
         return any(own_wording(block).probability("offer", "paywall") > _LIKELY for block in lines)
+
+    @property
+    def _is_said_to_be_free(self) -> bool:
+        """A meter that has not run out shows the whole article, and an offer below it."""
+        return any(own_wording(block).says("free to read") for block in self._following[:_FEW_PARAGRAPHS])
 
     @property
     def _gate_follows(self) -> bool:

@@ -123,3 +123,15 @@ def test_an_offer_after_a_short_article_is_a_doubt():
 )
 def test_a_least_age_is_a_gate_only_if_it_is_asked_for(line, expected):
     assert status(framed(f"<h1>Regatta ball</h1><p>{line}</p><button>Go on</button>")) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("You have 3 free articles remaining.", "ok"),
+        ("Cet article reste en accès libre.", "ok"),
+        ("You have no free articles left this month.", "paywall"),
+    ],
+)
+def test_a_meter_is_a_wall_only_once_it_has_run_out(line, expected):
+    assert status(declared(f"{prose(STORY[:4])}<div>{line}</div>")) == expected
