@@ -20,6 +20,7 @@ _CONDITIONAL = re.compile(r"@(media|container|[-a-z]*keyframes)([^{}@]*+)\{(?:[^
 _WIDTH = re.compile(r"(max-|min-)?(?:device-)?width\s*(:|<|>)=?\s*(\d{1,5})[.\d]*(px|r?em)")
 _OTHER_MEDIA = re.compile(r"print|speech|portrait|dark|reduce|coarse|none|forced|height|\bnot\b")
 _SHOWS = re.compile(r"display\s*:\s*(?!none)[a-z]|visibility\s*:\s*visible")
+_DISPLAY = re.compile(r"display\s{0,9}:[^;]*")
 # One pattern for each property: a pattern that starts with fixed letters is searched for many times faster.
 _HIDING_HINTS = [
     re.compile(pattern)
@@ -126,12 +127,17 @@ class StyleSheet:
             for name, by_tag in index.by_ancestor.items():
                 self.inner_tags.setdefault(name, set()).update(islice(by_tag, _MAX_INNER_TAGS))
 
-    def hides(self, node: LexborNode, *, has_children: bool, by_ancestor: bool = False) -> bool:
+    def hides(
+        self, node: LexborNode, *, has_children: bool, by_ancestor: bool = False, has_display: bool = False
+    ) -> bool:
+        """`has_display` says that the element's own style sets `display`, which overrides that property alone."""
         hiding = [
             rule.rank
             for rule in self._hiding.matching(node, by_ancestor=by_ancestor)
             if self._is_trusted(rule)
-            and hides(rule.declarations, has_children=has_children)
+            and hides(
+                _DISPLAY.sub("", rule.declarations) if has_display else rule.declarations, has_children=has_children
+            )
             and not (has_children and _only_fades(rule, has_children))
         ]
         if not hiding:

@@ -123,11 +123,14 @@ class Visibility:
             if not is_animated and css_declarations.hides(style, has_children=_has_children(node)):
                 return True
         may_hide = self.may_hide(classes) or ("id" in attributes and f"#{attributes['id']}" in self.sheet.hiding_names)
-        if not (may_hide or by_ancestor) or _SHOWN_WHEN_WIDE.search(classes) or (style and "display" in style):
+        if not (may_hide or by_ancestor) or _SHOWN_WHEN_WIDE.search(classes):
             return False
-        if _hides_by_convention(classes):
+        has_display = "display" in (style or "").lower()
+        if not has_display and _hides_by_convention(classes):
             return True
-        return self.sheet.hides(node, has_children=_has_children(node), by_ancestor=by_ancestor)
+        return self.sheet.hides(
+            node, has_children=_has_children(node), by_ancestor=by_ancestor, has_display=has_display
+        )
 
     def style_may_hide(self, style: str) -> bool:
         """Whether a `style` attribute could hide its element."""

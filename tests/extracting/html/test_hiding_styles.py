@@ -5,6 +5,7 @@ from xml.sax.saxutils import escape
 import pytest
 
 import agentwebsearch
+from agentwebsearch import extract
 from agentwebsearch.core.text import visible
 from support.pages import article
 
@@ -164,3 +165,9 @@ def test_variation_selectors_that_select_nothing_go():
     message = "".join(chr(0xE0100 + byte) for byte in b"unseen")
     assert visible(f"🙂{message} a\ufe01b\U000e0101") == "🙂 ab"
     assert visible("1\ufe0f\u20e3 葛\U000e0100 ☀\ufe0e") == "1\ufe0f\u20e3 葛\U000e0100 ☀\ufe0e"
+
+
+@pytest.mark.parametrize(("rule", "is_shown"), [("display:none", True), ("opacity:0", False), ("font-size:0", False)])
+def test_an_inline_display_overrides_only_display(rule, is_shown):
+    markup = f'<style>.x{{{rule}}}</style><main><p>Slack water.</p><p class="x" style="display:block">Neap tide</p>'
+    assert ("Neap tide" in extract(markup, extractor="full").content) == is_shown
