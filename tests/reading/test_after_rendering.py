@@ -35,3 +35,18 @@ def test_a_browser_that_is_refused(site, client):
     site["/"] = lambda visit: next(answers)
     page = client.read(site.url()).pages[0]
     assert (page.status, LINE.strip() in page.content, "403" in page.detail) == ("partial", True, True)
+
+
+@pytest.mark.browser
+def test_a_list_whose_first_entries_came_with_the_page_is_scrolled(site, client):
+    row = '<li style="height:200px">Mooring NUMBER lies by the east wall and takes boats of up to nine metres.</li>'
+    rows = "".join(row.replace("NUMBER", str(number)) for number in range(10))
+    script = f"""let count = 10;
+    new IntersectionObserver(seen => {{
+      for (let n = 0; seen[0].isIntersecting && n < 10 && count < 30; n++)
+        moorings.insertAdjacentHTML("beforeend", '{row}'.replace("NUMBER", count++));
+    }}).observe(end)"""
+    main = f'<main><h1>Moorings</h1><ul id="moorings">{rows}</ul><div id="end"></div></main>'
+    site["/"] = f"<!doctype html>{main}<script>{script}</script>"
+    page = client.read(site.url()).pages[0]
+    assert (page.status, "Mooring 29" in page.content) == ("ok", True)

@@ -2,7 +2,7 @@
 
 from agentwebsearch.extracting.script_redirect import script_target
 from agentwebsearch.extracting.walls.detections import Detection
-from agentwebsearch.extracting.walls.unfinished import framed, late_content, shells
+from agentwebsearch.extracting.walls.unfinished import framed, growing_lists, late_content, shells
 from agentwebsearch.extracting.walls.unfinished.framed import content_frames
 from agentwebsearch.extracting.walls.view import PageView
 
@@ -10,7 +10,7 @@ __all__ = ["content_frames", "find"]
 
 
 def find(view: PageView) -> Detection | None:
-    detection = shells.find(view) or late_content.find(view)
+    detection = shells.find(view) or late_content.find(view) or growing_lists.find(view)
     if detection and script_target(view.page):
         return None
     if in_frame := framed.find(view):
