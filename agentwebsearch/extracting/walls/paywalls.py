@@ -246,7 +246,10 @@ class Article:
 
     def _sign_of_a_teaser(self) -> str | None:
         """Weaker evidence that a short text is a teaser. Shortness alone is none: short news is marked as paid too."""
-        if self._markup.lacks_its_paid_part():
+        # Some sites name a paid part on every article, and show it whole all the same.
+        if self._markup.lacks_its_paid_part() and (
+            len(self._paragraphs) <= _FEW_PARAGRAPHS or self._shown <= _MORE_TEXT
+        ):
             return "the paid part is missing"
         if self._offer_follows or self._gate_follows:
             return "an offer follows its first lines"

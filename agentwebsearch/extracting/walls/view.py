@@ -37,6 +37,7 @@ _FRAME_NAME = re.compile(
     r"footer|sidebar|navbar|navigation|breadcrumb|masthead|contentinfo|newsletter|related|recommend"
     r"|nav(?<![a-z]nav)(?![a-z])|menu(?<![a-z]menu)(?![a-z])|header(?<![a-z]header)(?![a-z])"
 )
+_NEGATED_NAME = re.compile(r"(?<![a-z])(?:not?|non|without)[-_][a-z]{1,20}")
 _BANNER_NAME = re.compile(r"cookie|consent|gdpr|onetrust|didomi|usercentrics|cmpbox|cmpwrapper")
 _OVERLAY_NAME = re.compile(r"modal|dialog|popup")
 _PANEL_NAME = re.compile(r"drawer|off-?canvas")
@@ -78,7 +79,7 @@ class PageView:
             return "main"
         if box.tag in _FRAME_TAGS:
             return "frame"
-        names = box.names[:_MAX_NAMES].lower()
+        names = _NEGATED_NAME.sub("", box.names[:_MAX_NAMES].lower())  # As in `not-footer`.
         if not names and box.tag != "dialog":
             return "main"
         named = _kind_by_name(names)

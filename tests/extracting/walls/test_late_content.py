@@ -61,3 +61,8 @@ def test_an_unfinished_page_asks_for_a_browser(name):
 def test_a_whole_page_starts_none(name):
     found = verdict(WHOLE[name])
     assert (found.status, found.browser_may_help) == ("ok", False)
+
+
+def test_a_box_that_is_named_for_not_being_the_footer_holds_content():
+    text = f'<div class="elements not-footer">{prose(paragraphs(3))}</div>'
+    assert verdict(page(f'{NAVIGATION}{text}{FOOTER}<div id="accounts-app"></div>{BUNDLE}')).status == "ok"

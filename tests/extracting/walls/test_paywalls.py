@@ -113,3 +113,10 @@ WHOLE = {
 @pytest.mark.parametrize("name", WHOLE)
 def test_a_whole_text_is_no_paywall(name):
     assert status(WHOLE[name]) == "ok"
+
+
+@pytest.mark.parametrize(("count", "expected"), [(4, "paywall"), (8, "ok")])
+def test_a_missing_paid_part_is_only_a_doubt_after_many_paragraphs(count, expected):
+    line = "The harbour board met on day {} and agreed to dredge the outer channel before the autumn gales set in."
+    found = extract(story(prose([line.format(day) for day in range(count)]), paid()), url="https://news.example/a")
+    assert (found.status, "marked as paid" in found.detail) == (expected, True)
