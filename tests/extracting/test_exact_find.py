@@ -249,3 +249,12 @@ def test_a_flag_is_found_after_many_other_flags():
     filler = "".join(f"Step {number} of the build copies its files.\n\n" for number in range(300))
     text = f"# Build\n\n{filler}{flags} main.c util.c --strip-all\n\n{filler}"
     assert "util.c --strip-all" in extract(text, url="https://example.org/build.md", query="--strip-all").content
+
+
+def test_a_member_that_only_an_example_has_is_not_passed_off_as_the_owners():
+    page = ask("<h1>Quay</h1><h2>Recipes</h2><pre>def moor(boat):\n    tie(boat)</pre>", "Quay.moor")
+    assert "def moor(boat)" in page.content
+    assert "`Quay.moor` is not written out" in page.detail
+    assert "not written out" not in (
+        ask("<h1>Quay</h1><dl><dt>moor(boat)<dd>Ties it up.</dl>", "Quay.moor").detail or ""
+    )

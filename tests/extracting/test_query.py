@@ -174,3 +174,13 @@ def test_spare_room_closes_a_gap_in_the_best_section():
     assert section in ask(text, "lighthouse lamp").content
     tight = ask(text, "lighthouse lamp", max_chars=400).content
     assert f"{LAMP}\n\n{GAP}\n\n{KEEPER}" in tight
+
+
+def test_the_same_paragraph_is_shown_for_each_thing_that_it_is_about():
+    returns = (
+        "Returns zero if the buoy was found, "
+        + "and a negative number that says what went wrong if not, " * 3
+        + "at once."
+    )
+    text = f"{FILLER}\n\nFinds it by name.\n\n{returns}\n\n{FILLER}\n\nFinds it by place.\n\n{returns}\n\n{FILLER}"
+    assert ask(text, "buoy negative").content.count(returns) == 2

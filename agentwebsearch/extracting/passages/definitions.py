@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
 
@@ -67,6 +67,12 @@ class TermFinder:
             elif not places:
                 places[PAGE_TITLE] = Role.MENTIONS
         return places
+
+    def is_inferred(self, term: ExactTerm, places: Mapping[int, Role]) -> bool:
+        """Whether `Quay.moor` was found only as some `moor` near `Quay`, which need not belong to it."""
+        if not (term.qualified and places) or PAGE_TITLE in places or Role.DEFINES in places.values():
+            return False
+        return not any(term.search(self._texts[at], self._folded[at]) for at in places)
 
     def member_of_absent(self, term: ExactTerm) -> ExactTerm | None:
         """`read_csv` for `pd.read_csv`, if it is defined or is no ordinary word: an owner has many aliases."""

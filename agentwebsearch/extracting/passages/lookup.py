@@ -277,6 +277,8 @@ class Lookup:
         notes = [f"{_named(absent)} not {self._where()}."] if absent else []
         if self._terms_in_menus:
             notes.append(f"{_named(self._terms_in_menus)} only in menus and links.")
+        if inferred := self._ranking.inferred_terms:
+            notes.append(f"{_named(inferred)} not written out; only the last part is, so check what it belongs to.")
         if absent and self._ranking.similar_names:
             notes.append(f'Similar names there: "{", ".join(self._ranking.similar_names)}".')
         return notes

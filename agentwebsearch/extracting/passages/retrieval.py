@@ -31,6 +31,7 @@ _MAX_UNITS_DEFINED = 60
 _MAX_ITEMS_ANNOUNCED = 20
 _MAX_TITLES_PUT_FIRST = 8
 _MAX_UNITS_PUT_FIRST = 15
+_LONG_PARAGRAPH_CHARS = 150
 # What an exact term adds to a score, where the best match by words has 1.
 _BONUS = {Role.LISTS: 0.0, Role.MENTIONS: 0.4, Role.OPENS_WITH: 0.7, Role.DEFINES: 1.2}
 # A definition's first lines say what the thing is, seldom in the words of the question.
@@ -83,8 +84,10 @@ class PassageRanking:
     """The query's words, folded, that occur nowhere."""
     missing_terms: tuple[ExactTerm, ...] = ()
     """Its identifiers, flags, messages and quoted phrases that occur nowhere."""
+    inferred_terms: tuple[ExactTerm, ...] = ()
+    """Qualified names of which only the last part occurs, and not as the title of an entry."""
     similar_names: tuple[str, ...] = ()
-    """Names in the text that are close to those."""
+    """Names in the text that are close to the missing terms."""
     parts: tuple["PassageRanking", ...] = ()
     """Of a question that asks several things, the ranking for each. `passages` then takes from them in turn."""
     defines_term: bool = False
@@ -170,6 +173,9 @@ class _Ranker:
             found_share=found_share,
             missing_words=tuple(matcher.missing_words()),
             missing_terms=missing,
+            inferred_terms=tuple(
+                term for term in exact.terms if term not in missing and self._finder.is_inferred(term, places[term])
+            ),
             similar_names=tuple(dict.fromkeys(similar)),
             defines_term=any(
                 Role.DEFINES in places[term].values() for term in places if term.kind != "word" and term not in missing
@@ -309,12 +315,20 @@ class _Ranker:
         distinct: dict[tuple[str | None, ...], Passage] = {}
         for index in good[:_MAX_PASSAGES]:
             passage = self._passage(self._units[index], scores[index] / best, is_definition=index in defining)
-            at = self._indexed.list_label_of(self._units[index].block)
-            label = None if at is None else self._indexed.blocks[at].text
             # Tabs repeat whole sections.
-            key = (passage.text, passage.path, label, *passage.headings[-1:], *passage.terms[-1:])
+            key = (passage.text, passage.path, self._lead_in(index), *passage.headings[-1:], *passage.terms[-1:])
             distinct.setdefault(key, passage)
         return tuple(distinct.values())
+
+    def _lead_in(self, index: int) -> str | None:
+        """What tells equal texts apart: a list's label, or the sentence before a long paragraph."""
+        blocks, unit = self._indexed.blocks, self._units[index]
+        if (label := self._indexed.list_label_of(unit.block)) is not None:
+            return blocks[label].text
+        is_long = blocks[unit.block].kind == "paragraph" and unit.end - unit.start >= _LONG_PARAGRAPH_CHARS
+        if is_long and index and self._units[index - 1].block != unit.block and self._texts[index - 1].endswith("."):
+            return self._texts[index - 1]
+        return None
 
     def _passage(self, unit: Unit, score: float, *, is_definition: bool) -> Passage:
         text = self._indexed.text
