@@ -3,6 +3,7 @@ those frameworks use to make schemas of signatures, without importing pydantic."
 
 import copy
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 
@@ -26,6 +27,7 @@ class ShownAs(_Unchecked):
         return f"ShownAs({self.schema})"
 
 
+@dataclass(frozen=True)
 class NotForModels(_Unchecked):
     """The parameter takes a Python object, so it is left out of schemas."""
 
@@ -33,6 +35,3 @@ class NotForModels(_Unchecked):
         from pydantic_core import PydanticOmit
 
         raise PydanticOmit
-
-    def __repr__(self) -> str:
-        return "NotForModels()"

@@ -92,6 +92,6 @@ def test_every_public_name_is_there():
     ("name", "first"), [("search", "query"), ("read", "urls"), ("extract", "body"), ("research", "question")]
 )
 def test_functions_and_methods_have_one_signature(client, name, first):
-    signature = inspect.signature(getattr(agentwebsearch, name))
-    assert signature == inspect.signature(getattr(client, name))
+    signature = inspect.signature(getattr(agentwebsearch, name), eval_str=True)
+    assert signature == inspect.signature(getattr(client, name), eval_str=True)
     assert next(iter(signature.parameters)) == first
