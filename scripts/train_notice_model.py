@@ -41,8 +41,6 @@ def main() -> None:
     pages = [*map(lines_of_wall, saved_walls(args.data, is_split=args.already_split))]
     pages += map(lines_of_page, saved_pages(args.data))
     model = json.dumps(train(templates, pages, translated), separators=(",", ":"), ensure_ascii=False)
-    # The same JSON, but without what Hermes's install scanner takes for a shell command.
-    model = model.replace("nv|", "nv\\u007c")
     args.output.write_text(model + "\n", encoding="utf-8")
     print(f"Wrote {args.output}, from {len(templates):,} written examples and {len(pages):,} pages", file=sys.stderr)
 

@@ -6,6 +6,7 @@ that a model finds hardest.
 """
 
 import random
+import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,6 +22,8 @@ from training.notice_examples import PageLines, Template, Words
 
 FOLDS = 3
 
+# Hermes asks before it installs a plugin that names this command, and no notice needs the word.
+_COMMAND_NAME = re.compile(r"\bsudo\b")
 _KINDS_OF_LABEL = {
     "captcha": ("challenge",),
     "blocked": ("rate_limit", "region", "ban", "refusal", "browser"),
@@ -171,8 +174,8 @@ def _as_data(features: list[str], kinds: list[str], weights: Any, bias: Any) -> 
     # Adding one number to all of a feature's weights changes nothing, and this makes most of them near zero.
     weights = weights - np.median(weights, axis=1, keepdims=True)
     units = np.where(np.abs(weights) < _LEAST_WEIGHT, 0, np.rint(weights * UNITS)).astype(int)
-    kept = np.flatnonzero(units.any(axis=1))
-    data: dict[str, Any] = {"features": "|".join(features[row] for row in kept), "kinds": {}}
+    kept = [row for row in np.flatnonzero(units.any(axis=1)) if not _COMMAND_NAME.search(features[row])]
+    data: dict[str, Any] = {"features": ",".join(features[row] for row in kept), "kinds": {}}
     for kind, column, offset in zip(kinds, units[kept].T, bias, strict=True):
         rows = np.flatnonzero(column)
         steps = np.diff(rows, prepend=0).tolist()

@@ -54,7 +54,7 @@ class Classifier:
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
         """Each kind lists its weights that are not zero, and the steps from one's row to the next."""
-        rows = {feature: row for row, feature in enumerate(data["features"].split("|"))}
+        rows = {feature: row for row, feature in enumerate(data["features"].split(","))}
         weights: dict[str, Sequence[int]] = {}
         for kind, stored in data["kinds"].items():
             weights[kind] = column = array("h", [0]) * (len(rows) + 1)
