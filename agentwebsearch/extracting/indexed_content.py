@@ -81,7 +81,7 @@ class IndexedContent:
         for at, block in enumerate(self.blocks):
             if block.kind != "list_item":
                 is_short = block.kind == "paragraph" and len(block.text) <= _MAX_LIST_LABEL_CHARS
-                label = at if is_short and block.text.rstrip("*").endswith((":", "：")) else None
+                label = at if is_short and ends_in_colon(block.text) else None
             elif label is not None:
                 labels[at] = label
         return labels
@@ -182,6 +182,11 @@ def pieces(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, in
         yield start, stop
         start = stop
     yield start, end
+
+
+def ends_in_colon(text: str) -> bool:
+    """Also inside emphasis, as in `**Minimum:**`."""
+    return text.rstrip("*").endswith((":", "："))
 
 
 def without_link_targets(text: str) -> str:

@@ -276,7 +276,7 @@ def _wall_in_text(response: Response, content: Content) -> Verdict | None:
         tag = {"heading": f"h{block.level}", "code": "pre"}.get(block.kind, "p")
         markup.append(f"<{tag}>{html.escape(block.heading or block.text)}</{tag}>")
     verdict = judge(response, parse("".join(markup), response.url or None))
-    return None if verdict.status in ("ok", "partial", "needs_javascript") else verdict
+    return None if verdict.status in _NO_WALL else verdict
 
 
 def _verdict_for_unreadable(response: Response, failure: Failure) -> Verdict:

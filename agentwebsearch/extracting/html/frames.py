@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from agentwebsearch.core.text import one_line
 from agentwebsearch.core.urls import absolute, host_of, without_credentials
+from agentwebsearch.extracting.html.ancestors import outwards
 from agentwebsearch.extracting.html.blocks import Frame
 
 TAGS = frozenset({"iframe", "embed", "object"})
@@ -98,7 +99,7 @@ def is_unwanted(node: LexborNode) -> bool:
         return True
     if attributes.get("aria-hidden") == "true" or _UNWANTED_TITLE.fullmatch(title_of(node).lower()):
         return True
-    around = (near for near in islice(_outwards(node), 1 + _NAMED_ANCESTORS) if near.tag not in ("main", "article"))
+    around = (near for near in outwards(node, 1 + _NAMED_ANCESTORS) if near.tag not in ("main", "article"))
     names = (near.attrs.sget(name)[:_MAX_NAME_LENGTH] for near in around for name in ("id", "class", "name"))
     return bool(_UNWANTED_NAME.search(" ".join(names).lower()))
 
@@ -157,9 +158,3 @@ def _written_address(node: LexborNode) -> str:
         if 0 < len(address) <= _MAX_ADDRESS_LENGTH and not address.startswith(("about:", "data:", "javascript:", "#")):
             return address
     return ""
-
-
-def _outwards(node: LexborNode | None) -> Iterator[LexborNode]:
-    while node is not None and node.tag not in ("body", "html") and node.is_element_node:
-        yield node
-        node = node.parent

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from agentwebsearch.extracting.indexed_content import IndexedContent, break_before
+from agentwebsearch.extracting.indexed_content import IndexedContent, break_before, ends_in_colon
 from agentwebsearch.extracting.passages.retrieval import Passage
 from agentwebsearch.extracting.passages.units import Extent
 
@@ -142,7 +142,7 @@ def _introduction(indexed: IndexedContent, index: int) -> list[Extent]:
     if not index or indexed.blocks[index].kind not in ("code", "table"):
         return []
     before = indexed.blocks[index - 1]
-    announces = before.kind == "paragraph" and len(before.text) <= 300 and before.text.rstrip("*").endswith((":", "："))
+    announces = before.kind == "paragraph" and len(before.text) <= 300 and ends_in_colon(before.text)
     return [(indexed.starts[index - 1], indexed.end_of(index - 1))] if announces else []
 
 
@@ -152,7 +152,7 @@ def _announced(indexed: IndexedContent, span: Extent) -> list[Extent]:
     if span[1] != indexed.end_of(index) or index + 1 == len(indexed.blocks):
         return []
     block, after = indexed.blocks[index : index + 2]
-    announces = block.kind == "paragraph" and block.text.rstrip("*").endswith((":", "："))
+    announces = block.kind == "paragraph" and ends_in_colon(block.text)
     is_value = after.kind == "paragraph" and len(block.text) <= _MAX_LABEL_CHARS
     is_short = (is_value or after.kind in ("code", "table")) and len(after.text) <= _MAX_ANNOUNCED_CHARS
     return [(indexed.starts[index + 1], indexed.end_of(index + 1))] if announces and is_short else []

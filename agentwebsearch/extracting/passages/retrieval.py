@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from agentwebsearch.core.questions import split_question
 from agentwebsearch.core.text import fold
 from agentwebsearch.extracting.document import Content
-from agentwebsearch.extracting.indexed_content import IndexedContent, without_link_targets
+from agentwebsearch.extracting.indexed_content import IndexedContent, ends_in_colon, without_link_targets
 from agentwebsearch.extracting.passages.definitions import PAGE_TITLE, Role, TermFinder
 from agentwebsearch.extracting.passages.json_units import JsonEntry, json_units
 from agentwebsearch.extracting.passages.literals import ExactTerm, exact_query, whole_name
@@ -275,7 +275,7 @@ class _Ranker:
     def _announced_by(self, index: int) -> list[int]:
         """The start of the code, table or list after a sentence that ends in a colon."""
         blocks, unit = self._indexed.blocks, self._units[index]
-        if blocks[unit.block].kind != "paragraph" or not self._texts[index].rstrip("*").endswith((":", "：")):
+        if blocks[unit.block].kind != "paragraph" or not ends_in_colon(self._texts[index]):
             return []
         announced: list[int] = []
         for at in range(index + 1, min(len(self._units), index + 1 + _MAX_ITEMS_ANNOUNCED)):

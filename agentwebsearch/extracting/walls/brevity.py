@@ -1,16 +1,14 @@
 """Pages that are no known wall, but say so little that they may be a notice all the same."""
 
 import dataclasses
-import re
 
 from agentwebsearch.core.text import joined
 from agentwebsearch.extracting.document import Content, Verdict
-from agentwebsearch.extracting.walls.view import size_of
+from agentwebsearch.extracting.walls.view import LINK_TARGET, size_of
 
 _TWO_SENTENCES = 260
 _MAX_LINES = 3
 _MAX_MARKDOWN = 4000
-_LINK_TARGET = re.compile(r"\]\([^\s\[\]]*\)")
 _DETAIL = "The page holds only a sentence or two, which may be a notice in place of the content."
 
 
@@ -29,4 +27,4 @@ def _is_a_sentence_or_two(content: Content) -> bool:
     lines = [block for block in blocks if block.kind != "heading"]
     if len(lines) > _MAX_LINES or any(block.kind in ("code", "table") for block in lines):
         return False
-    return len(content.text) <= _MAX_MARKDOWN and size_of(_LINK_TARGET.sub("", content.text)) <= _TWO_SENTENCES
+    return len(content.text) <= _MAX_MARKDOWN and size_of(LINK_TARGET.sub("", content.text)) <= _TWO_SENTENCES

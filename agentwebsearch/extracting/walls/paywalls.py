@@ -16,7 +16,7 @@ from agentwebsearch.extracting.walls.detections import Detection, quoted
 from agentwebsearch.extracting.walls.notices import own_wording
 from agentwebsearch.extracting.walls.paywall_markup import PaywallMarkup
 from agentwebsearch.extracting.walls.phrases import Wording, words_of
-from agentwebsearch.extracting.walls.view import MAX_PROSE_MEASURED, PageView, own_size, size_of
+from agentwebsearch.extracting.walls.view import LINK_TARGET, MAX_PROSE_MEASURED, PageView, own_size, size_of
 
 _PARAGRAPH = 100
 _SHORT_PARAGRAPH = 50
@@ -44,7 +44,6 @@ _RUN = 4
 _MAX_TEASER_CHARS = 100_000
 # Markup adds a few words of its own, such as a list's numbers.
 _LEAST_SHARE_SHOWN = 0.7
-_LINK_TARGET = re.compile(r"\]\([^\s\[\]]*\)")
 
 
 @dataclass(frozen=True)
@@ -391,7 +390,7 @@ def teaser(response: Response, page: ParsedPage, content: Content) -> Content:
     shown = {*lines, *ngrams(tuple(word for line in lines for word in line), _RUN)}
 
     def is_shown(text: str) -> bool:
-        runs = set(ngrams(tuple(words_of(_LINK_TARGET.sub("]", text[:_MAX_TEASER_CHARS]))), _RUN))
+        runs = set(ngrams(tuple(words_of(LINK_TARGET.sub("]", text[:_MAX_TEASER_CHARS]))), _RUN))
         return len(runs & shown) >= _LEAST_SHARE_SHOWN * len(runs)
 
     blocks = tuple(block for block in content.blocks if is_shown(block.text))

@@ -20,6 +20,8 @@ Zone = Literal["main", "frame", "overlay"]
 
 MAX_PROSE_MEASURED = 6000
 """Text is not measured past this size."""
+LINK_TARGET = re.compile(r"\]\([^\s\[\]]*\)")
+"""In Markdown, the part of a link that a visitor does not read."""
 _OPENING_LINES = 20
 _SENTENCE = 100
 _MAX_HEADINGS = 3

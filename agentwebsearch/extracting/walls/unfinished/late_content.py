@@ -6,6 +6,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from agentwebsearch.extracting.html.ancestors import outwards
 from agentwebsearch.extracting.html.blocks import HEADINGS
 from agentwebsearch.extracting.script_redirect import may_navigate
 from agentwebsearch.extracting.walls.detections import Detection
@@ -128,10 +129,12 @@ def _may_be_content(view: PageView, node: LexborNode) -> bool:
 
 def _has_empty_main(view: PageView) -> bool:
     regions = list(view.visible_nodes(_MAIN))
-    if not any(
-        _loads_an_app(view) or _is_named_in(_scripts_with(view, _WRITES), region) for region in regions[:_MAX_HIDDEN]
-    ):
+    if not regions:
         return False
+    if not _loads_an_app(view):
+        writing = _scripts_with(view, _WRITES)
+        if not any(_is_named_in(writing, region) for region in regions[:_MAX_HIDDEN]):
+            return False
     ids = {region.mem_id for region in regions}
     inside = (view.blocks[box.first : box.end] for box in view.page.layout.boxes if box.node.mem_id in ids)
     if any(block.tag not in HEADINGS for blocks in inside for block in blocks):
@@ -194,22 +197,16 @@ def _loads_an_app(view: PageView) -> bool:
 
 
 def _is_in_main(node: LexborNode) -> bool:
-    return any(near.tag in ("main", "article") or near.attrs.get("role") == "main" for near in _outwards(node))
+    return any(
+        near.tag in ("main", "article") or near.attrs.get("role") == "main" for near in outwards(node, _MAX_ANCESTORS)
+    )
 
 
 def _is_beside_content(node: LexborNode) -> bool:
     """Whether it is a widget by its name, or stands in a menu, a footer or a dialog."""
     if _NOT_CONTENT.search(_names(node)):
         return True
-    return any(near.tag in ("nav", "footer", "aside", "header", "dialog") for near in _outwards(node))
-
-
-def _outwards(node: LexborNode | None) -> Iterator[LexborNode]:
-    for _ in range(_MAX_ANCESTORS):
-        if node is None or node.tag in ("body", "html"):
-            return
-        yield node
-        node = node.parent
+    return any(near.tag in ("nav", "footer", "aside", "header", "dialog") for near in outwards(node, _MAX_ANCESTORS))
 
 
 def _classes(node: LexborNode) -> list[str]:
