@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from agentwebsearch.fetching.browser.visit import Visit
 from support.pages import article
 from support.web import Reply, json_reply
 
@@ -124,11 +125,15 @@ def test_a_page_with_text_is_not_returned_while_more_is_on_its_way(site, read, s
     assert page.content.endswith("at nine.")
 
 
-def test_a_part_that_is_still_loading_when_time_runs_out_is_reported(site, read):
+def test_a_part_that_is_still_loading_when_time_runs_out_is_reported(site, read, monkeypatch):
+    # The deadline falls in the middle of a measurement, as it does by chance on a busy machine.
+    watch = Visit._watch
+    monkeypatch.setattr(Visit, "_watch", lambda self, left, **how: watch(self, left if left > 1 else 0, **how))
+    assert rendered(site, read, "<p>The browser is up before the clock starts.</p>", "").status == "ok"
     site["/slow"] = Reply("{}", delay=100)
     script = f"<script>{SPINNER} fetch('/slow')</script>"
-    site["/"] = article(extra=script).replace("</article>", "<div id=late></div></article>")
-    page = read(site.url(), backend="headless_browser", timeout=6)
+    site["/late"] = article(extra=script).replace("</article>", "<div id=late></div></article>")
+    page = read(site.url("/late"), backend="headless_browser", timeout=6)
     assert page.status == "partial"
     assert "still loading" in page.detail
 

@@ -29,6 +29,7 @@ _SCROLLING_TIMEOUT = 6.0
 _SECONDS_PER_REDIRECT = 2.0
 _SNAPSHOT_TIMEOUT = 5.0
 _LAST_SNAPSHOT_SECONDS = 1.0
+_UNRESPONSIVE_SECONDS = 1.0
 _RECENT_SECONDS = 2.0
 
 _GROWING = "The page was still growing when reading stopped, so this is only its first part"
@@ -78,7 +79,7 @@ class Visit:
         self._settling = Settling(time.monotonic())
         self._snapshots: list[Snapshot] = []
         self._scrolling_since: float | None = None
-        self._has_moved = False
+        self._has_moved = self._is_responsive = False
         self._url: str | None = None
         """As it was before scrolling, which makes some pages change their address."""
 
@@ -128,7 +129,8 @@ class Visit:
             elif time.monotonic() - now >= _SNAPSHOT_TIMEOUT:
                 break  # A script is spinning.
             # A snapshot of a large page is slow, so leave it at least as much time for its own work.
-            await self._traffic.pause(min(max(_POLL_SECONDS, time.monotonic() - now), _MAX_POLL_SECONDS))
+            pause = min(max(_POLL_SECONDS, time.monotonic() - now), _MAX_POLL_SECONDS)
+            await self._traffic.pause(min(pause, self._deadline.remaining - _LAST_SNAPSHOT_SECONDS))
         return await self._unsettled_response(answers)
 
     def _is_waiting(self) -> bool:
@@ -155,8 +157,11 @@ class Visit:
                     self._tab.world.watch(MAX_CHALLENGE_TEXT, text_changed=changed, scrolls=scrolls),
                     self._frames.watch(text_changed=changed, scrolls=scrolls),
                 )
-        except (PlaywrightError, TimeoutError):
+        except (PlaywrightError, TimeoutError) as error:
+            # A measurement that the deadline cut short says nothing about the page.
+            self._is_responsive &= isinstance(error, TimeoutError) and timeout < _UNRESPONSIVE_SECONDS
             return False
+        self._is_responsive = True
         self._has_moved |= main.scrolling == "moved"
         self._url = self._url if self._has_moved else main.url
         self._snapshots = [main, *frames]
@@ -192,7 +197,7 @@ class Visit:
             await asyncio.sleep(self._deadline.remaining)
         elif not answers:
             await self._tab.stop_scripts(_LAST_SNAPSHOT_SECONDS / 2)
-        finished = answers and bool(self._snapshots) and self._snapshots[0].parsed and not self._traffic.navigating
+        finished = self._is_responsive and self._snapshots[0].parsed and not self._traffic.navigating
         if response := await self._whole_page("complete" if finished else "out_of_time", self._still_to_come()):
             return response
         if self._traffic.document:
