@@ -56,6 +56,14 @@ SHADOW_TREES = {
         host("<style>.a{display:none}</style><p>one</p><slot></slot>", "<p class=a>two</p>") + "<p class=a>three</p>",
         "one two three",
     ),
+    "own display beats the sheet's": (
+        host("<style>.a{display:none}</style><p class=a style='DISPLAY:block'>one</p>"),
+        "one",
+    ),
+    "own display beats nothing else": (
+        host("<style>.a{visibility:hidden}</style><p class=a style='display:block'>no</p><p>one</p>"),
+        "one",
+    ),
     "its colours hide": (host("<style>.a{color:#eee;background:#eee}</style><p class=a>no</p><p>one</p>"), "one"),
     "white on the page": (host("<style>.a{color:#fff}</style><p class=a>no</p><p>one</p>"), "one"),
     "white on its host": (host("<style>:host{background:navy}.a{color:#fff}</style><p class=a>one</p>"), "one"),
