@@ -29,6 +29,7 @@ PageStatus = Literal[
 Status = Literal[EngineStatus, PageStatus]
 
 STATUSES_WITH_CONTENT: frozenset[Status] = frozenset({"ok", "partial", "paywall"})
+STATUSES_WITHOUT_WALL: frozenset[Status] = frozenset({"ok", "partial", "needs_javascript"})
 
 
 @dataclass(frozen=True, kw_only=True)

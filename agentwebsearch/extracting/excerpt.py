@@ -33,21 +33,6 @@ _LEAST_SECONDS = 0.5
 """For looking in the pages that arrived, when a slow one used up the time."""
 
 
-def to_pages(
-    documents: Sequence[tuple[str | None, Document]],
-    options: ReadOptions,
-    deadline: Deadline | None = None,
-    *,
-    by_relevance: bool = False,
-) -> list[Page]:
-    """A page for each (URL as asked, document), in order, with `max_chars` shared fairly between them.
-
-    `by_relevance` gives it instead to the passages that best answer the query, whichever page has them.
-    With little left of `deadline`, a query searches only the first part of a huge text, and the page says so.
-    """
-    return pages_by_budget(documents, options, [options.max_chars], deadline, by_relevance=by_relevance)[0]
-
-
 def pages_by_budget(
     documents: Sequence[tuple[str | None, Document]],
     options: ReadOptions,
@@ -56,7 +41,12 @@ def pages_by_budget(
     *,
     by_relevance: bool = False,
 ) -> list[list[Page]]:
-    """As `to_pages` for each budget, from one ranking, whose passages are sized for `options.max_chars`."""
+    """For each budget, a page for each (URL as asked, document), in order, with the budget shared fairly between them.
+
+    `by_relevance` gives it instead to the passages that best answer the query, whichever page has them.
+    All budgets use one ranking, whose passages are sized for `options.max_chars`.
+    With little left of `deadline`, a query searches only the first part of a huge text, and the page says so.
+    """
     if deadline and deadline.remaining < _LEAST_SECONDS:
         deadline = Deadline(_LEAST_SECONDS)
     if options.style.collects_links:

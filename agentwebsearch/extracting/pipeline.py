@@ -28,14 +28,13 @@ from agentwebsearch.extracting.walls import judge, noting_brevity, teaser
 from agentwebsearch.extracting.walls.unfinished import content_frames
 from agentwebsearch.extracting.walls.view import PageView
 from agentwebsearch.extracting.workload import HEAVY_WEIGHT, run_by_weight, weight_of
-from agentwebsearch.models import STATUSES_WITH_CONTENT, PageStatus
+from agentwebsearch.models import STATUSES_WITH_CONTENT, STATUSES_WITHOUT_WALL, PageStatus
 
 GRACE_SECONDS = 0.5
 """For reading what had arrived when the download used up the time."""
 
 _MAX_NOTICE_CHARS = 200
 _MAX_WALL_CHARS = 3000
-_NO_WALL = ("ok", "partial", "needs_javascript")
 _log = logging.getLogger(__name__)
 
 
@@ -84,7 +83,7 @@ def read_in_process(
             content = teaser(response, page, content)
         if style.collects_links and verdict.status in STATUSES_WITH_CONTENT:
             content = with_links(content, response, body_type, page, verdict, style, deadline)
-        if page is not None and verdict.status in _NO_WALL and (viewer := find_viewer(page)):
+        if page is not None and verdict.status in STATUSES_WITHOUT_WALL and (viewer := find_viewer(page)):
             content, verdict, viewer = _with_viewer(response, page, viewer, content, verdict, style, deadline)
         if next_url := _next_by_header(response):
             content = dataclasses.replace(content, next_url=content.next_url or next_url)
@@ -96,7 +95,7 @@ def read_in_process(
             raise
         verdict = _verdict_for_unreadable(response, _as_failure(error))
     document = _document(response, body_type, verdict, content, target)
-    if document.verdict.status not in _NO_WALL or response.ending != "complete" or target:
+    if document.verdict.status not in STATUSES_WITHOUT_WALL or response.ending != "complete" or target:
         return document
     return dataclasses.replace(
         document, frame_urls=frame_urls if verdict.status == "partial" else (), api_viewer=viewer
@@ -276,7 +275,7 @@ def _wall_in_text(response: Response, content: Content) -> Verdict | None:
         tag = {"heading": f"h{block.level}", "code": "pre"}.get(block.kind, "p")
         markup.append(f"<{tag}>{html.escape(block.heading or block.text)}</{tag}>")
     verdict = judge(response, parse("".join(markup), response.url or None))
-    return None if verdict.status in _NO_WALL else verdict
+    return None if verdict.status in STATUSES_WITHOUT_WALL else verdict
 
 
 def _verdict_for_unreadable(response: Response, failure: Failure) -> Verdict:

@@ -24,7 +24,7 @@ def to_pages(
     by_relevance: bool = False,
     fits: Callable[[list[Page]], bool] | None = None,
 ) -> list[Page]:
-    """As `excerpt.to_pages`. If `fits` rejects the pages, they are chosen anew for the largest budget that it takes."""
+    """The pages for `options.max_chars`, or, if `fits` rejects those, for the largest budget that it takes."""
     (pages,) = _pages_by_budget(documents, options, [options.max_chars], deadline, by_relevance)
     if fits is None or fits(pages):
         return pages

@@ -12,7 +12,7 @@ from agentwebsearch.core.deadline import Clock, Deadline, Signal
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import Request, Response
 from agentwebsearch.extracting.document import Document, Style
-from agentwebsearch.extracting.excerpt import to_pages
+from agentwebsearch.extracting.excerpt import pages_by_budget
 from agentwebsearch.extracting.formats.sniffing import sniff
 from agentwebsearch.extracting.html.limits import QUICK_SEARCH_STEPS
 from agentwebsearch.extracting.options import ReadOptions
@@ -169,7 +169,7 @@ def _read(response: Response, query: str | None = None, style: str = "markdown")
         document = _document(response, options.style, deadline)
         if "in the parser" in (document.verdict.detail or ""):
             raise RuntimeError(document.verdict.detail)
-        to_pages([(URL, document)], options, deadline)
+        pages_by_budget([(URL, document)], options, [options.max_chars], deadline)
 
 
 def _read_body(media_type: str, body: str, query: str | None = None, style: str = "markdown") -> None:

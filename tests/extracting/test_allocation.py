@@ -3,9 +3,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.extracting.document import Block, Content, Document
-from agentwebsearch.extracting.excerpt import to_pages
 from agentwebsearch.extracting.options import ReadOptions
+from agentwebsearch.extracting.queued_excerpt import to_pages
 from support.pages import paragraphs
 
 
@@ -20,7 +21,7 @@ def read(query, max_chars, *texts):
         (str(at), Document(content=Content(blocks=tuple(map(Block, [*paragraphs(8, seed=at), *blocks])))))
         for at, blocks in enumerate(texts)
     ]
-    return to_pages(documents, ReadOptions(query=query, max_chars=max_chars), by_relevance=True)
+    return to_pages(documents, ReadOptions(query=query, max_chars=max_chars), Deadline(60), by_relevance=True)
 
 
 def test_the_page_with_the_answer_gets_more_than_an_equal_share():
@@ -52,7 +53,7 @@ def test_the_opening_of_a_definition_beats_source_code_that_uses_the_term():
         (None, Document(content=Content(blocks=tuple(map(block, text.split("\n\n")))))) for text in (code, manual)
     ]
     options = ReadOptions(query="what is berth_size in a harbour", max_chars=200)
-    assert "How long one mooring is." in to_pages(documents, options, by_relevance=True)[1].content
+    assert "How long one mooring is." in to_pages(documents, options, Deadline(60), by_relevance=True)[1].content
 
 
 @given(

@@ -3,10 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentwebsearch import extract
+from agentwebsearch.core.deadline import Deadline
 from agentwebsearch.extracting.document import Block, Content, Document, Verdict
-from agentwebsearch.extracting.excerpt import to_pages
 from agentwebsearch.extracting.indexed_content import MAX_OUTLINE_ENTRIES
 from agentwebsearch.extracting.options import ReadOptions
+from agentwebsearch.extracting.queued_excerpt import to_pages
 from support.pages import article, paragraphs
 
 blocks = st.builds(
@@ -28,7 +29,7 @@ def heading(title, level=2, *anchors):
 
 
 def page_of(source, url=None, **options):
-    return to_pages([(url, source)], ReadOptions(**options))[0]
+    return to_pages([(url, source)], ReadOptions(**options), Deadline(60))[0]
 
 
 @given(documents, st.integers(1, 120))
@@ -47,7 +48,7 @@ def test_following_next_start_rebuilds_the_text(source, max_chars):
 @given(st.lists(documents, min_size=1, max_size=5), st.integers(1, 400), st.sampled_from([None, "ab", "港 b"]))
 def test_the_budget_bounds_all_pages_together(sources, max_chars, query):
     asked = [(str(at), source) for at, source in enumerate(sources)]
-    pages = to_pages(asked, ReadOptions(max_chars=max_chars, query=query))
+    pages = to_pages(asked, ReadOptions(max_chars=max_chars, query=query), Deadline(60))
     assert [page.url for page in pages] == [url for url, _ in asked]
     assert sum(len(page.content) for page in pages) <= max_chars
     if not query and sum(page.total_chars for page in pages) <= max_chars:
@@ -57,7 +58,9 @@ def test_the_budget_bounds_all_pages_together(sources, max_chars, query):
 def test_what_short_and_failed_pages_leave_goes_to_the_long_ones():
     long, failed = document(*paragraphs(100)), Document(verdict=Verdict(status="timeout"))
     pages = to_pages(
-        [("a", long), ("b", document("Short.")), ("c", failed), ("d", long)], ReadOptions(max_chars=10_000)
+        [("a", long), ("b", document("Short.")), ("c", failed), ("d", long)],
+        ReadOptions(max_chars=10_000),
+        Deadline(60),
     )
     first, short, nothing, second = (len(page.content) for page in pages)
     assert (short, nothing) == (6, 0)

@@ -15,12 +15,12 @@ from agentwebsearch.exchange import MAX_HTML_BYTES, MAX_REDIRECTS, Response
 from agentwebsearch.fetching.browser.tab import Tab, in_thread, rendered_response
 from agentwebsearch.fetching.browser.world import Event, Snapshot, World
 from agentwebsearch.fetching.page_read import PageRead
+from agentwebsearch.models import STATUSES_WITHOUT_WALL
 
 MAX_FRAMES = 12
 MAX_CHALLENGE_TEXT = 3000
 
 _MAX_FRAMES_CONSIDERED = 60
-_MAY_SHOW = ("ok", "partial", "needs_javascript")
 _PLACE = re.compile(r"<!--frame (\w+)-->(<iframe[^<]*+</iframe>)<!--/frame-->")
 
 
@@ -86,7 +86,7 @@ class Frames:
         frame = self._frames.get(frame_id)
         if frame is None or self._rules is None:
             return False
-        if await in_thread(self._rules.status_of_frame, response) not in _MAY_SHOW:
+        if await in_thread(self._rules.status_of_frame, response) not in STATUSES_WITHOUT_WALL:
             frame.wall = response
             return False
         frame.document = response
@@ -152,7 +152,9 @@ class Frames:
         snapshot = await frame.world.measure(MAX_CHALLENGE_TEXT)
         if snapshot.url.startswith("chrome-error:"):  # It failed to load, or forbids framing.
             return None
-        if (response := self._rendered(frame, snapshot)) and await self._status_of(response) not in _MAY_SHOW:
+        if (response := self._rendered(frame, snapshot)) and await self._status_of(
+            response
+        ) not in STATUSES_WITHOUT_WALL:
             frame.wall = response
             return None
         html = await frame.world.markup(max_chars)
