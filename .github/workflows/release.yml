@@ -21,6 +21,8 @@ jobs:
       - name: Check the tag and the address against every manifest
         run: python scripts/manifests.py --tag "$GITHUB_REF_NAME" --repository "$GITHUB_REPOSITORY"
       - run: python -m pip install --constraint requirements.lock uv
+      - name: Make the README's links work on PyPI
+        run: python scripts/absolute_links.py "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_REF_NAME"
       - name: Build the source archive, and the wheel from it
         run: uv build
       - run: uvx twine check --strict dist/*

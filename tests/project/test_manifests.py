@@ -90,3 +90,17 @@ def test_an_address_that_is_not_on_github_changes_nothing(copy):
     edit(copy / "pyproject.toml", f"github.com/{REPOSITORY}", "example.org/tides")
     assert "not the address of a repository on GitHub" in manifests(copy).stderr
     assert files_with("example.org/tides", copy / ".claude-plugin") == []
+
+
+def test_the_readme_for_pypi_links_to_the_same_files_by_their_full_addresses(copy):
+    readme, base = copy / "README.md", "https://github.com/quay/tides/blob/v2/"
+    elsewhere = "[a](https://quay.example/a) [b](#install) [c](mailto:desk@quay.example)"
+    before = readme.read_text("utf-8") + elsewhere
+    readme.write_text(before, "utf-8")
+
+    subprocess.run([sys.executable, copy / "scripts/absolute_links.py", base], check=True)
+    after = readme.read_text("utf-8")
+    assert f"]({base}docs/api.md)" in after
+    assert "](docs/" not in after
+    assert after.endswith(elsewhere)
+    assert after.replace(base, "") == before
