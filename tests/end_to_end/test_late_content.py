@@ -125,14 +125,19 @@ def test_a_page_with_text_is_not_returned_while_more_is_on_its_way(site, read, s
     assert page.content.endswith("at nine.")
 
 
-def test_a_part_that_is_still_loading_when_time_runs_out_is_reported(site, read, monkeypatch):
+@pytest.mark.parametrize(
+    "script",
+    [SPINNER + "fetch('/slow')", "setTimeout(() => late.append('At nine.'), 99_000)"],
+    ids=["request", "timer"],
+)
+def test_a_part_that_is_still_loading_when_time_runs_out_is_reported(site, read, monkeypatch, script):
+    monkeypatch.setattr("agentwebsearch.fetching.browser.settling._PATIENCE_SECONDS", 1000)
     # The deadline falls in the middle of a measurement, as it does by chance on a busy machine.
     watch = Visit._watch
     monkeypatch.setattr(Visit, "_watch", lambda self, left, **how: watch(self, left if left > 1 else 0, **how))
     assert rendered(site, read, "<p>The browser is up before the clock starts.</p>", "").status == "ok"
     site["/slow"] = Reply("{}", delay=100)
-    script = f"<script>{SPINNER} fetch('/slow')</script>"
-    site["/late"] = article(extra=script).replace("</article>", "<div id=late></div></article>")
+    site["/late"] = with_script(script)
     page = read(site.url("/late"), backend="headless_browser", timeout=6)
     assert page.status == "partial"
     assert "still loading" in page.detail

@@ -9,6 +9,7 @@ SETTLING_TIMEOUT = 10.0
 # A page with little text is more often waiting for something than finished.
 _LITTLE_TEXT = 400
 _FEW_CHARS = 20
+_MAX_CHANGES_WHILE_LOADING = 3
 # Requests older than this are taken for long polls, and longer timers for something other than content.
 _PATIENCE_SECONDS = 3.0
 _PATIENCE_WITH_SPINNER = 8.0
@@ -29,7 +30,7 @@ class Settling:
         self.has_changed = False
         """Whether the last measurement differed from the one before in a way that counts."""
         self._snapshots: Sequence[Snapshot] = ()
-        self._compared_with = self._most_text = self._dropped_rows = 0
+        self._compared_with = self._most_text = self._dropped_rows = self._times_changed = 0
         self._is_as_before = False
 
     @property
@@ -62,17 +63,23 @@ class Settling:
             self.grew_at, self._most_text, self._dropped_rows = now, max(self.text, self._most_text), dropped_rows
         if self.has_changed:
             self.changed_at, self._compared_with = now, self.text
+            self._times_changed += 1
 
     def is_quiet(self, now: float) -> bool:
         """Whether nothing more is to be expected, apart from what the network brings."""
         if not self.may_scroll_on or not all(snapshot.parsed for snapshot in self._snapshots):
             return False
-        waited = now - self.changed_at
+        return not self._has_timer_due(now) and now - self.changed_at >= self._quiet_seconds()
+
+    def awaits_timer(self, now: float) -> bool:
+        """Whether a timer may yet bring content. Those of a page that keeps changing are taken for a ticker's."""
+        return self._times_changed <= _MAX_CHANGES_WHILE_LOADING and self._has_timer_due(now)
+
+    def _has_timer_due(self, now: float) -> bool:
         patience = _PATIENCE_WITH_SPINNER if self.looks_unfinished else _PATIENCE_SECONDS
+        left = patience + _TIMER_SLACK_SECONDS - (now - self.changed_at)
         timers = (timer for snapshot in self._snapshots for timer in snapshot.activity.timers)
-        if any(delay <= patience and waited + max(due, 0) <= patience + _TIMER_SLACK_SECONDS for delay, due in timers):
-            return False
-        return waited >= self._quiet_seconds()
+        return any(delay <= patience and max(due, 0) <= left for delay, due in timers)
 
     def _quiet_seconds(self) -> float:
         has_stream = any(snapshot.activity.has_stream for snapshot in self._snapshots)

@@ -206,14 +206,17 @@ class Visit:
 
     def _still_to_come(self) -> str | None:
         """Of a page that did not settle. One that merely keeps changing, as a ticker does, is whole."""
-        settling = self._settling
-        if self._is_waiting() and (settling.shows_spinner or self._deadline.remaining <= _LAST_SNAPSHOT_SECONDS):
+        settling, now = self._settling, time.monotonic()
+        is_out_of_time = self._deadline.remaining <= _LAST_SNAPSHOT_SECONDS
+        if self._is_waiting() and (settling.shows_spinner or is_out_of_time):
             return _LOADING
-        if time.monotonic() - settling.grew_at < _RECENT_SECONDS and settling.times_grown > 1:
+        if now - settling.grew_at < _RECENT_SECONDS and settling.times_grown > 1:
             return _LONGER if self._has_moved else _GROWING
         if any(snapshot.scrolling in ("moved", "stopped") for snapshot in self._snapshots):
             return _LONGER
-        return _LOADING if settling.shows_spinner and not settling.is_quiet(time.monotonic()) else None
+        if is_out_of_time and settling.awaits_timer(now):
+            return _LOADING
+        return _LOADING if settling.shows_spinner and not settling.is_quiet(now) else None
 
     async def _whole_page(self, ending: Ending, shortfall: str | None) -> Response | None:
         try:
