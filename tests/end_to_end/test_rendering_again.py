@@ -57,9 +57,7 @@ def test_a_site_that_sends_the_browser_other_markup_is_asked_by_the_browser_each
     assert [read(site.url(path)).status for path in ("/a", "/b")] == ["ok", "ok"]
 
 
-def test_the_browser_asks_itself_if_our_copy_does_not_work(known, read, monkeypatch):
-    monkeypatch.setattr("agentwebsearch.fetching.browser.visit.SETTLING_TIMEOUT", 1.0)
-    monkeypatch.setattr("agentwebsearch.fetching.browser.visit._SCROLLING_TIMEOUT", 1.0)
+def test_the_browser_asks_itself_if_our_copy_does_not_work(known, read):
     known["/next"] = lambda visit: scripted("show()" if is_from_browser(visit) else "")
     assert read(known.url("/next")).status == "ok"
 
