@@ -9,7 +9,9 @@ import urllib.request
 import pytest
 import trustme
 
+from agentwebsearch.errors import Failure
 from agentwebsearch.fetching.browser.gateway import Gateway
+from agentwebsearch.fetching.dialer import Dialer
 from support.pages import article, scripted
 from support.processes import eventually
 from support.proxies import Proxy
@@ -160,3 +162,25 @@ def test_no_proxy_exempts_hosts(site, make_client, monkeypatch):
         monkeypatch.setenv("NO_PROXY", ".example.org, 127.0.0.0/8")
         assert make_client(allow_hosts=site.address).read(site.url()).pages[0].status == "ok"
     assert proxy.asked_for == []
+
+
+@pytest.mark.browser
+def test_the_browsers_maker_is_reached_only_for_the_page(site, make_site, make_client, monkeypatch):
+    dial, elsewhere = Dialer.dial, set()
+
+    def dial_loopback_alone(self, target, *arguments, **options):
+        if target.host != "127.0.0.1":
+            elsewhere.add(target.host)
+            raise Failure("unavailable", "Not on loopback.")
+        return dial(self, target, *arguments, **options)
+
+    monkeypatch.setattr(Dialer, "dial", dial_loopback_alone)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
+    site["/"] = scripted("fetch('https://www.gstatic.com/a.json').catch(() => setTimeout(show, 2000))")
+    # At a bad certificate Chromium asks Google whether it is behind a captive portal. The other page keeps it open.
+    urls = [site.url(), make_site(tls=tls).url()]
+    with make_client(allow_hosts="127.0.0.1") as client:
+        pages = client.read(urls, backend="headless_browser").pages
+    assert [page.status for page in pages] == ["ok", "unavailable"]
+    assert elsewhere == {"www.gstatic.com"}

@@ -32,6 +32,8 @@ _AUTHENTICATION_REQUIRED = (
 )
 _INTERIM_STATUS = re.compile(rb"HTTP/1\.\d +1(?!01)\d\d\s")
 _HOP_HEADERS = ("proxy-authorization", "proxy-connection", "connection")
+# A browser's own requests share the context's ticket, and no flag stops its checks for accounts and captive portals.
+_MAKERS_DOMAINS = (".google.com", ".googleapis.com", ".gstatic.com", ".gvt1.com", ".microsoft.com", ".msn.com")
 
 
 @dataclass
@@ -48,6 +50,11 @@ class Ticket:
     bytes_left: int = 0
     max_connections: int = 0
     connections: set["asyncio.Task[None]"] = field(default_factory=set)
+    requested_hosts: set[str] = field(default_factory=set)
+    """Those that its pages asked for, except by a WebSocket or from a shared worker, which are never paused."""
+
+    def is_browsers_own(self, host: str) -> bool:
+        return host.endswith(_MAKERS_DOMAINS) and host not in self.requested_hosts
 
     def add_page(self, deadline: Deadline) -> None:
         self.deadline = self.lifetime.child(max(deadline.remaining, self.deadline.remaining))
@@ -115,6 +122,8 @@ class Gateway:
     ) -> None:
         url = URL(f"https://{head.address}" if head.method == "CONNECT" else head.address)
         target = Target.of(url)
+        if ticket.is_browsers_own(target.host):
+            return
         try:
             connection = await asyncio.wrap_future(spawn(self._dial, url, ticket))
         except Failure as failure:

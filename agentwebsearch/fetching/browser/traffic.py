@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 from ada_url import URL
 
 from agentwebsearch.core.deadline import Deadline
-from agentwebsearch.core.urls import site_of, without_credentials
+from agentwebsearch.core.urls import host_of, site_of, without_credentials
 from agentwebsearch.errors import Failure
 from agentwebsearch.exchange import MAX_REDIRECTS, Request, Response, html_size_limit
 from agentwebsearch.fetching import failures
@@ -201,6 +201,7 @@ class Traffic:
             changes = {"interceptResponse": True}
         elif self._frames.is_closed(event["frameId"]):
             return await self._abort(event)
+        self._ticket.requested_hosts.add(host_of(event["request"]["url"]))
         await _answer(event, "Fetch.continueRequest", **changes)
         return None
 
