@@ -143,6 +143,22 @@ def test_a_part_that_is_still_loading_when_time_runs_out_is_reported(site, read,
     assert "still loading" in page.detail
 
 
+def test_a_script_that_is_stopped_halfway_when_time_runs_out_leaves_the_page_partial(site, read, monkeypatch):
+    watch, started = Visit._watch, []
+
+    async def start_work_near_the_end(self, left, **how):
+        if left < 1 and not started:
+            started.append(await self._tab.send("Runtime.evaluate", expression="setTimeout(work, 20)"))
+        return await watch(self, left if left > 1 else 0, **how)
+
+    monkeypatch.setattr(Visit, "_watch", start_work_near_the_end)
+    monkeypatch.setattr("agentwebsearch.fetching.browser.settling._QUIET_SECONDS_WITH_STREAM", 1000)
+    work = "const work = () => { late.append('The first half.'); while (true); };"
+    site["/"] = with_script(f"{work} new Worker(URL.createObjectURL(new Blob([''])))")
+    page = read(site.url(), backend="headless_browser", timeout=6)
+    assert page.status in ("partial", "timeout")
+
+
 def with_script(script, markup="<div id=late></div>"):
     return article(extra=f"<script>{script}</script>").replace("</article>", f"{markup}</article>")
 

@@ -22,12 +22,21 @@ def measured(lengths, timers):
     [
         ([900, 900], ((2, 1),), True),
         ([50, 900, 900], ((2, 1),), True),
+        ([900, 1200, 1500, 1800, 2100], ((3, 2.9),), True),
         ([900, 900], (), False),
         ([900, 900], ((60, 1),), False),
         ([900] * 5, ((2, 1),), False),
         ([900, 500, 900, 500, 900], ((1, 0.5),), False),
     ],
-    ids=["soon due", "after a shell", "none", "too long for content", "set again in vain", "a ticker's"],
+    ids=[
+        "soon due",
+        "after a shell",
+        "after several parts",
+        "none",
+        "too long for content",
+        "set again in vain",
+        "a ticker's",
+    ],
 )
 def test_a_timer_is_awaited_only_while_it_may_bring_content(lengths, timers, expected):
-    assert measured(lengths, timers).awaits_timer(0) == expected
+    assert measured(lengths, timers).awaits_timer == expected

@@ -9,7 +9,7 @@ SETTLING_TIMEOUT = 10.0
 # A page with little text is more often waiting for something than finished.
 _LITTLE_TEXT = 400
 _FEW_CHARS = 20
-_MAX_CHANGES_WHILE_LOADING = 3
+_MAX_REPLACEMENTS_WHILE_LOADING = 3
 # Requests older than this are taken for long polls, and longer timers for something other than content.
 _PATIENCE_SECONDS = 3.0
 _PATIENCE_WITH_SPINNER = 8.0
@@ -26,11 +26,11 @@ class Settling:
 
     def __init__(self, now: float) -> None:
         self.text = self.times_grown = 0
-        self.changed_at = self.grew_at = now
+        self.changed_at = self.grew_at = self._measured_at = now
         self.has_changed = False
         """Whether the last measurement differed from the one before in a way that counts."""
         self._snapshots: Sequence[Snapshot] = ()
-        self._compared_with = self._most_text = self._dropped_rows = self._times_changed = 0
+        self._compared_with = self._most_text = self._dropped_rows = self._times_replaced = 0
         self._is_as_before = False
 
     @property
@@ -52,6 +52,7 @@ class Settling:
         return not self.has_changed and not any(snapshot.activity.follows_scroll for snapshot in self._snapshots)
 
     def note(self, snapshots: Sequence[Snapshot], now: float) -> None:
+        self._measured_at = now
         self._is_as_before = [one.checksum for one in snapshots] == [one.checksum for one in self._snapshots]
         self._snapshots, self.text = snapshots, sum(snapshot.text for snapshot in snapshots)
         dropped_rows = sum(snapshot.dropped_rows for snapshot in snapshots)
@@ -63,21 +64,22 @@ class Settling:
             self.grew_at, self._most_text, self._dropped_rows = now, max(self.text, self._most_text), dropped_rows
         if self.has_changed:
             self.changed_at, self._compared_with = now, self.text
-            self._times_changed += 1
+            self._times_replaced += not has_grown
 
     def is_quiet(self, now: float) -> bool:
         """Whether nothing more is to be expected, apart from what the network brings."""
         if not self.may_scroll_on or not all(snapshot.parsed for snapshot in self._snapshots):
             return False
-        return not self._has_timer_due(now) and now - self.changed_at >= self._quiet_seconds()
+        return not self._has_timer_due() and now - self.changed_at >= self._quiet_seconds()
 
-    def awaits_timer(self, now: float) -> bool:
-        """Whether a timer may yet bring content. Those of a page that keeps changing are taken for a ticker's."""
-        return self._times_changed <= _MAX_CHANGES_WHILE_LOADING and self._has_timer_due(now)
+    @property
+    def awaits_timer(self) -> bool:
+        """Whether a timer may yet bring content. Those of a page that keeps replacing its text are a ticker's."""
+        return self._times_replaced <= _MAX_REPLACEMENTS_WHILE_LOADING and self._has_timer_due()
 
-    def _has_timer_due(self, now: float) -> bool:
+    def _has_timer_due(self) -> bool:
         patience = _PATIENCE_WITH_SPINNER if self.looks_unfinished else _PATIENCE_SECONDS
-        left = patience + _TIMER_SLACK_SECONDS - (now - self.changed_at)
+        left = patience + _TIMER_SLACK_SECONDS - (self._measured_at - self.changed_at)
         timers = (timer for snapshot in self._snapshots for timer in snapshot.activity.timers)
         return any(delay <= patience and max(due, 0) <= left for delay, due in timers)
 

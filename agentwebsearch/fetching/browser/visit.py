@@ -197,8 +197,11 @@ class Visit:
             await asyncio.sleep(self._deadline.remaining)
         elif not answers:
             await self._tab.stop_scripts(_LAST_SNAPSHOT_SECONDS / 2)
-        finished = self._is_responsive and self._snapshots[0].parsed and not self._traffic.navigating
-        if response := await self._whole_page("complete" if finished else "out_of_time", self._still_to_come()):
+        shortfall = self._still_to_come()
+        has_loaded = self._is_responsive and self._snapshots[0].parsed and not self._traffic.navigating
+        # Without a last answer we may have stopped a script halfway, so the page must not pass for whole.
+        ending: Ending = "complete" if has_loaded and (answers or shortfall) else "out_of_time"
+        if response := await self._whole_page(ending, shortfall):
             return response
         if self._traffic.document:
             return dataclasses.replace(self._traffic.document, ending="out_of_time")
@@ -214,7 +217,7 @@ class Visit:
             return _LONGER if self._has_moved else _GROWING
         if any(snapshot.scrolling in ("moved", "stopped") for snapshot in self._snapshots):
             return _LONGER
-        if is_out_of_time and settling.awaits_timer(now):
+        if is_out_of_time and settling.awaits_timer:
             return _LOADING
         return _LOADING if settling.shows_spinner and not settling.is_quiet(now) else None
 
