@@ -90,8 +90,8 @@ def test_without_a_browser_the_result_names_the_command(site, make_client, monke
 def test_a_search_that_is_plainly_refused_goes_on_in_the_browser(make_client, engine):
     with Engines() as engines:
         engines[engine].answer = lambda visit: "results" if from_a_browser(visit) else None
-        response = make_client(urls=engines.urls).search("tide tables", engines=[engine], limit=5)
-    assert len(response.results) == 5
+        response = make_client(urls=engines.urls).search("tide tables", engines=[engine], limit=5, timeout=60)
+    assert len(response.results) == 5, response.detail
     assert response.engines[-1].backend == "headless_browser"
 
 
