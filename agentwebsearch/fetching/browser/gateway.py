@@ -32,7 +32,7 @@ _AUTHENTICATION_REQUIRED = (
 )
 _INTERIM_STATUS = re.compile(rb"HTTP/1\.\d +1(?!01)\d\d\s")
 _HOP_HEADERS = ("proxy-authorization", "proxy-connection", "connection")
-# A browser's own requests share the context's ticket, and no flag stops its checks for accounts and captive portals.
+# A browser's own requests use its pages' ticket too, and no flag stops its checks for accounts and captive portals.
 _MAKERS_DOMAINS = (".google.com", ".googleapis.com", ".gstatic.com", ".gvt1.com", ".microsoft.com", ".msn.com")
 
 
