@@ -95,6 +95,11 @@ class GeneratedContent:
         return rule.declarations if rule else ""
 
 
+def sets_display(node: LexborNode) -> bool:
+    """Whether the element's own style does, which overrides a sheet in that property alone."""
+    return "display" in node.attrs.sget("style").lower()
+
+
 class StyleSheet:
     """The rules of a page's `style` elements that hide elements, or that give their text a meaning by its looks."""
 
@@ -127,10 +132,8 @@ class StyleSheet:
             for name, by_tag in index.by_ancestor.items():
                 self.inner_tags.setdefault(name, set()).update(islice(by_tag, _MAX_INNER_TAGS))
 
-    def hides(
-        self, node: LexborNode, *, has_children: bool, by_ancestor: bool = False, has_display: bool = False
-    ) -> bool:
-        """`has_display` says that the element's own style sets `display`, which overrides that property alone."""
+    def hides(self, node: LexborNode, *, has_children: bool, by_ancestor: bool = False) -> bool:
+        has_display = sets_display(node)
         hiding = [
             rule.rank
             for rule in self._hiding.matching(node, by_ancestor=by_ancestor)

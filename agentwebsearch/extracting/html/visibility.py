@@ -125,12 +125,9 @@ class Visibility:
         may_hide = self.may_hide(classes) or ("id" in attributes and f"#{attributes['id']}" in self.sheet.hiding_names)
         if not (may_hide or by_ancestor) or _SHOWN_WHEN_WIDE.search(classes):
             return False
-        has_display = "display" in (style or "").lower()
-        if not has_display and _hides_by_convention(classes):
+        if _hides_by_convention(classes) and not styles.sets_display(node):
             return True
-        return self.sheet.hides(
-            node, has_children=_has_children(node), by_ancestor=by_ancestor, has_display=has_display
-        )
+        return self.sheet.hides(node, has_children=_has_children(node), by_ancestor=by_ancestor)
 
     def style_may_hide(self, style: str) -> bool:
         """Whether a `style` attribute could hide its element."""

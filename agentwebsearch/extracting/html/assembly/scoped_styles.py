@@ -51,8 +51,7 @@ def _hide_outside(host: LexborNode, css: str) -> None:
 
 
 def _is_hidden_by(sheet: StyleSheet, node: LexborNode) -> bool:
-    has_display = "display" in node.attrs.sget("style").lower()
-    return sheet.hides(node, has_children=any(node.iter()), by_ancestor=True, has_display=has_display)
+    return sheet.hides(node, has_children=any(node.iter()), by_ancestor=True)
 
 
 def _hide(nodes: list[LexborNode]) -> None:
