@@ -194,6 +194,10 @@ class PageView:
         return [node for node in nodes if re.split("[-/]", node.attrs.sget("type").lower())[-1] in runnable]
 
     @cached_property
+    def script_texts(self) -> list[str]:
+        return [node.text() for node in self.scripts]
+
+    @cached_property
     def libraries(self) -> list[str]:
         """The addresses of the scripts that it loads."""
         return [source for node in self.scripts if (source := node.attrs.sget("src"))]

@@ -22,8 +22,8 @@ def find(view: PageView) -> Detection | None:
         return None
     codes = [
         code
-        for script in view.scripts
-        if len(code := script.text()) < _MAX_CODE
+        for code in view.script_texts
+        if len(code) < _MAX_CODE
         and ("scroll" in code or "Intersection" in code)
         and _WATCHES_SCROLLING.search(code)
         and _APPENDS.search(code)

@@ -109,7 +109,7 @@ def _hides_its_content(view: PageView) -> bool:
 
 def _scripts_with(view: PageView, change: re.Pattern[str]) -> list[str]:
     """The code of each script in the page that makes this kind of change."""
-    return [code for script in view.scripts if len(code := script.text()) < _MAX_CODE and change.search(code)]
+    return [code for code in view.script_texts if len(code) < _MAX_CODE and change.search(code)]
 
 
 def _is_named_in(codes: list[str], node: LexborNode) -> bool:
@@ -151,7 +151,7 @@ def _has_mount_point(view: PageView) -> bool:
         is_for_content = _is_in_main(node) or _PLACE_NAME.search(_names(node))
         if is_for_content and _is_named_in(writing, node) and not view.page.is_hidden(node):
             return True
-    if not _loads_an_app(view) and not any("customElements" in script.text() for script in view.scripts):
+    if not _loads_an_app(view) and not any("customElements" in code for code in view.script_texts):
         return False
     pending = (node.parent for node in view.page.tree.css(_PENDING)[:_MAX_HIDDEN] if node.parent)
     places = [*_empty_places(view, _MOUNT_POINTS), *_empty_custom_elements(view)]
