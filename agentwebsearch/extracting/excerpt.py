@@ -37,7 +37,7 @@ def pages_by_budget(
     documents: Sequence[tuple[str | None, Document]],
     options: ReadOptions,
     budgets: Sequence[int | None],
-    deadline: Deadline | None,
+    deadline: Deadline,
     *,
     by_relevance: bool = False,
 ) -> list[list[Page]]:
@@ -47,7 +47,7 @@ def pages_by_budget(
     All budgets use one ranking, whose passages are sized for `options.max_chars`.
     With little left of `deadline`, a query searches only the first part of a huge text, and the page says so.
     """
-    if deadline and deadline.remaining < _LEAST_SECONDS:
+    if deadline.remaining < _LEAST_SECONDS:
         deadline = Deadline(_LEAST_SECONDS)
     if options.style.collects_links:
         documents = [(url, as_link_list(document, options.query, deadline)) for url, document in documents]
@@ -105,7 +105,7 @@ class _Source:
     """One document with the place to begin at and, for a query, its ranked passages."""
 
     def __init__(
-        self, url: str | None, document: Document, options: ReadOptions, size: int, deadline: Deadline | None
+        self, url: str | None, document: Document, options: ReadOptions, size: int, deadline: Deadline
     ) -> None:
         self._url = url
         self._document = document
@@ -119,10 +119,9 @@ class _Source:
         self._searched_to = len(self._indexed.text)
         self.wanted_chars = len(self._indexed.text) - self._start
         if options.query and self.wanted_chars:
-            if deadline:
-                affordable = int(max(deadline.remaining, _LEAST_SECONDS) * _CHARS_SEARCHED_PER_SECOND)
-                affordable //= len(split_question(options.query))
-                self._searched_to = self._indexed.cut(self._start, affordable)
+            affordable = int(max(deadline.remaining, _LEAST_SECONDS) * _CHARS_SEARCHED_PER_SECOND)
+            affordable //= len(split_question(options.query))
+            self._searched_to = self._indexed.cut(self._start, affordable)
             self.lookup = Lookup(document, self._indexed, options.query, self._start, self._searched_to, size, deadline)
             self.wanted_chars = self.lookup.wanted_chars
         elif self._outside_section:
@@ -166,7 +165,7 @@ class _Source:
             facts=dict(content.facts),
         )
 
-    def _beginning(self, options: ReadOptions, deadline: Deadline | None) -> tuple[int, str | None]:
+    def _beginning(self, options: ReadOptions, deadline: Deadline) -> tuple[int, str | None]:
         total = len(self._indexed.text)
         if not total:
             return 0, None
@@ -192,7 +191,7 @@ class _Source:
         self._outside_section = section
         return 0, None
 
-    def _section_outside(self, fragment: str, deadline: Deadline | None) -> Content | str | None:
+    def _section_outside(self, fragment: str, deadline: Deadline) -> Content | str | None:
         content = self._document.content
         if content.markup is None:
             return None

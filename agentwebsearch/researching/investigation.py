@@ -112,8 +112,10 @@ def _run_angle(worker: Worker, task: WorkerInput, seconds: float, deadline: Dead
     if result.status == "succeeded" and result.output is None:
         result = result.model_copy(update={"status": "failed", "error": "The worker gave no output."})
     elapsed = round(time.monotonic() - started, 3)
-    found = result.output and not result.error and counted(len(result.output.key_findings), "finding")
-    tell(f"{found or result.status.replace('_', ' ')} after {elapsed:.1f} s")
+    outcome = result.status.replace("_", " ")
+    if result.output and not result.error:
+        outcome = counted(len(result.output.key_findings), "finding")
+    tell(f"{outcome} after {elapsed:.1f} s")
     timing = {"started_at": started_at, "completed_at": now(), "duration_seconds": elapsed}
     return result.model_copy(update={"angle": task.angle, **timing})
 

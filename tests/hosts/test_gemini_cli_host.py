@@ -5,10 +5,10 @@ import json
 import pytest
 
 from support import pages
-from support.gemini_cli import MODEL, GeminiCli, call, needs_gemini
+from support.gemini_cli import MODEL, GeminiCli, call, needs_node
 from support.hosts import environments
 
-pytestmark = [pytest.mark.installs, pytest.mark.timeout(900), needs_gemini]
+pytestmark = [pytest.mark.installs, pytest.mark.timeout(900), needs_node]
 
 
 def test_its_model_searches_and_reads(wheel_environment, engines, site, tmp_path):

@@ -5,11 +5,11 @@ import json
 import pytest
 
 import agentwebsearch
-from support.gemini_cli import HANG, GeminiCli, call, needs_gemini, prompt_in
+from support.gemini_cli import HANG, GeminiCli, call, needs_node, prompt_in
 from support.pages import article, paragraphs
 from support.processes import descendants, eventually, is_running
 
-pytestmark = [needs_gemini, pytest.mark.installs, pytest.mark.timeout(900)]
+pytestmark = [needs_node, pytest.mark.installs, pytest.mark.timeout(900)]
 
 TRUE, MADE_UP = "The tide at Brest peaks twice a day.", "A berth in the harbour is free of charge."
 SEARCH = call("google_web_search", query="tides")

@@ -1,6 +1,6 @@
 """The real Gemini CLI, talking to a scripted model on loopback.
 
-    @needs_gemini                                # With `pytest.mark.installs`.
+    @needs_node                                  # With `pytest.mark.installs`.
     def test_it(tmp_path):
         with GeminiCli(tmp_path) as gemini:
             gemini.model.script = [call("google_web_search", query="tides"), "Twice a day."]
@@ -47,7 +47,6 @@ def _has_node():
 
 
 needs_node = pytest.mark.skipif(not _has_node() and not REQUIRED, reason="this host needs Node 20 or later")
-needs_gemini = needs_node
 
 
 def install():

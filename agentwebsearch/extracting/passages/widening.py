@@ -48,10 +48,9 @@ def widened(indexed: IndexedContent, passage: Passage, folded_query: str) -> tup
         before = blocks[first - 1]
         if before.kind == "paragraph" and (announces(before.text) or _LEANS_BACK.match(passage.text)):
             start = indexed.starts[first - 1]
-    is_announcing = end == indexed.end_of(last) and announces(blocks[last].text)
-    return start, _with_announced(indexed, last, start, end) if is_announcing else _with_continuation(
-        indexed, start, end
-    )
+    if end == indexed.end_of(last) and announces(blocks[last].text):
+        return start, _with_announced(indexed, last, start, end)
+    return start, _with_continuation(indexed, start, end)
 
 
 def _with_continuation(indexed: IndexedContent, start: int, end: int) -> int:

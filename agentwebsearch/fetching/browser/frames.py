@@ -86,7 +86,7 @@ class Frames:
         frame = self._frames.get(frame_id)
         if frame is None or self._rules is None:
             return False
-        if await in_thread(self._rules.status_of_frame, response) not in STATUSES_WITHOUT_WALL:
+        if await self._is_wall(response):
             frame.wall = response
             return False
         frame.document = response
@@ -152,9 +152,7 @@ class Frames:
         snapshot = await frame.world.measure(MAX_CHALLENGE_TEXT)
         if snapshot.url.startswith("chrome-error:"):  # It failed to load, or forbids framing.
             return None
-        if (response := self._rendered(frame, snapshot)) and await self._status_of(
-            response
-        ) not in STATUSES_WITHOUT_WALL:
+        if (response := self._rendered(frame, snapshot)) and await self._is_wall(response):
             frame.wall = response
             return None
         html = await frame.world.markup(max_chars)
@@ -210,6 +208,9 @@ class Frames:
             return None
         response = rendered_response(frame.document or Response(url=""), snapshot.html)
         return dataclasses.replace(response, url=without_credentials(absolute(snapshot.url) or response.url))
+
+    async def _is_wall(self, response: Response) -> bool:
+        return await self._status_of(response) not in STATUSES_WITHOUT_WALL
 
     async def _status_of(self, response: Response) -> str:
         assert self._rules is not None  # There are no frames without them.
